@@ -9,6 +9,7 @@ MAIN_AGENT = "main"
 # All that we say to an agent starts with one of these, so that we know it when it comes back in a transcript.
 OWN_WORDS = "[loopwarden]"
 OWN_REFUSAL = f"{OWN_WORDS} Call refused."
+OWN_STOP = f"{OWN_WORDS} Stopped:"
 
 ToolKind = Literal["shell", "edit", "read", "search", "other"]
 

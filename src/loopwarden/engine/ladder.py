@@ -85,9 +85,7 @@ class Ladder:
                 yield case.id, "stop" if rounds >= _ROUNDS_TO_STOP else "block"
 
     def dismiss(self, case_id: int) -> None:
-        for case in self.tracker.casebook.open_files:
-            if case.id == case_id:
-                case.move("dismissed")
+        self.tracker.dismiss(case_id)
 
     def after(self, agent: str, *, can_nudge: bool = True) -> Verdict:
         """What is due after an observation. A stop stays due until the person steps in."""

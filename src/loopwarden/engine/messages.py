@@ -3,7 +3,7 @@
 import json
 
 from loopwarden.engine.cases import Case
-from loopwarden.engine.events import OWN_REFUSAL, OWN_WORDS
+from loopwarden.engine.events import OWN_REFUSAL, OWN_STOP, OWN_WORDS
 
 _FIX_LOOP = (
     "Stop changing code. In a sentence or two, name the assumption that may be wrong. Then ask the person one"
@@ -36,7 +36,7 @@ def refusal(case: Case, way_out: str) -> str:
 
 def stop(case: Case) -> str:
     return (
-        f"{OWN_WORDS} Stopped: the loop went on after a warning. {_evidence(case)}\n"
+        f"{OWN_STOP} the loop went on after a warning. {_evidence(case)}\n"
         f"Next: {case.next_check} To go on, send a new prompt or run `loopwarden dismiss`."
     )
 

@@ -74,6 +74,7 @@ class SeenPrompt(Struct, frozen=True, tag="prompt", omit_defaults=True):
     wall: str | None = None  # equal where the same error is pasted
     reruns: int = 0  # how many repeats the person asks for
     time: float | None = None
+    new_task: bool = False
 
 
 class SeenMessage(Struct, frozen=True, tag="message", omit_defaults=True):

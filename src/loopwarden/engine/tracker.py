@@ -13,11 +13,12 @@ from loopwarden.engine.detectors.streak import Circumstances, Detector, Streak
 from loopwarden.engine.detectors.talk import Complaints, Echoes
 from loopwarden.engine.detectors.terminal import StuckTerminal
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, Prompt
-from loopwarden.engine.observations import Observation, SeenCall
+from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
 from loopwarden.engine.observing.calls import observe_call
 from loopwarden.engine.observing.prose import observe_message, observe_prompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.signals import Signal, ToolFailures
+from loopwarden.engine.tasks import only_urges_on
 
 _MAX_AGENTS = 64
 
@@ -67,7 +68,9 @@ class Tracker:
     def observe(self, event: Event, *, stored: bool = True) -> Observation:
         """Reduce an event to what is kept of it, without taking it in."""
         if isinstance(event, Prompt):
-            return observe_prompt(event)
+            seen = observe_prompt(event)
+            same_task = seen.automatic or seen.complaint or seen.wall or seen.reruns or only_urges_on(event.text)
+            return replace(seen, new_task=not same_task)
         if isinstance(event, Message):
             return observe_message(event)
         return observe_call(event, event.number or self._latest_call + 1, self.rules, stored=stored)
@@ -78,6 +81,8 @@ class Tracker:
             self._latest_call = max(self._latest_call, seen.number)
             if seen.ending == "blocked":
                 return
+            if seen.outcome == "passed":
+                self.casebook.see_success(seen)
         agent = self._agent(seen.agent)
         agent.circumstances.see(seen, self._latest_call)
         for detector in agent.detectors:
@@ -85,8 +90,22 @@ class Tracker:
                 self.casebook.file(report, seen.agent, self._latest_call)
         for report in self._respawn.see(seen):
             self.casebook.file(report, MAIN_AGENT, self._latest_call)
+        if isinstance(seen, SeenPrompt) and not seen.automatic:
+            self.casebook.see_prompt(self._latest_call, new_task=seen.new_task)
         self.casebook.age(self._latest_call)
+        self._forget_ended_streaks()
         self._tool_failures.see(seen)
+
+    def dismiss(self, case_id: int) -> None:
+        self.casebook.dismiss(case_id)
+        self._forget_ended_streaks()
+
+    def _forget_ended_streaks(self) -> None:
+        if ended := self.casebook.take_ended_streaks():
+            self._respawn.forget(ended)
+            for agent in self._agents.values():
+                for detector in agent.detectors:
+                    detector.forget(ended)
 
     def _agent(self, name: str) -> _Agent:
         agent = self._agents.pop(name) if name in self._agents else _Agent(self.rules)

@@ -2,21 +2,25 @@
 
 import re
 
-from loopwarden.engine.events import MAIN_AGENT, OWN_WORDS, Prompt
+from loopwarden.engine.events import MAIN_AGENT, OWN_REFUSAL, OWN_STOP, OWN_WORDS, Prompt
 
 # Context and bookkeeping, to which no reply is due.
 _CONTEXT = re.compile(
-    r"<(?:environment_context|user_instructions|session_context|turn_aborted|local-command-\w+|bash-\w+|command-name"
-    r"|system-reminder|user_shell_command|skill|ide_\w+)>|# AGENTS\.md instructions|\[Request interrupted"
-    r"|Caveat: The messages"
+    r"<(environment_context|user_instructions|session_context|turn_aborted|local-command-\w+|command-name"
+    r"|bash-(?:input|stdout|stderr)|system-reminder|user_shell_command|skill|ide_\w+)>(?s:.*)</\1>"
+    r"|# AGENTS\.md instructions|\[Request interrupted|Caveat: The messages"
 )
 
+# People write tags too, so only these, which hosts are known to send, make a prompt automatic.
 _AUTOMATIC = re.compile(
-    r"<(?!command-message)[a-z]+[_-][a-z_-]+[ >]|\w+ hook (?:feedback|blocking error)|This session is being continued"
+    r"<(?:task-notification|teammate-message|cross-session-message|coordinator-task|scheduled-task|non-user-message"
+    r"|hook_prompt|subagent_notification|agent_message_board_notification|codex_delegation|codex_internal_context)[ >]"
+    r"|(?:Stop|SubagentStop|TaskCompleted|TeammateIdle|P(?:re|ost)ToolUse\S*) hook (?:feedback|blocking error)"
+    r"|This session is being continued"
     r"|Please continue (?:working on the task )?on whatever approach|System: Please continue"
 )
 
-_EDITOR_CONTEXT = re.compile(r"<(ide_\w+|system-reminder|hook_context)>(?s:.{0,20000}?)</\1>\s*")
+_ADDED_IN_FRONT = re.compile(r"<(ide_\w+|system-reminder|system_instruction|hook_context)>(?s:.{0,20000}?)</\1>\s*")
 _WRAPPING = 400  # characters that a host puts in front of a hook's words
 _REQUEST_HEADING = "## My request for Codex:"
 
@@ -25,13 +29,21 @@ def prompt_from(
     text: str, agent: str = MAIN_AGENT, time: float | None = None, automatic: bool = False
 ) -> Prompt | None:
     text = text.rpartition(_REQUEST_HEADING)[2].strip()
-    if OWN_WORDS in text[:_WRAPPING] and (text.startswith(OWN_WORDS) or _AUTOMATIC.match(text)):
+    if _is_our_own(text):
         return None
     text = text.partition(f"\n\n{OWN_WORDS} ")[0]
     start = 0
-    while context := _EDITOR_CONTEXT.match(text, start):
+    while context := _ADDED_IN_FRONT.match(text, start):
         start = context.end()
     text = text[start:]
     if not text or _CONTEXT.match(text):
         return None
     return Prompt(text, agent, automatic or agent != MAIN_AGENT or bool(_AUTOMATIC.match(text)), time)
+
+
+def _is_our_own(text: str) -> bool:
+    """Some hosts put a nudge or a held turn's reason to the model as a prompt. A stop is quoted only by the person."""
+    if text.startswith((OWN_STOP, OWN_REFUSAL)):
+        return False
+    is_wrapped_by_host = bool(_AUTOMATIC.match(text)) and OWN_WORDS in text[:_WRAPPING]
+    return text.startswith(OWN_WORDS) or is_wrapped_by_host

@@ -3,7 +3,7 @@
 That is a wrong answer at exit 0, or one main error under details that drift.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from loopwarden.engine.detectors.streak import Circumstances, Report, Streak
@@ -28,6 +28,9 @@ class Answers:
         self._rules = rules
         self._now = circumstances
         self._answers: list[_Answer] = []
+
+    def forget(self, ended: Container[Streak]) -> None:
+        self._answers = [known for known in self._answers if known.streak not in ended]
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if self._now.new_turn:

@@ -1,6 +1,6 @@
 """`failed-edit`: edits that keep failing to apply at one place, whatever each error says."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from loopwarden.engine.detectors.streak import Circumstances, Report, Streak
@@ -23,6 +23,9 @@ class FailedEdits:
         self._rules = rules
         self._now = circumstances
         self._places: list[_Place] = []
+
+    def forget(self, ended: Container[Streak]) -> None:
+        self._places = [place for place in self._places if place.streak not in ended]
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if (

@@ -1,6 +1,6 @@
 """The same failure again: `retry`, `edit-retry` and `same-error`."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from loopwarden.engine.detectors.streak import MAX_LISTED, PATIENCE, Circumstances, Pattern, Report, Streak
@@ -39,6 +39,9 @@ class Failures:
     @property
     def streaks(self) -> list[Streak]:
         return [wall.streak for wall in self._walls]
+
+    def forget(self, ended: Container[Streak]) -> None:
+        self._walls = [wall for wall in self._walls if wall.streak not in ended]
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if not isinstance(seen, SeenCall) or "allowed" in seen.traits:

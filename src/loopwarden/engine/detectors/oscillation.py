@@ -1,6 +1,6 @@
 """`oscillation`: a change made, undone and made again."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from loopwarden.engine.detectors.streak import Circumstances, Report, Streak
@@ -28,6 +28,9 @@ class Oscillation:
         self._now = circumstances
         self._contents: dict[str, str] = {}  # what each file was last written with
         self._swings: dict[tuple[str, frozenset[str]], _Swing] = {}
+
+    def forget(self, ended: Container[Streak]) -> None:
+        self._swings = {key: swing for key, swing in self._swings.items() if swing.streak not in ended}
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if isinstance(seen, SeenPrompt) and not (seen.automatic or seen.complaint):

@@ -1,6 +1,6 @@
 """Subagents started one after another, each of which ends on the same failure. This detector sees the whole run."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from loopwarden.engine.detectors.streak import MAX_LISTED, Report, Streak
@@ -28,6 +28,11 @@ class Respawn:
         self._main_calls = 0
         self._streak: Streak | None = None
         self._failure: str | None = None
+
+    def forget(self, ended: Container[Streak]) -> None:
+        if self._streak in ended:
+            self._streak = None
+            self._subagents.clear()
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if not isinstance(seen, SeenCall) or "allowed" in seen.traits:

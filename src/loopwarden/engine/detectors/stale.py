@@ -3,7 +3,7 @@
 import posixpath
 from array import array
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
@@ -48,9 +48,14 @@ class Stale:
         self._moved_at = -1  # when a known call last gave another result
         self._acted_at = -1  # when a tool of unknown effect was last used in a new way
 
+    def forget(self, ended: Container[Streak]) -> None:
+        if self._streak in ended:
+            self._streak = None
+            self._start_afresh()
+
     def see(self, seen: Observation) -> Iterator[Report]:
         if self._now.new_turn:
-            self._forget()
+            self._start_afresh()
             if self._streak:
                 yield Report(self._streak, "unknown")
                 self._streak = None
@@ -63,7 +68,7 @@ class Stale:
             return
         changed_something = bool(seen.edited) and turn.times == 1
         if changed_something:
-            self._forget(keep=_key(seen))
+            self._start_afresh(keep=_key(seen))
         self._recent.append(turn)
         latest = list(self._recent)[-_FRESH_TO_RECOVER:]
         if self._streak and (changed_something or all(turn.times == 1 for turn in latest)):
@@ -72,7 +77,7 @@ class Stale:
         elif turn.times > 1:
             yield from self._judge(turn)
 
-    def _forget(self, keep: str | None = None) -> None:
+    def _start_afresh(self, keep: str | None = None) -> None:
         self._known = {call: known for call, known in self._known.items() if call == keep}
         self._lines.clear()
         self._recent.clear()

@@ -1,6 +1,6 @@
 """What detectors share: the streak that they report, and the agent's circumstances."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
@@ -141,3 +141,6 @@ class Circumstances:
 
 class Detector(Protocol):
     def see(self, seen: Observation) -> Iterator[Report]: ...
+
+    def forget(self, ended: Container[Streak]) -> None:
+        """These streaks' stretch is over, so the same again is counted from its first round."""

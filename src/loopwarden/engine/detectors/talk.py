@@ -1,6 +1,6 @@
 """Loops in words: `monologue`, `complaint`, and feedback that comes back unchanged."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from loopwarden.engine.detectors.streak import Circumstances, Report, Status, Streak
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
@@ -16,6 +16,10 @@ class Complaints:
         self._streak: Streak | None = None
         self._step = 0
         self._wall: str | None = None
+
+    def forget(self, ended: Container[Streak]) -> None:
+        if self._streak in ended:
+            self._streak = None
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if not isinstance(seen, SeenPrompt) or seen.automatic:
@@ -46,6 +50,9 @@ class Echoes:
         self._streaks: dict[str, Streak] = {}
         self._results: dict[tuple[str, str], None] = {}
         self._last_prompt: tuple[str, int] | None = None
+
+    def forget(self, ended: Container[Streak]) -> None:
+        self._streaks = {digest: streak for digest, streak in self._streaks.items() if streak not in ended}
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if isinstance(seen, SeenCall):

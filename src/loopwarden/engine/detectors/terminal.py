@@ -1,6 +1,6 @@
 """A terminal that stays busy however often the agent interrupts it. Merely waiting on it is no loop."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from loopwarden.engine.detectors.streak import Circumstances, Report, Streak
 from loopwarden.engine.observations import Observation, SeenCall
@@ -11,6 +11,10 @@ class StuckTerminal:
     def __init__(self, rules: Rules, circumstances: Circumstances) -> None:
         self._rules = rules
         self._streak: Streak | None = None
+
+    def forget(self, ended: Container[Streak]) -> None:
+        if self._streak in ended:
+            self._streak = None
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if not isinstance(seen, SeenCall) or "allowed" in seen.traits:
