@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE / "assets"
+PROJECT_FILE = ".loopwarden.toml"
 
 
 class Places(NamedTuple):

@@ -11,6 +11,7 @@ from loopwarden.engine.redact import printable
 from loopwarden.gates.declaration import declared
 from loopwarden.gates.scope import set_task_scope, task_scope
 from loopwarden.gates.stamps import own_run
+from loopwarden.globs import PatternError, globs_of
 from loopwarden.places import places
 
 
@@ -21,7 +22,7 @@ from loopwarden.places import places
 def scope(paths: tuple[str, ...], run: str | None, clear: bool) -> None:
     """Keep agents' edits in this worktree to PATHS, until --clear. With no PATHS, show the scope.
 
-    Patterns start at the repository's root. Quote them, or the shell expands them first.
+    Patterns start at the repository's root. Quote them, or the shell expands them first. A leading ! excludes.
 
     \b
     Example:
@@ -29,11 +30,14 @@ def scope(paths: tuple[str, ...], run: str | None, clear: bool) -> None:
     """
     if clear and paths:
         raise click.UsageError("--clear takes no PATHS.")
+    try:
+        globs_of(paths)
+    except PatternError as error:
+        raise click.BadParameter(printable(str(error))) from error
     root, state = project_root(), places(os.environ).state
     owner = chosen_runs(run)[0].id if run else own_run(os.environ)
     if paths or clear:
-        inside = (str(Path(path).relative_to(root)) if Path(path).is_relative_to(root) else path for path in paths)
-        set_task_scope(state, root, owner, None if clear else tuple(inside))
+        set_task_scope(state, root, owner, None if clear else tuple(_from_root(path, root) for path in paths))
     for_task, in_settings = task_scope(state, root, owner), declared(root, os.environ).scope
     if for_task is not None:
         click.echo(printable(f"This task may edit: {', '.join(for_task)}. `loopwarden scope --clear` ends that."))
@@ -41,3 +45,10 @@ def scope(paths: tuple[str, ...], run: str | None, clear: bool) -> None:
         click.echo(printable(f"The settings allow edits in: {', '.join(in_settings) or 'nothing'}"))
     else:
         click.echo("There is no scope: edits may go anywhere.")
+
+
+def _from_root(pattern: str, root: Path) -> str:
+    path = Path(pattern.removeprefix("!"))
+    if not path.is_relative_to(root):
+        return pattern
+    return f"!{path.relative_to(root)}" if pattern.startswith("!") else str(path.relative_to(root))

@@ -6,7 +6,8 @@ _SHORT = 120  # characters; a longer prompt has something of its own to say
 
 _GO_ON = re.compile(
     r"\b(?:go (?:on|ahead)|carry on|keep (?:going|trying|at it|working)|continue|proceed|resume|finish (?:it|up)"
-    r"|(?:fix|do|solve) (?:it|that|this)|try (?:harder|something|another|a different)|(?:don'?t|do not) (?:stop|give up)"
+    r"|(?:fix|do|solve) (?:it|that|this)|try (?:harder|something|another|a different)"
+    r"|(?:don'?t|do not) (?:stop|give up)"
     r"|contin[uú](?:a|e|ez|ar)|sigue|prossiga|weiter|weitermachen|продолж\w{0,6}|дальше)\b"
     r"|继续|繼續|続け|계속",
     re.IGNORECASE,

@@ -59,10 +59,12 @@ class Follower:
         for file in self._changed():
             for arrival in file.arrivals():
                 if run := self._run_of(arrival, file):
+                    if run.raised and id(run) not in touched and not arrival.old:
+                        _show(run)  # a dismissal must end its stretch before the next loop can join it
                     raised += [(run, case) for case in self._feed(run, arrival)]
                     touched |= {} if arrival.old else {id(run): run}
         for run in touched.values():
-            show(replace(run.state.snapshot(), updated=time.time()))
+            _show(run)
         return raised
 
     def _listing(self) -> Iterator[tuple[Path, os.stat_result]]:
@@ -109,6 +111,11 @@ class Follower:
             if case.id not in run.raised and case.further_rounds != rounds.get(case.id):
                 run.raised.add(case.id)
                 yield case.view()
+
+
+def _show(run: FollowedRun) -> None:
+    for case_id in show(replace(run.state.snapshot(), updated=time.time())):
+        run.state.ladder.dismiss(case_id)
 
 
 def _state_of(path: Path) -> str:

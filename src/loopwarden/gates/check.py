@@ -16,6 +16,7 @@ from typing import IO, NamedTuple
 
 from loopwarden.engine.failures.assessment import digest
 from loopwarden.engine.failures.noise import MAX_OUTPUT
+from loopwarden.gates.check_script import strict_command
 from loopwarden.settings import Check
 
 NOT_FOUND = 127
@@ -34,7 +35,7 @@ class CheckRun(NamedTuple):
 def run_check(check: Check, root: Path, environment: Mapping[str, str], seconds: float) -> CheckRun:
     if isinstance(check.command, str):
         bash = shutil.which("bash", path=environment.get("PATH")) or shutil.which("bash", path=os.defpath)
-        command = [bash or "/bin/sh", "-o", "pipefail", "-c", check.command]
+        command = strict_command(bash or "/bin/sh", check.command)
     else:
         command = list(check.command)
     # A file, not a pipe: a child that the check leaves behind would keep a pipe open.

@@ -4,18 +4,20 @@ from msgspec.structs import replace
 
 from loopwarden.engine.events import OWN_WORDS
 from loopwarden.engine.messages import quoted
-from loopwarden.gates.ledger import Checked
+from loopwarden.gates.entries import Checked
 
 
-def decide(result: Checked, earlier: Checked | None, refusals: int, handoff: str | None, asks: bool) -> Checked:
-    """`earlier` is this turn's previous decision, and `asks` that the agent's last message is a question."""
+def decide(result: Checked, earlier: Checked | None, refusals: int, release: str | None, asks: bool) -> Checked:
+    """`earlier` is this turn's previous decision, `release` a reason not to hold the turn whatever the result, and
+    `asks` says that the agent's last message is a question.
+    """
     result = replace(result, attempts=refusals, held=False)
     if result.state not in ("red", "timed-out"):
         return result
     was_held = earlier if earlier and earlier.held else None
     result = replace(result, repeated=bool(was_held and was_held.fingerprint == result.fingerprint))
-    if handoff:
-        why = f"The agent needs you: {handoff}"
+    if release:
+        why = release
     elif refusals >= result.max_attempts:
         why = f"The agent did not fix it in {result.max_attempts} attempt{'s' * (result.max_attempts > 1)}."
     elif was_held and was_held.state == result.state == "timed-out":
@@ -27,6 +29,10 @@ def decide(result: Checked, earlier: Checked | None, refusals: int, handoff: str
     else:
         return replace(result, attempts=refusals + 1, held=True, note="")
     return replace(result, note=why)
+
+
+def gate_failed(cause: str) -> str:
+    return f"The turn ends unverified, because the gate failed: {cause}"
 
 
 def to_agent(result: Checked, output: list[str]) -> str:

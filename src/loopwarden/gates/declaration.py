@@ -15,6 +15,7 @@ class Declaration(NamedTuple):
     check: Check | None
     scope: Patterns | None
     mistakes: list[str]
+    is_broken: bool  # a mistake has cost it a gate
 
     @property
     def check_digest(self) -> str | None:
@@ -32,4 +33,5 @@ def declared(root: Path, environment: Mapping[str, str]) -> Declaration:
     if own.mistakes and "scope" not in own.values:
         approved = approval_of(root, places(environment).state).scope
         scope = scope if approved is None else approved
-    return Declaration(settings.check, scope, own.mistakes)
+    is_broken = "check" in own.lost_keys or ("scope" in own.lost_keys and scope is None)
+    return Declaration(settings.check, scope, own.mistakes, is_broken)

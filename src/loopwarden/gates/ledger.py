@@ -1,117 +1,89 @@
-"""What the gates know of one run, and the entries that it is made from.
-
-The entries are a stored format: add fields only with a default, and never rename or remove one.
-"""
+"""What the gates know of one run, as its entries leave it."""
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from loopwarden.engine.failures.assessment import digest
-from loopwarden.gates.repository import Snapshot
+from loopwarden.engine.observations import SeenCall
+from loopwarden.gates import entries
+from loopwarden.gates.entries import Baselined, Checked, GateEntry, Pinned, Reach, RefusedEdit, Stamped
 
-CheckState = Literal["green", "red", "timed-out", "unverified", "untrusted", "missing", "unchanged"]
+MAX_KEPT = 2000  # calls of one turn, and paths
 
-_MAX_KEPT = 2000
 _MAX_SHOWN = 50
-_OPEN_ENDED = 1e18
 
 
-class Pinned(Struct, frozen=True, tag="pinned"):
-    """A repository's declaration before the agent could touch it."""
+class Span(Struct):
+    """The time in which one call could change a repository."""
 
-    root: str
-    check: str | None  # its digest
-    scope: tuple[str, ...] | None
-    time: float
-
-
-class Baselined(Struct, frozen=True, tag="baselined"):
-    root: str
-    snapshot: Snapshot | None
-    error: str = ""
-
-
-class Wrote(Struct, frozen=True, tag="wrote"):
-    root: str
-    paths: tuple[str, ...]
-    time: float
-
-
-class Ran(Struct, frozen=True, tag="ran"):
-    """A call has begun that could write anywhere."""
-
-    root: str
-    number: int
-    time: float
+    began: float
+    ended: float | None = None
+    reach: Reach | None = None  # None for an edit, which changes only what it names
+    paths: dict[str, frozenset[int] | None] = {}  # the files that it names, with the words of `Wrote`
     is_check: bool = False
+    left_a_job: bool = False
+    # A call is "abandoned" if the turn was interrupted while it ran. No host says when that was.
+    turn: Literal["current", "interrupted", "abandoned"] = "current"
 
-
-class FoundRed(Struct, frozen=True, tag="found-red"):
-    """The agent ran the check before it changed anything."""
-
-    root: str
-    facts: frozenset[str]  # digests
-
-
-class RefusedEdit(Struct, frozen=True, tag="refused-edit"):
-    path: str
-    time: float
-
-
-class Stamped(Struct, frozen=True, tag="stamped"):
-    shelf: Literal["stage", "handoff"]
-    text: str
-    time: float
-
-
-class Checked(Struct, frozen=True, tag="checked"):
-    """What was decided about one repository at the end of a turn."""
-
-    root: str
-    state: CheckState
-    time: float
-    command: str = ""
-    held: bool = False
-    attempts: int = 0  # refusals since the person's prompt
-    max_attempts: int = 0
-    failure: tuple[str, ...] = ()
-    fingerprint: str | None = None
-    repeated: bool = False
-    already_red: bool = False
-    note: str = ""
-    own_state: str = ""  # a digest of this run's changes
-    whole_state: str = ""  # and of everybody's
-
-
-class TurnEnded(Struct, frozen=True, tag="turn-ended"):
-    root: str
-    time: float
-    declared: str  # a digest of the declaration as the agent left it
-    outside_scope: tuple[str, ...] = ()
-    by_check: dict[str, str] = {}  # files that the check itself changed
-
-
-GateEntry = Pinned | Baselined | Wrote | Ran | FoundRed | RefusedEdit | Stamped | Checked | TurnEnded
+    @property
+    def may_write(self) -> bool:
+        return self.reach == "writes" or bool(self.paths)
 
 
 class Work(Struct):
-    """A run's doings in one repository."""
+    """A run's calls in one repository since its last turn was let go. An interrupted turn is never let go."""
+
+    baseline: Baselined | None = None
+    began: float | None = None
+    spans: dict[int, Span] = {}  # by the call's number
+    missed_start: bool = False  # a call ran before there was a baseline
+    own: dict[str, str] = {}  # changes found to be this turn's when it was held
+    inherited: dict[str, str] = {}  # the same, of an interrupted turn
+    by_check: dict[str, str] = {}
+    reported: set[str] = set()  # as outside the scope
+    stays_open: bool = False  # the latest decision did not settle it
+
+    def span(self, number: int, time: float) -> Span:
+        self.began = self.began or time
+        span = self.spans.setdefault(number, Span(time))
+        if len(self.spans) > MAX_KEPT:
+            del self.spans[next(iter(self.spans))]
+        return span
+
+    def end_span(self, call: SeenCall, time: float) -> None:
+        span = self.spans[call.number]
+        span.ended, span.turn, span.left_a_job = time, "current", "starts_job" in call.traits
+        if call.ending == "refused":  # it may have waited long for the person, who was free to edit meanwhile
+            span.reach, span.paths = "unlikely", {}
+            return
+        if call.outcome == "failed" or call.ending == "cancelled":
+            span.paths = dict.fromkeys(span.paths)
+        if self.baseline is None and span.reach != "unlikely":
+            self.missed_start = True
+
+    def interrupt(self, time: float) -> None:
+        for span in self.spans.values():
+            if span.turn == "current" and (span.ended is None or span.left_a_job):
+                span.ended, span.turn, span.left_a_job = time, "abandoned", False
+            elif span.turn == "current":
+                span.turn = "interrupted"
+        self.inherited, self.own = self.inherited | self.own, {}
+
+
+class Gated(Struct):
+    """A repository with gates, as one run knows it."""
 
     pinned: Pinned
-    baseline: Baselined | None = None
-    wrote: dict[str, float] = {}
-    ran: dict[int, tuple[float, float]] = {}  # when each call began and ended
-    idle: list[tuple[float, float]] = []  # between the end of a turn and the next prompt
-    idle_since: float | None = None
-    declared: str = ""
-    tinkered_at: float = 0  # the latest call that could have changed what git does not see
+    declared: str = ""  # a digest of the declaration as the run last left it
+    is_idle: bool = False  # the run has made no call since the end of a turn
     already_red: frozenset[str] = frozenset()
-    by_check: dict[str, str] = {}
+    verdict: Checked | None = None  # from the latest run of the check
+    work: Work = field(default_factory=Work)
 
 
 class Ledger(Struct):
-    work: dict[str, Work] = {}
+    repositories: dict[str, Gated] = {}
     checks: dict[str, Checked] = {}
     decisions: list[Checked] = []
     refused_edits: list[RefusedEdit] = []
@@ -119,54 +91,99 @@ class Ledger(Struct):
     stage: Stamped | None = None
     handoff: Stamped | None = None
     prompted_at: float = 0
+    settled_at: float = 0  # when a turn was last let go
     refusals: int = 0
+    latest_call: int = 0
+
+    @property
+    def open_work(self) -> dict[str, Work]:
+        """By root, what the end of the turn has to look at."""
+        return {root: gated.work for root, gated in self.repositories.items() if gated.work.spans}
+
+    @property
+    def without_baseline(self) -> list[str]:
+        """The roots in which a call is waiting for one."""
+        unbaselined = {root: work for root, work in self.open_work.items() if work.baseline is None}
+        return [root for root, work in unbaselined.items() if any(span.ended is None for span in work.spans.values())]
 
     def apply(self, entry: GateEntry) -> None:
         match entry:
             case Pinned(root):
-                work = self.work.setdefault(root, Work(entry))
-                work.pinned, work.declared = entry, declaration_digest(entry.check, entry.scope)
-            case Baselined(root):
-                self.work[root].baseline = self.work[root].baseline or entry
-            case Wrote(root, paths, time):
-                wrote = self.work[root].wrote
-                wrote |= {path: time for path in paths if path in wrote or len(wrote) < _MAX_KEPT}
-            case Ran(root, number, time, is_check):
-                work = self.work[root]
-                work.ran[number] = (time, _OPEN_ENDED)
-                work.tinkered_at = work.tinkered_at if is_check else time
-                if len(work.ran) > _MAX_KEPT:
-                    del work.ran[next(iter(work.ran))]
-            case FoundRed(root, facts):
-                self.work[root].already_red = facts
+                gated = self.repositories.setdefault(root, Gated(entry))
+                gated.pinned, gated.declared = entry, declaration_digest(entry.check, entry.scope)
             case RefusedEdit():
-                self.refused_edits = [*self.refused_edits[1 - _MAX_SHOWN :], entry]
+                if entry not in self.refused_edits:
+                    self.refused_edits = [*self.refused_edits[1 - _MAX_SHOWN :], entry]
             case Stamped(shelf):
                 setattr(self, shelf, entry)
-            case Checked(root):
-                self.checks[root] = entry
-                self.decisions = [*self.decisions[1 - _MAX_SHOWN :], entry]
-                self.refusals = max(self.refusals, entry.attempts)
-            case TurnEnded(root, time, declared, outside_scope, by_check):
-                work = self.work[root]
-                work.idle_since, work.declared = time, declared
-                work.by_check |= by_check
-                work.ran = {number: (began, min(ended, time)) for number, (began, ended) in work.ran.items()}
-                self.outside_scope = [*self.outside_scope, *outside_scope][-_MAX_KEPT:]
+            case _ if entry.root not in self.repositories:
+                pass  # its `Pinned` could not be read
+            case Checked():
+                self._apply_decision(entry)
+            case entries.TurnEnded():
+                self._end_turn(entry)
+            case entries.FoundRed(root, facts):
+                self.repositories[root].already_red = facts
+            case _:
+                self._apply_to_work(self.repositories[entry.root].work, entry)
 
-    def see_call(self, number: int, time: float) -> None:
-        """A call has begun or ended, so the agent is not idle."""
-        for work in self.work.values():
-            work.idle_since = None
-            if number in work.ran:
-                work.ran[number] = (work.ran[number][0], time)
+    def see_call_begin(self, number: int) -> None:
+        self.latest_call = number
+        for gated in self.repositories.values():
+            gated.is_idle = False
 
-    def see_prompt(self, time: float) -> None:
-        """The person's."""
+    def see_call_end(self, call: SeenCall, time: float) -> None:
+        self.see_call_begin(call.number)
+        for gated in self.repositories.values():
+            if call.number in gated.work.spans:
+                gated.work.end_span(call, time)
+
+    def see_persons_prompt(self, time: float) -> None:
         self.prompted_at, self.refusals, self.handoff = time, 0, None
-        for work in self.work.values():
-            if work.idle_since:
-                work.idle, work.idle_since = [*work.idle[1 - _MAX_KEPT :], (work.idle_since, time)], None
+        for work in self.open_work.values():
+            work.interrupt(time)
+
+    def _apply_to_work(self, work: Work, entry: Baselined | entries.Wrote | entries.Ran | entries.Missed) -> None:
+        match entry:
+            case Baselined():
+                if work.spans and work.baseline is None:
+                    work.baseline = entry
+            case entries.Wrote(_, paths, time, number, words):
+                work.span(number or self.latest_call, time).paths.update(dict.fromkeys(paths, words))
+            case entries.Ran(_, number, time, is_check, reach):
+                span = work.span(number, time)
+                span.reach, span.is_check = reach, is_check
+            case entries.Missed(_, time):
+                unused_number = min([0, *work.spans]) - 1
+                work.span(unused_number, time).reach = "writes"
+                work.missed_start |= work.baseline is None
+
+    def _apply_decision(self, decision: Checked) -> None:
+        if decision in self.decisions:  # it was sent again, since storing it seemed to fail
+            return
+        gated = self.repositories[decision.root]
+        self.checks[decision.root] = decision
+        self.decisions = [*self.decisions[1 - _MAX_SHOWN :], decision]
+        self.refusals = max(self.refusals, decision.attempts)
+        gated.work.stays_open = decision.held or decision.state == "untrusted"
+        if decision.state in ("green", "red", "timed-out"):
+            gated.verdict = decision
+        if decision.state == "green":
+            gated.already_red = frozenset()
+
+    def _end_turn(self, entry: entries.TurnEnded) -> None:
+        gated = self.repositories[entry.root]
+        gated.is_idle, gated.declared = True, entry.declared
+        self.outside_scope = list(dict.fromkeys([*self.outside_scope, *entry.outside_scope]))[-MAX_KEPT:]
+        work = gated.work
+        if not work.stays_open:
+            gated.work, self.settled_at = Work(), entry.time
+            return
+        work.own = entry.own
+        work.by_check |= entry.by_check
+        work.reported.update(entry.outside_scope)
+        for span in work.spans.values():
+            span.ended = span.ended or entry.time
 
 
 def declaration_digest(check: str | None, scope: tuple[str, ...] | None) -> str:

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import msgspec
 
 from loopwarden.engine.failures.assessment import digest
 from loopwarden.files import replace_file
+from loopwarden.globs import Glob, PatternError, globs_of, includes
 
 Patterns = tuple[str, ...]
 
@@ -21,25 +21,43 @@ def resolved(path: str, folder: str | Path) -> Path:
 
 def allows(patterns: Sequence[str], root: Path, path: Path) -> bool:
     """Only a pattern that starts with a slash can reach outside the root."""
-    inside = path.is_relative_to(root)
-    return any(
-        (inside and _matches(pattern, path.relative_to(root).parts))
-        or (pattern.startswith("/") and not inside and _matches(pattern, path.parts[1:]))
-        for pattern in patterns
-    )
+    globs = _usable_globs(patterns)
+    if path.is_relative_to(root):
+        return includes(globs, path.relative_to(root).parts)
+    return includes([glob for glob in globs if glob.is_absolute], path.parts[1:])
 
 
-def narrows(new: Sequence[str], old: Sequence[str]) -> bool:
-    """A pattern is within another if it is the same, or if its fixed start is."""
+def narrows(new: Sequence[str], old: Sequence[str], root: Path) -> bool:
+    """True only where it is certain that the new patterns allow nothing that the old ones do not."""
+    try:
+        asked = globs_of(new)
+    except PatternError:
+        return False
+    in_force = _usable_globs(old)
+    exclusions = [glob for glob in in_force if glob.excludes]
+    dropped_exclusions = [glob for glob in exclusions if glob not in asked]
 
-    def fixed_start(pattern: str) -> tuple[str, ...]:
-        parts = _parts(pattern)
-        return tuple(parts[: next((i for i, part in enumerate(parts) if {"*", "?"} & set(part)), len(parts))])
+    def is_within(glob: Glob) -> bool:
+        file = root.joinpath(*glob.parts)
+        if glob.fixed_start == glob.parts and not glob.is_absolute and file.is_file():
+            return includes(in_force, glob.parts)
+        if any(other.may_overlap(glob) for other in dropped_exclusions):
+            return False
+        if any(other.contains(glob) for other in exclusions):  # it would take a part of that back in
+            return False
+        return any(other.contains(glob) for other in in_force if not other.excludes)
 
-    return all(
-        pattern in old or (not pattern.startswith("/") and any(_matches(wide, fixed_start(pattern)) for wide in old))
-        for pattern in new
-    )
+    return all(is_within(glob) for glob in asked if not glob.excludes)
+
+
+def _usable_globs(patterns: Sequence[str]) -> list[Glob]:
+    """New patterns are checked as they are set. One that was stored unchecked, and is unsound, matches nothing."""
+    sound = []
+    for pattern in patterns:
+        with suppress(PatternError):
+            globs_of([pattern])
+            sound.append(pattern)
+    return globs_of(sound)
 
 
 def task_scope(state_folder: Path, root: Path, run: str | None) -> Patterns | None:
@@ -59,20 +77,3 @@ def set_task_scope(state_folder: Path, root: Path, run: str | None, patterns: Pa
 
 def _file(state_folder: Path, root: Path, run: str | None) -> Path:
     return state_folder / "scopes" / f"{digest(str(root), run or '')}.json"
-
-
-def _parts(pattern: str) -> list[str]:
-    return [part for part in pattern.split("/") if part not in ("", ".")]
-
-
-def _matches(pattern: str, path: Sequence[str]) -> bool:
-    """Anchored at the root. A folder covers all beneath it, and brackets are plain characters, as in `app/[id]`."""
-    reached = {0} if pattern else set()
-    for part in _parts(pattern):
-        if part == "**":
-            reached = set(range(min(reached), len(path) + 1)) if reached else set()
-        else:
-            glob = part.replace("[", "[[]")
-            reached = {depth + 1 for depth in reached if depth < len(path) and fnmatchcase(path[depth], glob)}
-    # `src/*.py` names files, and `src/*` the things directly in src.
-    return len(path) in reached if "*" in pattern.rpartition("/")[2].replace("**", "") else bool(reached)

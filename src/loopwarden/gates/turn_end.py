@@ -1,8 +1,9 @@
-"""The end of a turn: find what this run changed, and check it. This runs in the hook's own process."""
+"""The end of a turn: report what left the scope, and run the check if it is due. This runs in the hook's process."""
 
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,13 +13,14 @@ from loopwarden.engine.failures.assessment import digest, failure
 from loopwarden.engine.failures.noise import lines_of
 from loopwarden.engine.redact import excerpt
 from loopwarden.gates import decision, scope, stamps
-from loopwarden.gates.calls import scope_in_force
+from loopwarden.gates.changes import Changes
 from loopwarden.gates.check import NOT_FOUND, NOT_RUNNABLE, CheckRun, one_at_a_time, run_check
 from loopwarden.gates.declaration import declared
+from loopwarden.gates.entries import Checked, GateEntry, TurnEnded
 from loopwarden.gates.failure import fact_digests, last_lines, main_facts
-from loopwarden.gates.ledger import Baselined, Checked, GateEntry, Ledger, TurnEnded, Work, declaration_digest
-from loopwarden.gates.ownership import owner_of
-from loopwarden.gates.repository import GitError, Repository, Snapshot, submodules_of
+from loopwarden.gates.ledger import MAX_KEPT, Ledger, Span, declaration_digest
+from loopwarden.gates.ownership import Owner
+from loopwarden.gates.repository import digest_of_files, path_of, submodules_of
 from loopwarden.gates.trust import approval_of
 from loopwarden.places import places, repository_root
 from loopwarden.settings import PROJECT_FILE, Check
@@ -26,14 +28,17 @@ from loopwarden.settings import PROJECT_FILE, Check
 DEADLINE = 3500  # seconds for all checks together, which is below the timeout of the installed hook
 
 _LISTED = 10
+_UNCERTAIN: dict[Owner, str] = {"shared": " (perhaps by another run)", "doubtful": " (perhaps not by this run)"}
 
 
 class Turn(Struct, frozen=True):
     run: str
     thread: str | None
     ledger: Ledger
-    others: dict[str, list[Work]]  # other runs' work in the same repositories
-    asks: bool
+    scopes: dict[str, scope.Patterns | None]  # by root, the one in force
+    others: dict[str, list[Span]]  # by root, other runs' calls during this turn
+    asks: bool  # the agent's last message is a question
+    stopped: bool  # by the ladder
 
 
 @dataclass
@@ -44,134 +49,155 @@ class Judgement:
     mentions: list[str] = field(default_factory=list)  # for the person, once in a run
 
 
-def baseline(root: str, environment: Mapping[str, str]) -> Baselined:
-    try:
-        return Baselined(root, _repository(Path(root), environment).snapshot())
-    except GitError as error:
-        return Baselined(root, None, str(error))
-
-
 def judge(turn: Turn, environment: Mapping[str, str]) -> Judgement:
     judgement = Judgement()
     deadline = time.monotonic() + DEADLINE - 10
-    for root in turn.ledger.work:
+    for root in turn.ledger.open_work:
         _Review(Path(root), turn, environment, judgement, deadline).carry_out()
     return judgement
 
 
-def _repository(root: Path, environment: Mapping[str, str]) -> Repository:
-    return Repository(root, environment, trusted=bool(approval_of(root, places(environment).state).checks))
-
-
 class _Review:
-    """Of one repository."""
+    """The end of a turn in one repository."""
 
     def __init__(self, root: Path, turn: Turn, environment: Mapping[str, str], out: Judgement, deadline: float) -> None:
         self._root, self._turn, self._environment, self._out, self._deadline = root, turn, environment, out, deadline
-        self._work = turn.ledger.work[str(root)]
+        self._gated = turn.ledger.repositories[str(root)]
+        self._work = self._gated.work
+        self._spans = list(self._work.spans.values())
+        self._others = turn.others.get(str(root), [])
         self._earlier = turn.ledger.checks.get(str(root))
         self._declared = declared(root, environment)
-        self._snapshot: Snapshot | None = None
-        self._doubt = ""  # why git could not tell what changed
-        self._by_check: dict[str, str] = {}
+        self._changes = Changes(root, self._work, self._others, environment)
         self._output: list[str] = []
 
     def carry_out(self) -> None:
-        changes = self._changes()
-        others = self._turn.others.get(str(self._root), [])
-        owners = {path: owner_of(path, self._root, self._work, others) for path in changes}
-        own = {path: content for path, content in changes.items() if owners[path] != "foreign"}
-        outside = self._report_scope([(path, owners[path] == "uncertain") for path in own])
-        pinned = declaration_digest(self._work.pinned.check, self._work.pinned.scope)
-        if self._declared.digest not in (self._work.declared, pinned):
+        outside = self._report_scope()
+        pinned = declaration_digest(self._gated.pinned.check, self._gated.pinned.scope)
+        if self._declared.digest not in (self._gated.declared, pinned):
             self._out.warnings.append(
                 f"{PROJECT_FILE} changed during the turn. The earlier copy still holds for this run."
             )
-        if result := self._check({path: content for path, content in own.items() if self._owns(path)}, changes):
+        result = self._decide()
+        if result:
             self._out.entries.append(result)
-            if result.held:
-                self._out.holds.append(decision.to_agent(result, self._output))
-            elif text := decision.to_person(result):
-                (self._out.mentions if result.state == "untrusted" else self._out.warnings).append(text)
-        self._out.entries.append(
-            TurnEnded(str(self._root), time.time(), self._declared.digest, outside, self._by_check)
-        )
+            self._tell(result)
+        ended = TurnEnded(str(self._root), time.time(), self._declared.digest, outside)
+        if result and result.held:
+            changes = self._changes
+            by_check = {path: content for path, content in changes.by_check.items() if path not in changes.contents}
+            own = dict(islice(changes.of("own", "shared").items(), MAX_KEPT))
+            ended = replace(ended, by_check=by_check, own=own)
+        self._out.entries.append(ended)
 
-    def _changes(self) -> dict[str, str]:
-        before = self._work.baseline
-        try:
-            if not before or not before.snapshot:
-                raise GitError(before.error if before else "no baseline was recorded")
-            repository = _repository(self._root, self._environment)
-            self._snapshot = repository.snapshot()
-            changes = repository.changes(before.snapshot, self._snapshot)
-        except GitError as error:
-            self._doubt = str(error)
-            return {path: str(when) for path, when in self._work.wrote.items()}
-        return {path: content for path, content in changes.items() if self._work.by_check.get(path) != content}
+    def _tell(self, result: Checked) -> None:
+        if result.held:
+            self._out.holds.append(decision.to_agent(result, self._output))
+        elif self._declared.is_broken and not result.command:
+            pass  # the mistake was named when it was found, and once is enough
+        elif text := decision.to_person(result):
+            (self._out.mentions if result.state == "untrusted" else self._out.warnings).append(text)
 
-    def _owns(self, path: str) -> bool:
-        inner = repository_root((self._root / path).parent) or self._root
-        if inner == self._root or not inner.is_relative_to(self._root):
-            return True
-        is_submodule = any(path.startswith(f"{folder}/") for folder in submodules_of(self._root))
-        inner_work = self._turn.ledger.work.get(str(inner))
-        return is_submodule and not (inner_work and inner_work.pinned.check)
-
-    def _report_scope(self, paths: list[tuple[str, bool]]) -> tuple[str, ...]:
-        allowed = scope_in_force(self._root, self._turn.ledger, self._turn.run, self._environment)
-        known = set(self._turn.ledger.outside_scope)
-        outside = [
-            name
-            for path, uncertain in sorted(paths)
-            if allowed is not None and not scope.allows(allowed, self._root, self._root / path)
-            if (name := excerpt(path) + " (perhaps by another run)" * uncertain) not in known
+    def _report_scope(self) -> tuple[str, ...]:
+        allowed = self._turn.scopes[str(self._root)]
+        if allowed is None:
+            return ()
+        names = [
+            excerpt(path) + _UNCERTAIN.get(owner, "")
+            for path, owner in sorted(self._changes.owners.items())
+            if owner != "foreign" and not scope.allows(allowed, self._root, self._root / path)
         ]
+        outside = [name for name in names if name not in self._work.reported]
         if outside:
-            more = f" and {len(outside) - _LISTED} more" * (len(outside) > _LISTED)
+            more = f" and {len(outside) - _LISTED} more" if len(outside) > _LISTED else ""
             self._out.warnings.append(f"Changed outside the scope, and left so: {', '.join(outside[:_LISTED])}{more}")
-        return tuple(outside)
+        return tuple(outside[:MAX_KEPT])
 
-    def _check(self, own: dict[str, str], everybodys: dict[str, str]) -> Checked | None:
+    def _decide(self) -> Checked | None:
         """None if there is nothing new to say."""
         approved = approval_of(self._root, places(self._environment).state).checks
-        check = approved.get(self._declared.check_digest or "") or approved.get(self._work.pinned.check or "")
+        check = approved.get(self._declared.check_digest or "") or approved.get(self._gated.pinned.check or "")
         named = check or self._declared.check
-        earlier = self._earlier
+        result = Checked(str(self._root), "unchanged", time.time())
         if named is None:
-            return None
-        result = Checked(str(self._root), "unchanged", time.time(), excerpt(named.line), max_attempts=named.attempts)
-        result = replace(result, own_state=_digest(own), whole_state=_digest(everybodys))
-        if not own and not self._doubt:
-            return result if earlier and earlier.state != "unchanged" else None
+            return self._without_check(result)
+        result = replace(result, command=excerpt(named.line), max_attempts=named.attempts)
+        if not self._is_due():
+            return self._in_doubt(result) if self._is_in_doubt() else self._superseding(result)
         if check is None:
             note = f"The check `{result.command}` did not run: approve it with `loopwarden trust`."
             return replace(result, state="untrusted", note=note)
-        if earlier and not earlier.held and earlier.state != "untrusted" and earlier.own_state == result.own_state:
-            return None
-        scripts = [word for word in check.line.split() if word.removeprefix("./") in own]
-        if own:
-            result = self._verdict(check, result, own, removed=bool(scripts))
-        if self._doubt and result.state in ("green", "unchanged"):
-            note = f"The turn is unverified, since git cannot tell what changed ({self._doubt})."
-            result = replace(result, state="unverified", note=note)
-        self._out.mentions += [f"The agent changed {excerpt(script)}, which the check names." for script in scripts]
-        this_turn = earlier if earlier and earlier.time > self._turn.ledger.prompted_at else None
-        return decision.decide(result, this_turn, self._turn.ledger.refusals, self._handoff(), self._turn.asks)
+        result = self._verdict(check, result)
+        if self._changes.doubt and result.state == "green":
+            result = self._in_doubt(result)
+        ledger, earlier = self._turn.ledger, self._earlier
+        this_turn = earlier if earlier and earlier.time > ledger.prompted_at else None
+        return decision.decide(result, this_turn, ledger.refusals, self._reason_to_release(), self._turn.asks)
 
-    def _verdict(self, check: Check, result: Checked, own: dict[str, str], removed: bool) -> Checked:
+    def _without_check(self, result: Checked) -> Checked | None:
+        had_check = self._gated.pinned.check is not None
+        if self._declared.is_broken and self._is_due():
+            return replace(result, state="unverified", note=f"The turn is unverified: {PROJECT_FILE} has a mistake.")
+        if had_check and self._is_due():
+            note = f"The turn is unverified: the check was taken out of {PROJECT_FILE}, and was never approved."
+            return replace(result, state="unverified", note=note)
+        has_scope = self._turn.scopes[str(self._root)] is not None
+        ran_a_command = any(span.reach in ("writes", "looks") for span in self._spans)
+        if has_scope and ran_a_command and self._changes.doubt:
+            return self._in_doubt(result)
+        return self._superseding(result)
+
+    def _is_due(self) -> bool:
+        if self._checked_changes("own", "shared", "inherited", "doubtful"):
+            return True
+        acted = any(span.may_write for span in self._spans)
+        if self._changes.doubt:
+            return acted
+        # Git sees no change since the check last ran, but a command can change what git ignores.
+        verdict = self._gated.verdict
+        return acted and verdict is not None and verdict.whole_state == self._changes.whole_state()
+
+    def _is_in_doubt(self) -> bool:
+        return bool(self._changes.doubt) and any(span.reach != "unlikely" for span in self._spans)
+
+    def _in_doubt(self, result: Checked) -> Checked:
+        note = f"The turn is unverified, since git cannot tell what changed ({self._changes.doubt})."
+        return replace(result, state="unverified", note=note)
+
+    def _superseding(self, unchanged: Checked) -> Checked | None:
+        """No check is due. An earlier decision stands, unless it was about this work or a command has run since."""
         earlier = self._earlier
-        still_holds = earlier and earlier.held and earlier.whole_state == result.whole_state
-        if earlier and still_holds and self._work.tinkered_at < earlier.time:
-            return replace(earlier, time=result.time)
+        if earlier is None or earlier.state == "unchanged":
+            return None
+        is_about_this_work = earlier.time >= (self._work.began or 0)
+        ran_a_command = any(span.reach in ("writes", "looks") for span in self._spans)
+        return unchanged if is_about_this_work or (earlier.state == "green" and ran_a_command) else None
+
+    def _checked_changes(self, *owners: Owner) -> dict[str, str]:
+        return {path: content for path, content in self._changes.of(*owners).items() if self._is_under_check(path)}
+
+    def _is_under_check(self, path: str) -> bool:
+        """A nested repository stands alone, and so does a submodule that has a check of its own."""
+        inner = repository_root(path_of(self._root, path).parent) or self._root
+        if inner == self._root or not inner.is_relative_to(self._root):
+            return True
+        is_submodule = any(path.startswith(f"{folder}/") for folder in submodules_of(self._root))
+        gated = self._turn.ledger.repositories.get(str(inner))
+        return is_submodule and not (gated and gated.pinned.check)
+
+    def _verdict(self, check: Check, result: Checked) -> Checked:
+        if standing := self._standing_verdict():
+            return replace(standing, time=result.time)
+        own_paths = self._changes.of("own", "shared", "inherited")
+        scripts = [word for word in check.line.split() if word.removeprefix("./") in own_paths]
+        self._out.mentions += [f"The agent changed {excerpt(script)}, which the check names." for script in scripts]
         with one_at_a_time(self._root, places(self._environment).state):
             ran = self._run(check)
-            if self._note_changes_by_check() and ran.exit_code is not None:
+            if self._changes.look_again() and ran.exit_code is not None:
                 ran = self._run(check)
-                self._note_changes_by_check()
-        kept = {path: content for path, content in own.items() if path not in self._by_check}
-        result = replace(result, own_state=_digest(kept | {p: c for p, c in self._by_check.items() if p in own}))
-        self._by_check = {path: content for path, content in self._by_check.items() if path not in own}
+                self._changes.look_again()
+        own_state = digest_of_files(self._checked_changes("own", "shared", "inherited"))
+        result = replace(result, own_state=own_state, whole_state=self._changes.whole_state())
         if ran.exit_code == 0:
             return replace(result, state="green")
         self._output = last_lines(ran.output)
@@ -179,42 +205,52 @@ class _Review:
             said = f"It was ended after {check.timeout:g} s."
             return replace(result, state="timed-out", failure=(said,), fingerprint=digest("timeout"))
         failed = failure(lines_of(ran.output), ran.exit_code, "")
-        if ran.exit_code in (NOT_FOUND, NOT_RUNNABLE) and not removed:
+        if ran.exit_code in (NOT_FOUND, NOT_RUNNABLE) and not scripts:
             note = f"The turn is unverified: the check `{result.command}` cannot run. {excerpt(failed.headline)}"
             return replace(result, state="missing", note=note)
         facts = fact_digests(failed)
-        already_red = bool(facts) and facts <= self._work.already_red
+        already_red = bool(facts) and facts <= self._gated.already_red
         return replace(
             result, state="red", failure=main_facts(failed), fingerprint=failed.fingerprint, already_red=already_red
         )
 
+    def _standing_verdict(self) -> Checked | None:
+        """The refusal before this one, if nothing has changed or been run since."""
+        earlier = self._earlier
+        if earlier is None or not earlier.held or self._changes.doubt:
+            return None
+        calls = [span for span in self._spans if span.reach != "unlikely"]
+        called_since = any(span.began > earlier.time or span.left_a_job for span in calls)
+        return earlier if not called_since and earlier.whole_state == self._changes.whole_state() else None
+
     def _run(self, check: Check) -> CheckRun:
         return run_check(check, self._root, self._environment, min(check.timeout, self._deadline - time.monotonic()))
 
-    def _note_changes_by_check(self) -> bool:
-        if self._snapshot is None:
-            return False
-        try:
-            repository = _repository(self._root, self._environment)
-            before, self._snapshot = self._snapshot, repository.snapshot()
-            changed = repository.changes(before, self._snapshot)
-        except GitError as error:
-            self._doubt = str(error)
-            return False
-        self._by_check |= changed
-        return bool(changed)
-
-    def _handoff(self) -> str | None:
-        book, turn = self._turn.ledger, self._turn
-        if book.handoff:
-            return book.handoff.text
-        alone = not turn.others.get(str(self._root))
-        for stamp in stamps.stamps(self._root, "handoff"):
-            ours = stamp.is_by(turn.run, turn.thread) or (alone and not (stamp.run or stamp.thread))
-            if ours and max(book.prompted_at, self._work.pinned.time) < stamp.time <= time.time():
-                return stamp.text
+    def _reason_to_release(self) -> str | None:
+        if handoff := self._handoff():
+            return f"The agent needs you: {handoff}"
+        if self._turn.stopped:
+            return "The agent was stopped in a loop."
+        if self._checked_changes("own", "shared"):
+            return None
+        acted_in_this_turn = any(span.may_write and span.turn == "current" for span in self._spans)
+        if self._changes.doubt and acted_in_this_turn:
+            return None
+        if self._changes.doubt or self._checked_changes("doubtful", "foreign"):
+            return "The turn was not held, since the cause may be a change that it did not make."
+        verdict = self._gated.verdict
+        was_let_go_red = verdict is not None and verdict.state != "green" and not verdict.held
+        if was_let_go_red and not self._checked_changes("inherited"):
+            return "No file has changed since it last failed."
         return None
 
-
-def _digest(changes: dict[str, str]) -> str:
-    return digest(*(f"{path}\0{content}" for path, content in sorted(changes.items())))
+    def _handoff(self) -> str | None:
+        ledger, turn = self._turn.ledger, self._turn
+        if ledger.handoff:
+            return ledger.handoff.text
+        for stamp in stamps.stamps(self._root, "handoff"):
+            is_nameless = not (stamp.run or stamp.thread)
+            ours = stamp.is_by(turn.run, turn.thread) or (is_nameless and not self._others)
+            if ours and max(ledger.prompted_at, self._gated.pinned.time) < stamp.time <= time.time():
+                return stamp.text
+        return None

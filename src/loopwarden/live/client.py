@@ -13,7 +13,7 @@ import time
 SOCKET = b"warden.sock"
 HOLD_ON = b"W"  # sent ahead of an answer that waits for a baseline
 LIMIT = 1.7  # seconds for a whole hook
-BASELINE_LIMIT = 25
+GATE_LIMIT = 25  # for one on which a gate may depend, apart from its check
 
 
 def state_folder() -> bytes:
@@ -22,6 +22,18 @@ def state_folder() -> bytes:
     if own:
         return home + own[1:] if own.startswith(b"~/") else own
     return (get(b"XDG_STATE_HOME") or home + b"/.local/state") + b"/loopwarden"
+
+
+def is_disabled(switch: bytes) -> bool:
+    """The argument is the value of `LOOPWARDEN_DISABLE`."""
+    return switch.strip().lower() not in (b"", b"0", b"false", b"no", b"off")
+
+
+def working_folder() -> str:
+    try:
+        return posix.getcwd()
+    except OSError:  # it has been deleted, and the payload names a folder anyway
+        return "/"
 
 
 def pack(words: list[str], body: bytes) -> bytes:
@@ -49,7 +61,7 @@ def exchange(request: bytes, patience: float = 0.9) -> object:
         answer = b""
         while chunk := connection.recv(1 << 20):
             if not answer and chunk.startswith(HOLD_ON):
-                set_alarm(BASELINE_LIMIT)
+                set_alarm(GATE_LIMIT)
                 connection.settimeout(None)
             answer += chunk
         return marshal.loads(answer.removeprefix(HOLD_ON))
@@ -64,22 +76,27 @@ def set_alarm(seconds: float) -> None:
 
 
 def main(words: list[str]) -> None:
-    if posix.environ.get(b"LOOPWARDEN_DISABLE", b"0") not in (b"", b"0"):
+    if is_disabled(posix.environ.get(b"LOOPWARDEN_DISABLE", b"")):
         return
     request = b""
+    began = time.monotonic()
     try:
-        _signal.signal(_signal.SIGALRM, _signal.default_int_handler)
-        set_alarm(LIMIT)
-        request = pack([*words, posix.getcwd()], sys.stdin.buffer.read())
-        answer = exchange(request)
+        try:
+            _signal.signal(_signal.SIGALRM, _signal.default_int_handler)
+            set_alarm(LIMIT)
+            request = pack([*words, working_folder()], sys.stdin.buffer.read())
+            answer = exchange(request)
+        finally:
+            set_alarm(0)
     except BaseException as error:  # noqa: BLE001
         answer = error
     if not isinstance(answer, bytes):
+        set_alarm(GATE_LIMIT)  # until it is known whether a gate depends on this hook
         sys.path.append(__file__.rsplit("/", 3)[0])
         from loopwarden.live.detour import finish
 
-        answer = finish(request, answer)
-    set_alarm(0)
+        answer = finish(request, answer, began)
+        set_alarm(0)
     sys.stdout.buffer.write(answer)
     sys.stdout.buffer.flush()
 

@@ -1,6 +1,7 @@
 """What the hook client does when the resident process gives no final answer: start one, or do the work itself."""
 
 import fcntl
+import json
 import os
 import site
 import socket
@@ -10,7 +11,8 @@ import time
 from contextlib import chdir, suppress
 from pathlib import Path
 
-from loopwarden.live import client, problems
+from loopwarden.live import client, gate_notes, problems
+from loopwarden.live.request import Request, unpack
 
 NOT_WANTED = "no-resident"  # a file that the warden keeps while the settings say so
 PROBE = b'{"loopwarden": "are you there?"}'  # `doctor` sends it through a hook, and the warden echoes it
@@ -24,12 +26,19 @@ def python_running(module: str) -> list[str]:
     return [sys.executable, "-S", "-I", "-c", _BOOT.format(module), str(Path(client.__file__).parents[2])]
 
 
-def finish(request: bytes, answer: object) -> bytes:
-    """Never raises: whatever goes wrong, the agent goes on."""
+def finish(request: bytes, answer: object, began: float) -> bytes:
+    """Never raises: whatever goes wrong, the agent goes on. `began` is the hook's start on the monotonic clock."""
+    gated = None
     try:
-        if isinstance(answer, KeyboardInterrupt) or not request:
+        if not request:
             raise answer if isinstance(answer, BaseException) else EOFError
-        if isinstance(answer, Exception):
+        gated = _if_gated(unpack(request))
+        time_left = (client.GATE_LIMIT if gated else client.LIMIT) - (time.monotonic() - began)
+        has_errand = isinstance(answer, tuple)
+        if time_left <= 0 and not has_errand:
+            raise KeyboardInterrupt
+        client.set_alarm(client.GATE_LIMIT if has_errand else time_left)
+        if isinstance(answer, BaseException):
             answer = _ask_a_new_resident(request, answer)
         if isinstance(answer, bytes):
             return answer
@@ -41,15 +50,40 @@ def finish(request: bytes, answer: object) -> bytes:
     except BaseException as error:  # noqa: BLE001
         client.set_alarm(0)
         late = isinstance(error, KeyboardInterrupt)
-        problems.record(_folder(), "a hook ran out of time" if late else f"a hook failed: {error!r}")
-        return b""
+        reply = _unverified(gated, "a hook ran out of time" if late else "a hook failed") if gated else b""
+        with suppress(ImportError):
+            problems.record(_folder(), "a hook ran out of time" if late else f"a hook failed: {error!r}")
+        return reply
 
 
-def _ask_a_new_resident(request: bytes, failure: Exception) -> object:
+def _if_gated(request: Request) -> gate_notes.MissedHook | None:
+    """The note to leave if this hook fails, or None if no gate can depend on it."""
+    if request.words[0] != "hook":
+        return None
+    try:
+        payload = json.loads(request.body.decode("utf-8", "replace"), strict=False)
+        run, folder = payload["session_id"], Path(payload.get("cwd") or request.folder)
+    except (ValueError, RecursionError, LookupError, TypeError):
+        return None
+    if not isinstance(run, str) or not gate_notes.may_be_gated(run, folder, request.environment):
+        return None
+    host = "".join(request.words[1:2])
+    return gate_notes.MissedHook(host, run, str(folder), request.time, "", may_be_call=True, may_be_turn_end=True)
+
+
+def _unverified(missed: gate_notes.MissedHook, cause: str) -> bytes:
+    """The hosts' own code may be what cannot be loaded. All of them take a message for the person in this form."""
+    gate_notes.leave(_folder(), missed._replace(cause=cause))
+    message = f"loopwarden: The turn is unverified, because {cause}. `loopwarden doctor` says more."
+    return json.dumps({"systemMessage": message}).encode() + b"\n"
+
+
+def _ask_a_new_resident(request: bytes, failure: BaseException) -> object:
     if (_folder() / NOT_WANTED).exists():
         return None
-    hangs = isinstance(failure, TimeoutError)
+    hangs = isinstance(failure, TimeoutError | KeyboardInterrupt)
     with suppress(OSError, EOFError, ValueError):
+        os.chdir(client.working_folder())  # we could not come back to one that has been deleted
         _start(replace=hangs)
         return None if hangs else client.exchange(request, 1.2)
     return None

@@ -1,6 +1,7 @@
 """What the journal holds about a run. Its state is these, applied in order.
 
-This is a stored format: add fields only with a default, and never rename or remove one.
+This is a stored format, which releases share. Never rename or remove a field or a tag. A new field needs a default. A
+new kind needs nothing more: `journal.py` stores it so that earlier releases pass over it.
 """
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from msgspec import Struct
 from loopwarden.engine.ladder import Action, Mode
 from loopwarden.engine.observations import Role, SeenCall, SeenMessage, SeenPrompt
 from loopwarden.engine.rules import Rules
-from loopwarden.gates.ledger import GateEntry
+from loopwarden.gates.entries import GateEntry
 
 
 class Configured(Struct, frozen=True, tag="configured"):
@@ -45,6 +46,7 @@ class Began(Struct, frozen=True, tag="began"):
 
 class BatchEnded(Struct, frozen=True, tag="batch"):
     agent: str
+    time: float | None = None
 
 
 class Heard(Struct, frozen=True, tag="heard"):
@@ -64,6 +66,7 @@ class Told(Struct, frozen=True, tag="told"):
     message: str
     at: int  # the latest call
     time: float
+    calls: tuple[int, ...] = ()  # some of the case's, by which it is found again
 
 
 class Mentioned(Struct, frozen=True, tag="mentioned"):
@@ -74,6 +77,7 @@ class Mentioned(Struct, frozen=True, tag="mentioned"):
 
 class Dismissed(Struct, frozen=True, tag="dismissed"):
     case: int
+    calls: tuple[int, ...] = ()  # as in `Told`
 
 
 class Reset(Struct, frozen=True, tag="reset"):

@@ -1,14 +1,17 @@
 """The slow part of a hook, done outside any transaction: a baseline before a call, or the end of a turn."""
 
+import time
 from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
 from loopwarden.engine.redact import excerpt
 from loopwarden.gates import turn_end
+from loopwarden.gates.changes import baseline
+from loopwarden.gates.decision import gate_failed
 from loopwarden.hosts import encoded_reply
 from loopwarden.hosts.moment import Moment, Reply
-from loopwarden.live import problems
+from loopwarden.live import gate_notes, problems
 from loopwarden.live.entries import Entry, Mentioned
 from loopwarden.places import places
 
@@ -26,19 +29,25 @@ def carry_out(errand: Errand, environment: Mapping[str, str], store: Callable[[l
     """A turn is held only once its attempt has been counted."""
     reply = errand.reply
     try:
-        entries: list[Entry] = [turn_end.baseline(root, environment) for root in errand.baselines]
+        entries: list[Entry] = [baseline(root, environment) for root in errand.baselines]
         judgement = turn_end.judge(errand.turn, environment) if errand.turn else turn_end.Judgement()
         mentions = [text for text in judgement.mentions if text not in errand.mentioned]
         store([*entries, *judgement.entries, *map(Mentioned, mentions)])
         reply.warnings += [*judgement.warnings, *mentions]
         reply.hold = "\n\n".join(judgement.holds)
     except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001
-        cause = excerpt(str(error) or "it was interrupted or ran out of time")
-        problems.record(places(environment).state, f"a gate failed: {cause}")
-        if errand.turn:
-            reply.warnings.append(gate_failed(cause))
+        _report_failure(errand, excerpt(str(error) or "it was interrupted or ran out of time"), environment)
     return encoded_reply(errand.host, errand.moment, reply)
 
 
-def gate_failed(cause: str) -> str:
-    return f"The turn ends unverified, because the gate failed: {cause}"
+def _report_failure(errand: Errand, cause: str, environment: Mapping[str, str]) -> None:
+    """A baseline that is missing shows at the end of the turn, so only that end needs a note."""
+    state_folder = places(environment).state
+    problems.record(state_folder, f"a gate failed: {cause}")
+    if errand.turn:
+        errand.reply.warnings.append(gate_failed(cause))
+        root = next(iter(errand.turn.ledger.open_work))
+        missed = gate_notes.MissedHook(
+            errand.host, errand.moment.run, root, time.time(), cause, may_be_call=False, may_be_turn_end=True
+        )
+        gate_notes.leave(state_folder, missed)

@@ -14,10 +14,10 @@ from loopwarden.views.snapshot import LiveRun
 
 
 def put(store: Runs, run: LiveRun, added: list[Entry], *, exports: bool) -> list[News]:
-    """A case that the person has dismissed stays so, which the follower does not know."""
+    """A case that the person has dismissed stays so, which the follower may not know yet."""
     namesakes = store.snapshots(id=run.id)
-    stored = [known for known in namesakes if known.followed and known.started == run.started]
-    dismissed = {case.id for known in stored for case in known.cases if case.status == "dismissed"}
+    stored = _records_of(run, namesakes)
+    dismissed = _dismissed_in(stored)
     dismissed |= {entry.case for entry in added if isinstance(entry, Dismissed)}
     dismissed |= {case.id for case in run.open_cases if Reset() in added}
     cases = [replace(case, status="dismissed") if case.id in dismissed else case for case in run.cases]
@@ -28,6 +28,18 @@ def put(store: Runs, run: LiveRun, added: list[Entry], *, exports: bool) -> list
         if not exports or not all(known.followed for known in namesakes):  # its hooks tell of it
             return []
         return _news(store.journal, key, stored[0] if stored else _history(run), run)
+
+
+def dismissed_cases(store: Runs, run: LiveRun) -> set[int]:
+    return _dismissed_in(_records_of(run, store.snapshots(id=run.id)))
+
+
+def _records_of(run: LiveRun, namesakes: list[LiveRun]) -> list[LiveRun]:
+    return [known for known in namesakes if known.followed and known.started == run.started]
+
+
+def _dismissed_in(records: list[LiveRun]) -> set[int]:
+    return {case.id for known in records for case in known.cases if case.status == "dismissed"}
 
 
 def _history(run: LiveRun) -> LiveRun | None:
@@ -42,7 +54,7 @@ def _news(journal: Journal, key: int, before: LiveRun | None, run: LiveRun) -> l
     news = news_between(before, run, time.time())
     kept = list(journal.entries(key)) if news else []
     news, marks = untold(news, {entry.message for entry in kept if isinstance(entry, Mentioned)})
-    for position, mark in enumerate(marks, len(kept)):
+    for position, mark in enumerate(marks, journal.length(key)):
         journal.append(key, position, mark)
     return news
 

@@ -21,7 +21,7 @@ def gates_of(ledger: Ledger) -> Gates:
         decisions=msgspec.convert(ledger.decisions, list[CheckView], from_attributes=True),
         refused_edits=msgspec.convert(ledger.refused_edits, list[EditView], from_attributes=True),
         outside_scope=ledger.outside_scope[-_LISTED:],
-        repositories=list(ledger.work),
+        repositories=list(ledger.repositories),
     )
 
 

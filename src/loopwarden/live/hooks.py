@@ -1,28 +1,36 @@
 """One hook: the host's payload in, the host's reply out."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
 
 from loopwarden.engine.redact import excerpt, printable
-from loopwarden.gates.calls import CallGate
+from loopwarden.gates.decision import gate_failed
+from loopwarden.gates.roots import Roots
 from loopwarden.gates.stamps import own_thread
 from loopwarden.gates.turn_end import Turn
+from loopwarden.gates.unverified import note_unchecked_work
 from loopwarden.hosts import host_named
 from loopwarden.hosts.moment import Moment, PayloadError, Reply
 from loopwarden.live import entries
 from loopwarden.live.errands import Errand
+from loopwarden.live.gate_notes import MissedHook
 from loopwarden.live.request import Request
 from loopwarden.live.responder import Responder
 from loopwarden.live.runs import OpenRun
+from loopwarden.live.state import RunState
+from loopwarden.places import repository_root
 from loopwarden.settings import Settings, lenient_settings
 from loopwarden.transcripts.fields import Record
 from loopwarden.transcripts.source import without_surrogates
 
 _COPY_WITHIN = 30.0  # seconds
+_STOPPED_BEFORE_CHECK = "The turn was stopped before its check, and is unverified."
 
 
 class Hook:
@@ -43,33 +51,77 @@ class Hook:
 
     def respond(self, run: OpenRun, *, late: bool = False) -> Errand:
         """When `late`, the hook has long exited: what it brought is kept, and what is due stays due."""
-        moment, now = self.moment, self.request.time
-        if moment.kind in ("prompt", "turn_end") and self._is_copy(run):
-            return Errand(self.host, moment, Reply())
-        self._open(run)
-        project = (_existing(run.state.project) or self.folder).resolve()
-        gate = CallGate(run.state.ledger, run.add, moment.run, project, self.request.environment, now)
-        responder = Responder(run, moment, gate, now)
-        if recent_results := getattr(host_named(self.host), "recent_results", None):
-            responder.catch_up(lambda: recent_results(moment))
-        responder.take_in()
-        began = moment.call and responder.begin(moment.call)
+        moment, state = self.moment, run.state
+        roots = self.roots_of(run)
+        responder = Responder(run, moment, roots, self.request.time)
         errand = Errand(self.host, moment, responder.reply)
+        is_retry = self._is_retry(state)
+        if moment.kind in ("prompt", "turn_end") and self._is_copy(run):
+            return errand
+        if is_retry and late:
+            return errand
+        if is_retry:
+            responder.repeat_verdicts()
+            if moment.call:
+                responder.object_to(moment.call)
+        else:
+            self._take_in(run, roots, responder, late)
         if late:
             return errand
-        if moment.call and began:
-            responder.judge(moment.call, began.number)
         responder.advise()
-        for mistake in (*self._mistakes, *gate.mistakes):
+        for mistake in (*self._mistakes, *roots.mistakes):
             self._mention(run, errand.reply, f"{mistake}. That setting is ignored.")
         if self.request.environment.get("LOOPWARDEN_PLUGIN_DRAWS"):
             errand.reply.news.clear()
-        errand.baselines = gate.unbaselined
-        if moment.kind == "turn_end" and run.state.ledger.work and not run.state.stop:
-            asks = moment.text.rstrip(" \n*_)").endswith("?")
-            errand.turn = Turn(moment.run, run.state.thread, run.state.ledger, {}, asks)
-            errand.mentioned, moment.text = run.state.mentioned, ""
+        self._add_gate_work(errand, state, roots)
         return errand
+
+    def without_journal(self, state: RunState, cause: str) -> Reply:
+        """What the gates can still say. `state` is a copy, or empty."""
+        run = OpenRun(state)
+        roots = self.roots_of(run)
+        responder = Responder(run, self.moment, roots, self.request.time)
+        if self.moment.call:
+            roots.follow_the_person()
+            responder.object_to(self.moment.call)
+        is_gated = state.ledger.open_work or roots.gated_roots(self.folder.resolve())
+        if self.moment.kind == "turn_end" and is_gated:
+            responder.reply.warnings.append(gate_failed(cause))
+        return responder.reply
+
+    def missed(self, cause: str) -> MissedHook:
+        kind = self.moment.kind
+        return MissedHook(
+            self.host, self.moment.run, str(self.folder), self.request.time, cause, kind == "before", kind == "turn_end"
+        )
+
+    def roots_of(self, run: OpenRun) -> Roots:
+        return roots_of(run, self.folder, self.request.environment, self.request.time)
+
+    def _take_in(self, run: OpenRun, roots: Roots, responder: Responder, late: bool) -> None:
+        moment = self.moment
+        self._open(run)
+        if recent_results := getattr(host_named(self.host), "recent_results", None):
+            responder.catch_up(lambda: recent_results(moment))
+        responder.take_in()
+        if moment.call and (began := responder.begin(moment.call)):
+            decide = responder.guard if late else responder.judge
+            decide(moment.call, began.number)
+
+    def _add_gate_work(self, errand: Errand, state: RunState, roots: Roots) -> None:
+        moment, ledger = self.moment, state.ledger
+        if moment.kind == "turn_end" and ledger.open_work:
+            asks = moment.text.rstrip(" \n*_)").endswith("?")
+            scopes = {root: roots.scope_of(Path(root)) for root in ledger.open_work}
+            errand.turn = Turn(moment.run, state.thread, ledger, scopes, {}, asks, stopped=state.stop is not None)
+            errand.mentioned, moment.text = state.mentioned, ""
+        elif moment.kind == "end":
+            note_unchecked_work(roots, "The run ended in mid-turn, before its check.")
+        elif errand.reply.stop:
+            if note_unchecked_work(roots, _STOPPED_BEFORE_CHECK):
+                errand.reply.warnings.append(_STOPPED_BEFORE_CHECK)
+        elif moment.call and not errand.reply.deny:
+            errand.baselines = ledger.without_baseline
 
     def _mention(self, run: OpenRun, reply: Reply, message: str) -> None:
         message = excerpt(message, 600)
@@ -86,16 +138,32 @@ class Hook:
         if (state.ladder.mode, state.tracker.rules) != (settings.mode, settings.rules):
             run.add(entries.Configured(settings.mode, settings.rules))
 
+    def _is_retry(self, state: RunState) -> bool:
+        """A hook that gives up on a slow resident process does the work itself, and either may be the first."""
+        moment, now = self.moment, self.request.time
+        if moment.kind in ("prompt", "turn_end"):
+            return any(heard.time == now and heard.digest == self._digest for heard in state.heard)
+        call = moment.call or (moment.results[0] if moment.kind == "after" and moment.results else None)
+        return (moment.kind, now, call.id if call else None) in state.taken_in
+
     def _is_copy(self, run: OpenRun) -> bool:
-        """The same payload comes twice through plugin and plain hooks, or when a hook tries again."""
-        digest = blake2b(self.request.body, digest_size=8).hexdigest()
-        heard = entries.Heard(digest, " ".join(self.request.words[2:]), self.request.time)
-        same = [old for old in run.state.heard if old.digest == digest and heard.time - old.time < _COPY_WITHIN]
-        if any(old.time == heard.time for old in same):
-            return True
+        """The same payload comes twice through plugin and plain hooks."""
+        heard = entries.Heard(self._digest, " ".join(self.request.words[2:]), self.request.time)
+        same = [old for old in run.state.heard if old.digest == heard.digest and heard.time - old.time < _COPY_WITHIN]
+        if first_try := next((old for old in same if old.time == heard.time), None):
+            return first_try.copy
         copy = bool(same) and same[-1].channel != heard.channel and not same[-1].copy
         run.add(msgspec.structs.replace(heard, copy=copy))
         return copy
+
+    @cached_property
+    def _digest(self) -> str:
+        return blake2b(self.request.body, digest_size=8).hexdigest()
+
+
+def roots_of(run: OpenRun, folder: Path, environment: Mapping[str, str], now: float) -> Roots:
+    project = (_existing(run.state.project) or folder).resolve()
+    return Roots(run.state.ledger, run.add, run.state.id, project, environment, now)
 
 
 def _payload(body: bytes) -> Record:
@@ -112,7 +180,8 @@ def _payload(body: bytes) -> Record:
 
 
 def _existing(folder: str | None) -> Path | None:
+    """For a folder that has been deleted, the repository that it was in."""
     with suppress(OSError, ValueError):
-        if folder and Path(folder).is_absolute() and Path(folder).is_dir():
-            return Path(folder)
+        if folder and Path(folder).is_absolute():
+            return Path(folder) if Path(folder).is_dir() else repository_root(Path(folder))
     return None

@@ -3,18 +3,20 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
-from loopwarden.live import problems
+from loopwarden.gates.ledger import Span
+from loopwarden.live import entry_codec, problems
 from loopwarden.live.entries import Entry
 
 FILE = "journal.sqlite"
 
-# Step N takes a journal from format N to N + 1. Append a step for a new format, and never edit one.
+# Step N takes a journal from format N to N + 1. Never edit one. A new format shuts earlier releases out, so it is only
+# for a change that they would misread.
 _MIGRATIONS = (
     """
     CREATE TABLE runs (key INTEGER PRIMARY KEY AUTOINCREMENT, host TEXT NOT NULL, id TEXT NOT NULL,
@@ -27,23 +29,36 @@ _MIGRATIONS = (
 )
 FORMAT = len(_MIGRATIONS)
 
-_PATIENCE = 0.4  # seconds to wait for another writer
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Earlier releases never look at this table, so it needs no new format. It holds copies of what the entries say, so
+# that the end of a turn can learn what other runs were doing without replaying them.
+_SPANS = (
+    """CREATE TABLE IF NOT EXISTS spans (run INTEGER NOT NULL, root TEXT NOT NULL, number INTEGER NOT NULL,
+        until REAL NOT NULL, body BLOB NOT NULL, PRIMARY KEY (run, root, number))""",
+    "CREATE INDEX IF NOT EXISTS spans_by_time ON spans (root, until)",
+)
 
-_encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder(Entry).decode
+_PATIENCE = 0.4  # seconds to wait for another writer
+_LONGEST_CALL = 3600  # seconds for which a call without an end is taken to run
+_MAX_SPANS = 5000
+_FORGOTTEN_AT_ONCE = 20  # runs
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class JournalError(Exception):
     """The journal cannot be used just now. The message names the cause."""
 
 
+class JournalBusyError(JournalError):
+    """Another process has been writing to it for longer than we wait."""
+
+
 class Journal:
-    """All methods but `close` belong inside `transaction`. Without a folder, it lives in memory."""
+    """All methods but `close` and `scrub` belong inside `transaction`. Without a folder, it lives in memory."""
 
     def __init__(self, folder: Path | None) -> None:
         self.path = folder / FILE if folder else None
         self.generation = 0  # goes up whenever what was read from it may no longer hold
+        self.holds_remains = False  # text that was deleted may still be in the file
         self._database: sqlite3.Connection | None = None
         self._inode = 0
 
@@ -58,35 +73,67 @@ class Journal:
             database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
             with database:
                 yield
-        except (sqlite3.Error, msgspec.DecodeError) as error:
-            if isinstance(error, msgspec.DecodeError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE:
                 self._set_aside(error)
-            raise JournalError(f"the journal {self.path} cannot be used: {error}") from error
+            kind = JournalBusyError if code == sqlite3.SQLITE_BUSY else JournalError
+            raise kind(f"the journal {self.path} cannot be used: {error}") from error
         except OSError as error:
             raise JournalError(f"the journal {self.path} cannot be used: {error.strerror}") from error
 
-    def key_of(self, host: str, id: str, now: float) -> int:
+    def find(self, host: str, id: str) -> int | None:
         row = self._query("SELECT key FROM runs WHERE host = ? AND id = ?", host, id).fetchone()
+        return int(row[0]) if row else None
+
+    def key_of(self, host: str, id: str, now: float) -> int:
         insert = "INSERT INTO runs (host, id, updated) VALUES (?, ?, ?)"
-        return int(row[0]) if row else self._query(insert, host, id, now).lastrowid or 0
+        return self.find(host, id) or self._query(insert, host, id, now).lastrowid or 0
+
+    def length(self, key: int) -> int:
+        """The position of the run's next entry."""
+        return int(self._query("SELECT max(position) + 1 FROM entries WHERE run = ?", key).fetchone()[0] or 0)
 
     def entries(self, key: int, start: int = 0) -> Iterator[Entry]:
-        """A negative start counts from the end."""
-        if start < 0:
-            start += self._query("SELECT max(position) + 1 FROM entries WHERE run = ?", key).fetchone()[0] or 0
-        rows = self._query("SELECT body FROM entries WHERE run = ? AND position >= ? ORDER BY position", key, start)
-        return (_decode(body) for (body,) in rows)
+        query = "SELECT body FROM entries WHERE run = ? AND position >= ? ORDER BY position"
+        return self._readable(self._query(query, key, start))
+
+    def entries_before(self, key: int, end: int, except_tags: Sequence[str]) -> Iterator[Entry]:
+        """The entries that are left out are not even parsed."""
+        openings = [entry_codec.opening(tag) for tag in except_tags]
+        conditions = "".join(f" AND substr(body, 1, {len(opening)}) != ?" for opening in openings)
+        query = f"SELECT body FROM entries WHERE run = ? AND position < ?{conditions} ORDER BY position"
+        return self._readable(self._query(query, key, end, *openings))
 
     def append(self, key: int, position: int, entry: Entry) -> None:
-        self._query("INSERT INTO entries VALUES (?, ?, ?)", key, position, _encode(entry))
+        self._query("INSERT INTO entries VALUES (?, ?, ?)", key, position, entry_codec.encode(entry))
+
+    def put_span(self, key: int, root: str, number: int, span: Span) -> None:
+        until = span.ended or span.began + _LONGEST_CALL
+        self._query("REPLACE INTO spans VALUES (?, ?, ?, ?, ?)", key, root, number, until, msgspec.json.encode(span))
+
+    def spans(self, root: str, since: float, except_key: int | None) -> list[Span]:
+        """The latest calls of other runs in the repository."""
+        query = "SELECT body FROM spans WHERE root = ? AND until >= ? AND run IS NOT ? ORDER BY until DESC LIMIT ?"
+        spans = []
+        for (body,) in self._query(query, root, since, except_key, _MAX_SPANS):
+            with suppress(msgspec.DecodeError):
+                spans.append(msgspec.json.decode(body, type=Span))
+        return spans
 
     def put_snapshot(self, key: int, now: float, snapshot: bytes) -> None:
         self._query("UPDATE runs SET updated = ?, snapshot = ? WHERE key = ?", now, snapshot, key)
 
-    def snapshots(self, since: float = 0, id: str | None = None) -> list[bytes]:
-        """The latest first."""
-        query = "SELECT snapshot FROM runs WHERE updated >= ?1 AND snapshot NOT NULL AND (?2 IS NULL OR id = ?2)"
-        return [snapshot for (snapshot,) in self._query(f"{query} ORDER BY updated DESC", since, id)]
+    def snapshot(self, key: int) -> bytes | None:
+        data: bytes | None = self._query("SELECT snapshot FROM runs WHERE key = ?", key).fetchone()[0]
+        return data
+
+    def snapshots(self, since: float = 0, id: str | None = None) -> list[tuple[str, str, bytes]]:
+        """Each with its host and id, the latest first."""
+        # The inner query reads only an index, and so none of the other runs' snapshots.
+        chosen = "updated >= ?1" if id is None else "key IN (SELECT key FROM runs WHERE id = ?1)"
+        query = f"SELECT host, id, snapshot FROM runs WHERE {chosen} AND snapshot NOT NULL ORDER BY updated DESC"
+        return self._query(query, since if id is None else id).fetchall()
 
     def checkpoint(self, key: int, code: str) -> tuple[int, bytes] | None:
         row = self._query("SELECT position, state FROM checkpoints WHERE run = ? AND code = ?", key, code).fetchone()
@@ -95,16 +142,50 @@ class Journal:
     def put_checkpoint(self, key: int, position: int, code: str, state: bytes) -> None:
         self._query("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", key, position, code, state)
 
-    def forget_before(self, moment: float) -> None:
-        for table in ("entries", "checkpoints"):
-            self._query(f"DELETE FROM {table} WHERE run IN (SELECT key FROM runs WHERE updated < ?)", moment)
-        self._query("DELETE FROM runs WHERE updated < ?", moment)
+    def forget_before(self, moment: float) -> bool:
+        """Forgets only a few runs, so as not to keep hooks waiting. Says whether there were any."""
+        keys = self._query("SELECT key FROM runs WHERE updated < ? LIMIT ?", moment, _FORGOTTEN_AT_ONCE).fetchall()
+        for (key,) in keys:
+            for table in ("entries", "checkpoints", "spans"):
+                self._query(f"DELETE FROM {table} WHERE run = ?", key)
+            self._query("DELETE FROM runs WHERE key = ?", key)
+        if keys:
+            self._query("DELETE FROM spans WHERE until < ?", moment)  # of runs that an earlier release forgot
+            self.holds_remains = True
+        return bool(keys)
+
+    def scrub(self, largest: float) -> None:
+        """Deleted rows are overwritten, but copies stay in the log, and in pages that they were moved from.
+
+        Only writing the file anew removes the second kind. That takes time, so `largest` limits its size in bytes.
+        """
+        if not (self._database and self.path):
+            return
+        with suppress(sqlite3.Error, OSError):
+            if self.path.stat().st_size <= largest:
+                self._database.execute("VACUUM")
+                self.holds_remains = False
+            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def note_problem(self, problem: str) -> None:
+        if self.path:
+            problems.record(self.path.parent, problem)
 
     def close(self) -> None:
         if self._database:
             self._database.close()
         self._database = None
         self.generation += 1
+
+    def _readable(self, rows: Iterable[tuple[bytes]]) -> Iterator[Entry]:
+        """An entry that cannot be read stays where it is, for the release that can."""
+        reported = False
+        for (body,) in rows:
+            if (entry := entry_codec.decode(body)) is not None:
+                yield entry
+            elif not reported:
+                self.note_problem("a journal entry was skipped: it is from a later loopwarden, or damaged")
+                reported = True
 
     def _query(self, sql: str, *values: object) -> sqlite3.Cursor:
         assert self._database
@@ -135,7 +216,7 @@ class Journal:
     def _prepare(self, database: sqlite3.Connection) -> None:
         if _format_of(database) > FORMAT:
             return
-        for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = FAST"):
+        for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
             database.execute(f"PRAGMA {pragma}")
         if _format_of(database) < FORMAT:
             database.execute("BEGIN IMMEDIATE")
@@ -144,6 +225,10 @@ class Journal:
                     for statement in step.split(";"):
                         database.execute(statement)
                 database.execute(f"PRAGMA user_version = {FORMAT}")
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'spans_by_time'").fetchone():
+            self.holds_remains = database.execute("PRAGMA freelist_count").fetchone()[0] > 0
+            for statement in _SPANS:
+                database.execute(statement)
 
     def _set_aside(self, error: Exception) -> None:
         if self.path:

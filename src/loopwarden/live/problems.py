@@ -5,13 +5,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from loopwarden.engine.redact import excerpt
-
 _FILE = "problems.log"
 _MAX_BYTES = 64_000
 
 
 def record(folder: Path, problem: str) -> None:
+    from loopwarden.engine.redact import excerpt  # slow to import, and most hooks have no problem
+
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         with os.fdopen(os.open(folder / _FILE, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o600), "ab") as log:

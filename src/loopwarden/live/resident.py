@@ -17,7 +17,7 @@ from loopwarden.live.entries import Entry
 from loopwarden.live.errands import Errand, carry_out
 from loopwarden.live.journal import JournalError
 from loopwarden.live.request import Request, unpack
-from loopwarden.live.warden import Warden
+from loopwarden.live.warden import MustWaitError, Warden
 from loopwarden.places import code_version
 
 _IDLE = 1800.0  # seconds
@@ -51,6 +51,8 @@ class _Resident:
             if time.monotonic() - self._checked >= _TICK:
                 self._tick()
         self._leave()
+        if time.monotonic() - self._used > _IDLE:
+            self._warden.scrub()
 
     def _tick(self) -> None:
         self._checked = time.monotonic()
@@ -91,7 +93,7 @@ class _Resident:
     def _take_baselines(self, errand: Errand, request: Request, connection: socket.socket) -> None:
         def store(entries: list[Entry]) -> None:
             with self._lock:
-                self._warden.add(errand.moment.run, entries, request)
+                self._warden.add_gate_work(errand.host, errand.moment.run, entries, request)
 
         with connection, suppress(OSError):
             connection.sendall(marshal.dumps(carry_out(errand, request.environment, store)))
@@ -107,6 +109,8 @@ class _Resident:
         self._used = time.monotonic() if request.words[0] in ("hook", "show") else self._used
         try:
             return self._warden.answer(request)
+        except MustWaitError:
+            return None
         except JournalError as error:
             return str(error)
         except Exception as error:  # noqa: BLE001

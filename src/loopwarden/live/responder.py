@@ -5,12 +5,16 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from loopwarden.engine import messages
-from loopwarden.engine.events import Ending, Event, Message, ToolCall
+from loopwarden.engine.events import MAIN_AGENT, Ending, Event, Message, Prompt, ToolCall
 from loopwarden.engine.ladder import Verdict
 from loopwarden.engine.observing.calls import intent_of
-from loopwarden.gates.calls import CallGate
+from loopwarden.engine.observing.reading import Reading
+from loopwarden.gates import calls
+from loopwarden.gates.objections import objection
+from loopwarden.gates.roots import Roots
 from loopwarden.hosts.moment import Moment, Reply
 from loopwarden.live import entries
+from loopwarden.live.case_links import landmarks
 from loopwarden.live.runs import OpenRun
 from loopwarden.transcripts.prompts import prompt_from
 
@@ -19,13 +23,14 @@ _TOGETHER = 2.0  # seconds within which calls that overlap were made in one repl
 
 
 class Responder:
-    def __init__(self, run: OpenRun, moment: Moment, gate: CallGate, now: float) -> None:
+    def __init__(self, run: OpenRun, moment: Moment, roots: Roots, now: float) -> None:
         self.reply = Reply()
-        self._gate = gate
+        self._roots = roots
         self._run, self._state = run, run.state
         self._moment = moment
         self._now = now
         self._agent = self._agent_at_work()
+        self._last_heard = run.state.updated
 
     def catch_up(self, recent_results: Callable[[], list[ToolCall]]) -> None:
         """Finish the edits that had no hook after them. One that failed may be on record under another id."""
@@ -40,15 +45,15 @@ class Responder:
     def take_in(self) -> None:
         moment = self._moment
         if moment.kind in ("prompt", "before", "turn_end"):
-            self._gate.follow_the_person()
+            self._roots.follow_the_person()
         for call in moment.results:
             self._finish(call)
-        if moment.kind == "prompt" and (prompt := prompt_from(moment.text, moment.agent, self._now)):
+        if moment.kind == "prompt" and (prompt := self._prompt()):
             self._observe(prompt)
         elif moment.kind == "turn_end" and moment.text.strip():
             self._observe(Message(moment.text, moment.agent, self._now))
         elif moment.kind == "batch":
-            self._run.add(entries.BatchEnded(moment.agent))
+            self._run.add(entries.BatchEnded(moment.agent, self._now))
         elif moment.kind == "end":
             self._run.add(entries.Ended(self._now))
 
@@ -67,12 +72,40 @@ class Responder:
     def judge(self, call: ToolCall, number: int) -> None:
         """Before a call. Most hosts say no more of one that a hook has denied, so we record its end ourselves."""
         self._climb(call)
+        self.guard(call, number)
+
+    def guard(self, call: ToolCall, number: int) -> None:
+        """The gates' part in `judge`."""
         ending: Ending = "blocked" if self.reply.deny else "refused"
-        self.reply.deny = self.reply.deny or self._gate.objection(call, self._moment.own_folders) or ""
+        reading = _before_its_result(call)
+        self.reply.deny = self.reply.deny or objection(self._roots, reading, self._moment.own_folders) or ""
         if self.reply.deny:
             self._finish(replace(call, output=self.reply.deny, is_error=True, ending=ending))
         else:
-            self._gate.note(call, number)
+            calls.note_call(self._roots, reading, number, self._now)
+
+    def object_to(self, call: ToolCall) -> None:
+        """Deny what the gates deny, of a call that is not to be taken in."""
+        denial = objection(self._roots, _before_its_result(call), self._moment.own_folders)
+        self.reply.deny = self.reply.deny or denial or ""
+
+    def repeat_verdicts(self) -> None:
+        """This very hook was taken in before, by a process whose answer it did not wait for."""
+        cases = {case.id: case for case in self._state.tracker.cases}
+        for told in self._state.told:
+            if told.time == self._now and told.case in cases:
+                verdict = Verdict(told.action, told.message, cases[told.case])
+                self._put_in_reply(verdict, is_news=told.action in ("notify", "nudge"))
+                if self._moment.call and told.action == "stop":
+                    self.reply.deny = verdict.refusal
+
+    def _prompt(self) -> Prompt | None:
+        moment = self._moment
+        prompt = prompt_from(moment.text, moment.agent, self._now)
+        # We send no prompt to an agent that is stopped, and one without words is a picture.
+        if prompt is None and (self._state.stop or not moment.text.strip()):
+            return Prompt(moment.text, moment.agent, automatic=moment.agent != MAIN_AGENT, time=self._now)
+        return prompt
 
     def _climb(self, call: ToolCall) -> None:
         intent = intent_of(call)
@@ -97,18 +130,25 @@ class Responder:
 
     def _deliver(self, verdict: Verdict) -> None:
         assert verdict.case
-        case, reply = verdict.case, self.reply
-        if verdict.action in ("notify", "nudge") and not self._state.ladder.has_notified(case.id):
-            reply.news.append(messages.headline(case))
+        case = verdict.case
+        is_news = verdict.action in ("notify", "nudge") and not self._state.ladder.has_notified(case.id)
+        self._put_in_reply(verdict, is_news=is_news)
+        stopped_already = verdict.action == "stop" and self._state.stop and self._state.stop.case == case.id
+        if not stopped_already:
+            told = entries.Told(verdict.action, case.id, verdict.message, self._state.calls, self._now, landmarks(case))
+            self._run.add(told)
+
+    def _put_in_reply(self, verdict: Verdict, *, is_news: bool) -> None:
+        assert verdict.case
+        reply = self.reply
+        if is_news:
+            reply.news.append(messages.headline(verdict.case))
         if verdict.action == "nudge":
             reply.context = "\n\n".join(filter(None, (reply.context, verdict.message)))
         elif verdict.action == "block":
             reply.deny = verdict.message
         elif verdict.action == "stop":
             reply.stop = verdict.message
-            if self._state.stop and self._state.stop.case == case.id:
-                return
-        self._run.add(entries.Told(verdict.action, case.id, verdict.message, self._state.calls, self._now))
 
     def _finish(self, call: ToolCall) -> None:
         if call.id in self._state.finished_ids:
@@ -120,8 +160,19 @@ class Responder:
             self._agent = began.agent if self._moment.kind == "after" else self._agent
         else:
             call = replace(call, number=self._state.calls + 1, agent=self._agent, batch=self._marked_batch())
+        self._note_if_unannounced(call, began)
         self._observe(replace(call, time=self._now))
-        self._gate.note_result(call, announced=began is not None)
+        calls.note_result(self._roots, call)
+
+    def _note_if_unannounced(self, call: ToolCall, began: entries.Began | None) -> None:
+        """The hook before a call can be lost, or a turn can end while a subagent's call runs."""
+        ledger = self._state.ledger
+        was_invalid = call.is_error and call.exit_code is None
+        if call.ending in ("refused", "blocked") or (was_invalid and call.ending == "finished"):
+            return
+        outlasted_turn = began is not None and began.time < ledger.settled_at
+        if (began is None or outlasted_turn) and call.number:
+            calls.note_call(self._roots, _before_its_result(call), call.number, self._last_heard or self._now)
 
     def _observe(self, event: Event) -> None:
         self._run.add(self._state.tracker.observe(event))
@@ -154,3 +205,7 @@ class Responder:
                 if began.delegates:
                     return f"subagent-{began.number}"
         return self._moment.agent
+
+
+def _before_its_result(call: ToolCall) -> Reading:
+    return Reading(replace(call, output="", ending="cancelled"))

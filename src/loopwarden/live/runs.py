@@ -1,6 +1,7 @@
 """Runs in a journal, kept warm. Other processes write to it too, so each use first catches up."""
 
 import pickle
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -8,7 +9,9 @@ from dataclasses import dataclass, field
 import msgspec
 
 from loopwarden.engine.observations import SeenCall
-from loopwarden.gates.ledger import Ran, Wrote
+from loopwarden.gates.entries import Ran, Wrote
+from loopwarden.gates.ledger import Span
+from loopwarden.live import upgrade
 from loopwarden.live.entries import BatchEnded, Began, Entry
 from loopwarden.live.journal import Journal
 from loopwarden.live.state import RunState
@@ -18,6 +21,8 @@ from loopwarden.views.snapshot import LiveRun
 _MAX_WARM = 64
 _LAST_ENTRIES = 5000
 _CHECKPOINT_EVERY = 600  # entries; a hook without the resident process replays at most this many
+_TIME_TO_FORGET = 0.3  # seconds
+_QUICK_TO_REWRITE = 20 * 2**20  # bytes
 
 
 @dataclass(slots=True)
@@ -35,6 +40,13 @@ class OpenRun:
         self.state.apply(entry)
         self.fresh.append(entry)
 
+    def changed_spans(self) -> Iterator[tuple[str, int, Span]]:
+        """Those of the calls that have just begun or ended, each with its root and number."""
+        numbers = {entry.number for entry in self.fresh if isinstance(entry, Ran | Wrote | SeenCall)}
+        for root, work in self.state.ledger.open_work.items():
+            for number in work.spans.keys() & numbers:
+                yield root, number, work.spans[number]
+
 
 class Runs:
     def __init__(self, journal: Journal, code: str, on_change: Callable[[OpenRun], None]) -> None:
@@ -49,11 +61,7 @@ class Runs:
         with self.journal.transaction():
             key = self.journal.key_of(host, id, now)
             slot = self.journal.generation, key
-            run = self._warm.pop(slot, None) or self._from_checkpoint(key) or OpenRun(RunState(host, id))
-            for entry in self.journal.entries(key, run.position):
-                run.state.apply(entry)
-                run.position += 1
-            run.fresh = []
+            run = self._caught_up(self._warm.pop(slot, None), key, host, id)
             yield run
             self._store(key, run, now)
         self._warm[slot] = run
@@ -62,23 +70,68 @@ class Runs:
         if len(self._warm) > _MAX_WARM:
             del self._warm[next(iter(self._warm))]
 
+    def read(self, host: str, id: str) -> RunState:
+        """A copy, to which nothing can be added. It can be had while another process is writing."""
+        with self.journal.transaction(writes=False):
+            key = self.journal.find(host, id)
+            return self._caught_up(None, key, host, id).state if key else RunState(host, id)
+
     def snapshots(self, since: float = 0, id: str | None = None) -> list[LiveRun]:
         if not self.journal.exists:
             return []
         with self.journal.transaction(writes=False):
-            return [msgspec.json.decode(data, type=LiveRun) for data in self.journal.snapshots(since, id)]
+            rows = self.journal.snapshots(since, id)
+        return [self._decoded(data) or self.read(host, id).snapshot() for host, id, data in rows]
 
     def steps(self, run: LiveRun) -> list[Step]:
         with self.journal.transaction(writes=False):
-            entries = self.journal.entries(self.journal.key_of(run.format, run.id, run.updated), -_LAST_ENTRIES)
+            key = self.journal.key_of(run.format, run.id, run.updated)
+            entries = self.journal.entries(key, self.journal.length(key) - _LAST_ENTRIES)
             return sorted(
                 (Step.of(entry) for entry in entries if isinstance(entry, SeenCall)), key=lambda step: step.number
             )
+
+    def others_calls(self, host: str, id: str, root: str, since: float) -> list[Span]:
+        if not self.journal.exists:
+            return []
+        with self.journal.transaction(writes=False):
+            return self.journal.spans(root, since, except_key=self.journal.find(host, id))
+
+    def forget_before(self, moment: float) -> None:
+        """What does not fit into the time waits for the next run."""
+        deadline = time.monotonic() + _TIME_TO_FORGET
+        found_some = self.journal.exists
+        while found_some and time.monotonic() < deadline:
+            with self.journal.transaction():
+                found_some = self.journal.forget_before(moment)
+        if self.journal.holds_remains:
+            self.journal.scrub(largest=_QUICK_TO_REWRITE)
+
+    def _caught_up(self, warm: OpenRun | None, key: int, host: str, id: str) -> OpenRun:
+        length = self.journal.length(key)
+        run = warm or self._from_checkpoint(key) or OpenRun(RunState(host, id))
+        if length - run.position > upgrade.MAX_REPLAYED:
+            shown = self._decoded(self.journal.snapshot(key)) or RunState(host, id).snapshot()
+            return OpenRun(upgrade.resumed(self.journal, key, shown, length), length)
+        if length > run.position:
+            for entry in self.journal.entries(key, run.position):
+                run.state.apply(entry)
+        run.position, run.fresh = length, []
+        return run
+
+    def _decoded(self, snapshot: bytes | None) -> LiveRun | None:
+        try:
+            return msgspec.json.decode(snapshot, type=LiveRun) if snapshot else None
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            self.journal.note_problem("a run's summary was worked out anew: it is from a later loopwarden, or damaged")
+            return None
 
     def _store(self, key: int, run: OpenRun, now: float) -> None:
         for entry in run.fresh:
             self.journal.append(key, run.position, entry)
             run.position += 1
+        for root, number, span in run.changed_spans():
+            self.journal.put_span(key, root, number, span)
         if run.has_news:
             self.journal.put_snapshot(key, now, msgspec.json.encode(run.state.snapshot()))
         if run.position - run.checkpointed >= _CHECKPOINT_EVERY:

@@ -3,12 +3,17 @@
 from collections import Counter, deque
 from typing import TypeVar
 
+from msgspec.structs import replace
+
+from loopwarden.engine.cases import Case, CaseFile
 from loopwarden.engine.ladder import Ladder
-from loopwarden.engine.observations import SeenCall, SeenMessage, SeenPrompt
+from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.tracker import Tracker
+from loopwarden.gates.entries import Wrote
 from loopwarden.gates.ledger import Ledger
 from loopwarden.live import entries
+from loopwarden.live.case_links import CaseLinks
 from loopwarden.live.gate_views import gates_of
 from loopwarden.scan.results import outcome_mark
 from loopwarden.views.snapshot import Delivery, LiveRun, Stop, Tracked
@@ -18,6 +23,7 @@ _MAX_CLOSED_CASES = 100
 _MAX_DELIVERIES = 40
 _MAX_OUTCOMES = 20_000
 _TRACKED = 5
+_NO_CASE = 0  # the id for a verdict whose case these detectors do not find
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -38,6 +44,7 @@ class RunState:
         self.pending: dict[int, entries.Began] = {}
         self.latest_began: entries.Began | None = None  # unless a result has come since
         self.finished_ids: dict[str, None] = {}
+        self.taken_in: dict[tuple[str, float | None, str | None], None] = {}  # the kind, time and call of hooks
         self.aliases: dict[str, str] = {}  # where a host tells more of a call afterwards than before
         self.marks_batches = False  # the host has been heard to end one
         self.batches: Counter[str] = Counter()
@@ -45,8 +52,33 @@ class RunState:
         self.heard: deque[entries.Heard] = deque(maxlen=8)
         self.mentioned: set[str] = set()
         self.stop: Stop | None = None
-        self._told: deque[Delivery] = deque(maxlen=_MAX_DELIVERIES)
+        self.told: deque[Delivery] = deque(maxlen=_MAX_DELIVERIES)
         self._outcomes = bytearray()
+        self._links = CaseLinks(self.ladder)
+        self._earlier_cases: list[Case] = []  # of calls that these detectors have not seen
+
+    def start_from(self, shown: LiveRun, first_call: int) -> None:
+        """Keep what was shown of the calls before this one, in place of replaying them."""
+        earlier = [case for case in shown.cases if case.opened_at < first_call]
+        self._earlier_cases = [replace(case, status="expired") if case.status == "open" else case for case in earlier]
+        self.tracker.casebook.opened = max((case.id for case in earlier), default=0)
+        self.calls = shown.calls
+        self._outcomes = bytearray(shown.outcomes.encode())
+
+    def recall(self, entry: entries.Entry) -> None:
+        """Take in one of the entries that `start_from` stands for, without the detectors."""
+        match entry:
+            case SeenPrompt(automatic=False):
+                self.stop = None
+                self.ledger.see_persons_prompt(entry.time or self.updated)
+            case entries.Told(action, case, message, at, time):
+                self.told.append(Delivery(action, case, message, at, time))
+            case entries.Reset():
+                self.told.clear()
+            case SeenCall() | SeenPrompt() | SeenMessage() | entries.Began() | entries.Dismissed() | Wrote():
+                pass
+            case _:
+                self.apply(entry)
 
     def apply(self, entry: entries.Entry) -> None:
         self.updated = max(self.updated, getattr(entry, "time", None) or 0)
@@ -54,26 +86,29 @@ class RunState:
             case SeenCall():
                 self._finish(entry)
             case SeenPrompt() | SeenMessage():
-                self.ladder.see(entry)
+                self._see(entry)
                 if isinstance(entry, SeenPrompt) and not entry.automatic:
                     self.stop = self.latest_began = None
                     self.pending = {number: began for number, began in self.pending.items() if began.id}
-                    self.ledger.see_prompt(entry.time or self.updated)
+                    self.ledger.see_persons_prompt(entry.time or self.updated)
                     self._end_batch(entry.agent)  # an interrupted batch never says that it ended
             case entries.Began():
                 self.calls = max(self.calls, entry.number)
                 self.latest_began = _keep(self.pending, entry.number, entry)
                 self.batch_sizes[entry.agent] += 1
-                self.ledger.see_call(entry.number, entry.time)
-            case entries.BatchEnded(agent):
+                self.ledger.see_call_begin(entry.number)
+                _keep(self.taken_in, ("before", entry.time, entry.id), None)
+            case entries.BatchEnded(agent, time):
                 self._end_batch(agent)
                 self.marks_batches = True
+                _keep(self.taken_in, ("batch", time, None), None)
             case entries.Heard():
                 self.heard.append(entry)
-            case entries.Told(action, case, message, at, time):
-                self.ladder.note(action, case)
-                self._told.append(Delivery(action, case, message, at, time))
-                self.stop = Stop(case, message, time) if action == "stop" else self.stop
+            case entries.Told(action, _, message, at, time):
+                case_id = self._links.apply(entry) or _NO_CASE
+                self.told.append(Delivery(action, case_id, message, at, time))
+                if action == "stop" and case_id != _NO_CASE:
+                    self.stop = Stop(case_id, message, time)
             case entries.Mentioned(message):
                 self.mentioned.add(message)
             case entries.Configured(mode, rules):
@@ -84,15 +119,23 @@ class RunState:
                 self.project, self.started, self.ended = self.project or project, self.started or time, None
             case entries.Ended(time):
                 self.ended = time
-            case entries.Dismissed(case):
-                self.ladder.dismiss(case)
-                self.stop = None if self.stop and self.stop.case == case else self.stop
+            case entries.Dismissed():
+                dismissed = self._links.apply(entry)
+                if self.stop and self.stop.case == dismissed:
+                    self.stop = None
             case entries.Reset():
                 self.tracker.reset()
-                self._told.clear()
+                self.told.clear()
+                self._earlier_cases = []
                 self.stop = None
             case _:
                 self.ledger.apply(entry)
+
+    def _see(self, seen: Observation) -> None:
+        opened = self.tracker.casebook.opened
+        self.ladder.see(seen)
+        if self.tracker.casebook.opened > opened:
+            self._links.see_new_case()
 
     def _end_batch(self, agent: str) -> None:
         self.batches[agent] += self.batch_sizes.pop(agent, 0)
@@ -108,12 +151,13 @@ class RunState:
         if call.number <= _MAX_OUTCOMES:
             self._outcomes += b"." * (call.number - len(self._outcomes))
             self._outcomes[call.number - 1] = ord(outcome_mark(call))
-        self.ladder.see(call)
-        self.ledger.see_call(call.number, call.time or self.updated)
+        _keep(self.taken_in, ("after", call.time, call.id), None)
+        self._see(call)
+        self.ledger.see_call_end(call, call.time or self.updated)
 
     def snapshot(self) -> LiveRun:
-        files = self.tracker.casebook.files
-        dropped = {case.id for case in [case for case in files if case.status != "open"][:-_MAX_CLOSED_CASES]}
+        cases: list[Case | CaseFile] = [*self._earlier_cases, *self.tracker.casebook.files]
+        dropped = {case.id for case in [case for case in cases if case.status != "open"][:-_MAX_CLOSED_CASES]}
         failures = sorted(self.tracker.failures, key=lambda streak: -streak.rounds)[:_TRACKED]
         return LiveRun(
             id=self.id,
@@ -121,10 +165,10 @@ class RunState:
             project=self.project,
             mode=self.ladder.mode,
             calls=self.calls,
-            cases=[case.view() for case in files if case.id not in dropped],
+            cases=[case if isinstance(case, Case) else case.view() for case in cases if case.id not in dropped],
             signals=self.tracker.signals,
             tracked=[Tracked(streak.command, streak.excerpt, streak.rounds) for streak in failures],
-            told=list(self._told),
+            told=list(self.told),
             stop=self.stop,
             started=self.started,
             updated=self.updated,

@@ -1,7 +1,7 @@
 """The settings, and where they come from."""
 
+from loopwarden.places import PROJECT_FILE
 from loopwarden.settings.loading import (
-    PROJECT_FILE,
     SettingsError,
     file_layer,
     lenient_settings,

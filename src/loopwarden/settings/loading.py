@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from loopwarden.files import content_of, decoded
-from loopwarden.places import file_state, places, repository_root
+from loopwarden.places import PROJECT_FILE, file_state, places, repository_root
 from loopwarden.settings.mistakes import DESTINATIONS, mistake_in
 from loopwarden.settings.schema import Settings
-
-PROJECT_FILE = ".loopwarden.toml"
 
 # The mod passes on its settings menu in the first two. Later ones win.
 _VARIABLES = {
@@ -40,6 +38,7 @@ class Layer(NamedTuple):
 
     values: dict[str, Any]
     mistakes: list[str]
+    lost_keys: tuple[str, ...] = Settings.__struct_fields__  # to those mistakes; all, if the file cannot be read
 
 
 def load_settings(folder: Path, environment: Mapping[str, str], **flags: object) -> Settings:
@@ -94,12 +93,13 @@ def _file_layer(path: Path, state: str) -> Layer:
 
 
 def _checked(values: dict[str, Any], origin: str, barred: tuple[str, ...] = ()) -> Layer:
-    layer = Layer({}, [])
+    sound: dict[str, Any] = {}
+    mistakes = []
     for key, value in values.items():
         home = "your own config.toml" if key in _PERSONAL else f"a repository's {PROJECT_FILE}"
         mistake = f"{key} can be set only in {home}" if key in barred else mistake_in(key, value)
         if mistake:
-            layer.mistakes.append(f"{origin}: {mistake}")
+            mistakes.append(f"{origin}: {mistake}")
         else:
-            layer.values[key] = value
-    return layer
+            sound[key] = value
+    return Layer(sound, mistakes, tuple(key for key in values if key not in sound))

@@ -10,6 +10,7 @@ import msgspec
 from loopwarden.engine.ladder import Mode
 from loopwarden.engine.redact import excerpt
 from loopwarden.engine.rules import Kind
+from loopwarden.globs import PatternError, globs_of
 from loopwarden.settings.schema import Settings
 
 DESTINATIONS = ("otel", "otel_environment", "notify")  # never quoted, since they hold secrets
@@ -60,7 +61,13 @@ def _mistake_in_table(table: str, values: dict[str, object]) -> str | None:
             return _unknown(f"{table}.{key}", (f"{table}.{known}" for known in expected))
         if not _fits({table: {required: _SOUND[required], key: value}}):
             return f"{table}.{key} must be {expected[key]}, not {_shown(repr(value))}"
-    return None if required in values else f"{table}.{required} is missing; it must be {expected[required]}"
+    if required not in values:
+        return f"{table}.{required} is missing; it must be {expected[required]}"
+    try:
+        globs_of(msgspec.convert(values.get("paths", ()), tuple[str, ...]))
+    except PatternError as error:
+        return f"{table}.paths: {_shown(str(error))}"
+    return None
 
 
 def _shown(text: str) -> str:

@@ -26,4 +26,4 @@ def check_summary(check: CheckView) -> str:
     if check.state in ("red", "timed-out"):
         parts += [f"attempt {check.attempts} of {check.max_attempts}"] * bool(check.attempts)
         parts += ["the same failure again"] * check.repeated + ["released"] * (not check.held)
-    return f"{', '.join(parts)} ({check.command})"
+    return f"{', '.join(parts)} ({check.command})" if check.command else ", ".join(parts)

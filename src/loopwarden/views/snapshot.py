@@ -8,7 +8,7 @@ from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.ladder import Action, Mode
 from loopwarden.engine.signals import Signal
-from loopwarden.gates.ledger import CheckState
+from loopwarden.gates.entries import CheckState
 
 
 class Tracked(Struct, frozen=True):

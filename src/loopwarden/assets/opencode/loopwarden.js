@@ -1,21 +1,25 @@
 // Written by `loopwarden install opencode`. It passes events to loopwarden and carries out the replies.
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 
 const CLIENT = ["loopwarden"];
 const LIMIT_MS = 1900;
 const GATE_LIMIT_MS = 3_600_000;
+const TURN_END = "event:session.idle";
 const OWN_WORDS = "[loopwarden]";
 
 // Never rejects: an exception in a hook fails the agent's call, and OpenCode sets no time limit.
 function ask(payload) {
   return new Promise((resolve) => {
     const env = { ...process.env, LOOPWARDEN_PACED: "1" };
-    const child = spawn(CLIENT[0], [...CLIENT.slice(1), "hook", "opencode"], { cwd: payload.cwd, env });
+    const cwd = existsSync(payload.cwd) ? payload.cwd : "/";
+    const child = spawn(CLIENT[0], [...CLIENT.slice(1), "hook", "opencode"], { cwd, env });
     const giveUp = () => {
       child.kill();
       resolve("");
     };
-    let timer = setTimeout(giveUp, LIMIT_MS);
+    // On a busy machine Python may not even have started by then, and nobody waits for the end of a turn.
+    let timer = setTimeout(giveUp, payload.hook_event_name === TURN_END ? GATE_LIMIT_MS : LIMIT_MS);
     let text = "";
     child.on("error", giveUp);
     child.on("close", () => {
@@ -51,8 +55,9 @@ export const Loopwarden = async ({ client, directory }) => {
   const text = (words) => [{ type: "text", text: words }];
 
   async function tell(name, session, fields) {
-    const reply = await ask({ hook_event_name: name, cwd: directory, parent: parents.get(session), ...fields });
-    const message = reply.stop ?? reply.notice;
+    const parent = parents.get(session);
+    const reply = await ask({ hook_event_name: name, session_id: parent ?? session, cwd: directory, parent, ...fields });
+    const message = reply.stop ?? reply.notice ?? reply.systemMessage;
     if (message) quietly(() => client.tui.showToast({ body: { message, variant: "warning" } }));
     if (reply.stop) {
       working.delete(session);

@@ -1,0 +1,107 @@
+"""What the journal holds about a run's gates. `live/entries.py` says how these may change."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from loopwarden.gates.repository import Snapshot
+
+CheckState = Literal["green", "red", "timed-out", "unverified", "untrusted", "missing", "unchanged"]
+
+# How likely a call is to write files that it does not name: a build does, `grep` might, and a question hardly.
+Reach = Literal["writes", "looks", "unlikely"]
+
+
+class Pinned(Struct, frozen=True, tag="pinned"):
+    """A repository's declaration before the agent could touch it."""
+
+    root: str
+    check: str | None  # its digest
+    scope: tuple[str, ...] | None
+    time: float
+
+
+class Baselined(Struct, frozen=True, tag="baselined"):
+    """A repository before the first call of a turn that could change it."""
+
+    root: str
+    snapshot: Snapshot | None
+    error: str = ""
+
+
+class Wrote(Struct, frozen=True, tag="wrote"):
+    """A call has begun that names files to change."""
+
+    root: str
+    paths: tuple[str, ...]
+    time: float
+    number: int | None = None  # the first release left it out, and meant the latest call
+    words: frozenset[int] | None = None  # checksums of a few words that it puts there, where the call shows them
+
+
+class Ran(Struct, frozen=True, tag="ran"):
+    """A call has begun that could write anywhere."""
+
+    root: str
+    number: int
+    time: float
+    is_check: bool = False
+    reach: Reach = "writes"
+
+
+class Missed(Struct, frozen=True, tag="missed"):
+    """A hook failed, so from this time a call may have run of which nothing is known."""
+
+    root: str
+    time: float
+
+
+class FoundRed(Struct, frozen=True, tag="found-red"):
+    """The agent ran the check before it changed anything."""
+
+    root: str
+    facts: frozenset[str]  # digests
+
+
+class RefusedEdit(Struct, frozen=True, tag="refused-edit"):
+    path: str
+    time: float
+
+
+class Stamped(Struct, frozen=True, tag="stamped"):
+    shelf: Literal["stage", "handoff"]
+    text: str
+    time: float
+
+
+class Checked(Struct, frozen=True, tag="checked"):
+    """What was decided about one repository at the end of a turn."""
+
+    root: str
+    state: CheckState
+    time: float
+    command: str = ""
+    held: bool = False
+    attempts: int = 0  # refusals since the person's prompt
+    max_attempts: int = 0
+    failure: tuple[str, ...] = ()
+    fingerprint: str | None = None
+    repeated: bool = False
+    already_red: bool = False
+    note: str = ""
+    own_state: str = ""  # a digest of this run's changes
+    whole_state: str = ""  # and of all that the repository held
+
+
+class TurnEnded(Struct, frozen=True, tag="turn-ended"):
+    """The agent tried to end its turn. It goes on if the `Checked` before this held it."""
+
+    root: str
+    time: float
+    declared: str  # a digest of the declaration as the agent left it
+    outside_scope: tuple[str, ...] = ()
+    by_check: dict[str, str] = {}  # files that the check itself changed
+    own: dict[str, str] = {}  # the run's changes as the check left them, if the turn goes on
+
+
+GateEntry = Pinned | Baselined | Wrote | Ran | Missed | FoundRed | RefusedEdit | Stamped | Checked | TurnEnded

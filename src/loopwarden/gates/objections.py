@@ -1,0 +1,77 @@
+"""Calls that the gates deny: edits outside the scope, and commands that are the person's alone. No git runs here."""
+
+import glob
+import re
+from pathlib import Path
+
+from loopwarden.engine.events import OWN_WORDS
+from loopwarden.engine.messages import quoted
+from loopwarden.engine.observing.reading import Reading
+from loopwarden.engine.redact import excerpt
+from loopwarden.gates import scope
+from loopwarden.gates.calls import is_edit, written_paths
+from loopwarden.gates.entries import RefusedEdit
+from loopwarden.gates.own_commands import own_commands
+from loopwarden.gates.roots import Roots
+
+_LISTED = 30  # patterns
+
+# An option, or a word that the shell would turn into another.
+_NOT_A_PLAIN_PATTERN = re.compile(r"""^[-~]|[$`'"\\]|\.\.""")
+
+
+def objection(roots: Roots, reading: Reading, exempt: tuple[str, ...]) -> str | None:
+    """Why the call is denied, if it is. `exempt` are folders that are in every scope."""
+    folder = scope.resolved(reading.folder or "", roots.project)
+    for words in own_commands(reading.call.command or ""):
+        if reason := _only_for_the_person(roots, words, folder):
+            return f"{OWN_WORDS} {reason}"
+    if not is_edit(reading):
+        return None
+    for path in written_paths(reading, roots.project):
+        is_exempt = any(path.is_relative_to(own_folder) for own_folder in exempt)
+        if not is_exempt and (reason := _out_of_scope(roots, path)):
+            return reason
+    return None
+
+
+def _out_of_scope(roots: Roots, path: Path) -> str | None:
+    """The scope is that of the path's own repository or, where that has none, the project's."""
+    for root in filter(None, (roots.root_of(path), roots.root_of(roots.project))):
+        if (allowed := roots.scope_of(root)) is not None:
+            return None if scope.allows(allowed, root, path) else _refuse(roots, root, path, allowed)
+    return None
+
+
+def _refuse(roots: Roots, root: Path, path: Path, allowed: scope.Patterns) -> str:
+    name = excerpt(str(path.relative_to(root) if path.is_relative_to(root) else path))
+    roots.add(RefusedEdit(name, roots.now))
+    listed = ", ".join(quoted(excerpt(pattern)) for pattern in allowed[:_LISTED]) or "none"
+    return (
+        f"{OWN_WORDS} Edit denied: {quoted(name)} is outside this task's scope. Allowed paths: {listed}."
+        " Do not write it another way. If the task needs it,"
+        " ask the person to widen the scope with `loopwarden scope`."
+    )
+
+
+def _only_for_the_person(roots: Roots, words: tuple[str, ...], folder: Path) -> str | None:
+    asks_for_help = words[1:] in (("--help",), ("-h",))
+    if asks_for_help:
+        return None
+    if words[:1] == ("trust",):
+        return "Only the person can approve a check. Ask them to run `loopwarden trust`."
+    if words[:1] == ("scope",) and _may_widen(roots, words[1:], folder):
+        return "Only the person can widen the scope. Say which paths you need, and why."
+    return None
+
+
+def _may_widen(roots: Roots, patterns: tuple[str, ...], folder: Path) -> bool:
+    root = roots.root_of(folder) or folder
+    allowed = roots.scope_of(root)
+    if allowed is None:
+        return False
+    if any(map(_NOT_A_PLAIN_PATTERN.search, patterns)):
+        return True
+    # Without quotes, the shell turns `src/*` into names, and the name of a folder takes in all beneath it.
+    expansions = [name for pattern in patterns for name in glob.glob(pattern, root_dir=folder)]  # noqa: PTH207
+    return not scope.narrows([*expansions, *patterns], allowed, root)
