@@ -2,11 +2,11 @@
 
 import os
 from bisect import bisect_left
-from contextlib import suppress
+from collections.abc import Container
 from operator import attrgetter
 from pathlib import Path
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import Event, Prompt, ToolCall
@@ -19,12 +19,11 @@ from loopwarden.engine.tracker import Tracker
 from loopwarden.scan.results import Findings, Problem, Run, ScannedCase, Spent, Step, outcome_mark
 from loopwarden.scan.spending import dollars_in, tokens_in
 from loopwarden.transcripts.discovery import Candidate
-from loopwarden.transcripts.formats import NotATranscriptError, read_file, whole_runs
+from loopwarden.transcripts.formats import TRANSCRIPT_ENDINGS, NotATranscriptError, read_file, read_source
 from loopwarden.transcripts.recording import Recording, Spend
-from loopwarden.transcripts.source import UnreadableError
+from loopwarden.transcripts.source import Source, UnreadableError
 
 _first_call = attrgetter("first_call")
-_TRANSCRIPT_ENDINGS = (".jsonl", ".ndjson", ".json", ".traj", ".gz")
 
 
 def scan_file(candidate: Candidate, rules: Rules) -> Findings:
@@ -37,12 +36,14 @@ def scan_file(candidate: Candidate, rules: Rules) -> Findings:
 
     path = candidate.path
     try:
-        damaged_lines = read_file(Path(path), start)
-        return Findings(
-            runs=[follower.result(path, damaged_lines * (follower is followers[0])) for follower in followers]
-        )
+        source = Source(Path(path))
+        read_source(source, start)
+        runs = [follower.result(path) for follower in followers]
+        if runs:  # damage belongs to the file, and is told once
+            runs[0] = replace(runs[0], damaged_lines=source.damaged_lines, damage=source.damage)
+        return Findings(runs=runs)
     except UnreadableError as error:
-        stray = isinstance(error, NotATranscriptError) or not path.endswith(_TRANSCRIPT_ENDINGS)
+        stray = isinstance(error, NotATranscriptError) or not path.endswith(TRANSCRIPT_ENDINGS)
         if stray and not candidate.named and not followers and os.access(path, os.R_OK):
             return Findings(skipped=1)
         return Findings(errors=[Problem(path, str(error))])
@@ -50,15 +51,29 @@ def scan_file(candidate: Candidate, rules: Rules) -> Findings:
         return Findings(errors=[Problem(path, f"a fault in loopwarden stopped the reading ({excerpt(repr(error))})")])
 
 
-def steps_in(path: str, id: str | None, rules: Rules) -> list[Step]:
-    """The calls of one run in the file, or none if it cannot be read any more."""
-    events: list[Event] = []
-    with suppress(UnreadableError):
-        events = next((events for run, events in whole_runs(Path(path)) if run.id == id), [])
-    calls = (
-        observe_call(event, event.number or 0, rules, stored=False) for event in events if isinstance(event, ToolCall)
-    )
-    return sorted(map(Step.of, calls), key=lambda step: step.number)
+def steps_in(path: str, id: str | None, rules: Rules, numbers: Container[int] | None = None) -> list[Step]:
+    """The calls of one run in the file, or those with these numbers. Empty if the file cannot be read any more."""
+    runs: list[tuple[Recording, list[Step]]] = []
+
+    def start(format: str) -> Recording:
+        steps: list[Step] = []
+
+        def keep_step(event: Event) -> None:
+            is_other_run = run.id not in (None, id)  # a file may give the id after the first calls
+            if is_other_run or not isinstance(event, ToolCall):
+                return
+            if numbers is None or event.number in numbers:
+                steps.append(Step.of(observe_call(event, event.number or 0, rules, stored=False)))
+
+        run = Recording(format, keep_step)
+        runs.append((run, steps))
+        return run
+
+    try:
+        read_file(Path(path), start)
+    except UnreadableError:
+        return []
+    return sorted(next((steps for run, steps in runs if run.id == id), []), key=attrgetter("number"))
 
 
 class _Follower:
@@ -89,7 +104,7 @@ class _Follower:
             if event.time:
                 self._worked_at[seen.number] = self._worked
 
-    def result(self, path: str, damaged_lines: int) -> Run:
+    def result(self, path: str) -> Run:
         run = self.recording
         run.finish()
         self._spends = sorted(run.spends.values(), key=_first_call)
@@ -102,7 +117,7 @@ class _Follower:
             id=run.id,
             project=run.project,
             ended=self._latest,
-            damaged_lines=damaged_lines,
+            damaged_lines=0,
             outcomes="".join(self._outcomes.get(number, ".") for number in range(1, run.calls + 1)),
         )
 

@@ -1,89 +1,118 @@
 """The `events` format: our own, for any agent without a reader."""
 
 from collections.abc import Iterator, Mapping
-from typing import cast, get_args
 
 from msgspec.structs import replace
 
-from loopwarden.engine.events import MAIN_AGENT, ToolCall, ToolKind
-from loopwarden.transcripts.fields import Record, arguments_of, identifier, integer, moment, string, text_of
+from loopwarden.engine.events import MAIN_AGENT, ToolCall
+from loopwarden.transcripts.event_fields import FIELDS, KINDS, TYPES, as_meant, known_fields
+from loopwarden.transcripts.fields import Record, identifier, moment
 from loopwarden.transcripts.recording import Recording, StartRun
 from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import describe
+from loopwarden.transcripts.tools import command_line, describe
 
-_FIELDS: dict[str, tuple[type | tuple[type, ...], str]] = {
-    **dict.fromkeys(("text", "tool", "command", "path", "cwd", "output"), (str, "a string")),
-    **dict.fromkeys(("id", "agent", "batch"), ((str, int), "a string")),
-    **dict.fromkeys(("is_error", "automatic"), (bool, "true or false")),
-    "input": (dict, "a dict"),
-    "exit_code": (int, "an integer"),
+_PYTHON_TYPES: dict[str, type | tuple[type, ...]] = {
+    **dict.fromkeys(("text", "tool", "command", "path", "cwd", "output"), str),
+    **dict.fromkeys(("id", "agent", "batch"), (str, int)),
+    **dict.fromkeys(("is_error", "automatic"), bool),
+    "input": dict,
+    "exit_code": int,
 }
 
 
 def recognises(record: Record) -> bool:
-    kind = record.get("type")
-    return isinstance(record.get("tool" if kind == "tool" else "text"), str) and kind in ("tool", "prompt", "message")
+    fields, _ = as_meant(record)
+    return _missing_key(fields) is None
+
+
+def resembles(record: Record) -> bool:
+    """Whether the record may have been meant as an event, whatever its type."""
+    fields = known_fields(record)
+    return isinstance(fields.get("tool"), str) or isinstance(fields.get("text"), str)
 
 
 def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
     run = start()
-    for record in records:
-        add(record, run)
-        if record.get("type") in ("tool", "prompt", "message") and not recognises(record):
-            source.damaged_lines += 1
-
-
-def validate(record: Mapping[str, object]) -> None:
-    """For the API, where a mistake should show. The reader of files takes a field of the wrong type as absent."""
-    kind = record.get("type")
-    if kind not in ("tool", "prompt", "message"):
-        raise ValueError(f"type must be 'prompt', 'message' or 'tool', not {kind!r}")
-    if record.get(required := "tool" if kind == "tool" else "text") is None:
-        raise ValueError(f"{required} is required")
-    for key, (types, expected) in _FIELDS.items():
-        value = record.get(key)
-        if value is not None and (not isinstance(value, types) or (type(value) is bool and types is not bool)):
-            raise ValueError(f"{key} must be {expected}, not {type(value).__name__}")
-    if record.get("kind") not in (None, *get_args(ToolKind)):
-        raise ValueError(f"kind must be one of {', '.join(get_args(ToolKind))}, not {record['kind']!r}")
-    if record.get("time") and moment(record["time"]) is None:
-        raise ValueError("time must be ISO 8601, or seconds since the epoch")
-
-
-def agent_of(record: Record) -> str:
-    return identifier(record.get("agent")) or MAIN_AGENT
+    for number, record in enumerate(records, 1):
+        fields, mistakes = _fields_and_mistakes(record)
+        _add_fields(fields, run)
+        if mistakes:
+            source.note_damage("; ".join(mistakes), record_number=number)
+    source.count_other_values_as_damage()
 
 
 def add(record: Record, run: Recording) -> None:
-    if not recognises(record):
-        return
-    agent = agent_of(record)
-    time = moment(record.get("time"))
-    if record["type"] == "prompt":
-        run.prompt(record["text"], time, agent, automatic=record.get("automatic") is True)
-    elif record["type"] == "message":
-        run.message(record["text"], time, agent)
-    else:
-        own_id = identifier(record.get("id"))
-        id = own_id and f"{agent}/{own_id}"
-        is_error = record.get("is_error")
-        run.call(call_of(record), id, time, agent, identifier(record.get("batch")))
-        run.result(
-            id,
-            text_of(record.get("output")),
-            exit_code=integer(record.get("exit_code")),
-            is_error=is_error if isinstance(is_error, bool) else None,
-        )
+    fields, _ = as_meant(record)
+    _add_fields(fields, run)
+
+
+def mistakes_in(record: Record) -> list[str]:
+    _, mistakes = _fields_and_mistakes(record)
+    return mistakes
+
+
+def validate(record: Mapping[str, object]) -> None:
+    """Raises ValueError unless each field has its proper type. A program can be corrected, unlike an old file."""
+    fields = known_fields(record)
+    if fields.get("type") not in TYPES:
+        raise ValueError(f"type must be {FIELDS['type'].expected}, not {fields.get('type')!r}")
+    if missing := _missing_key(fields):
+        raise ValueError(f"{missing} is required")
+    for key, types in _PYTHON_TYPES.items():
+        value = fields.get(key)
+        is_bool_for_number = isinstance(value, bool) and types is not bool
+        if key in fields and (is_bool_for_number or not isinstance(value, types)):
+            raise ValueError(f"{key} must be {FIELDS[key].expected}, not {type(value).__name__}")
+    if fields.get("kind") not in (None, *KINDS):
+        raise ValueError(f"kind must be {FIELDS['kind'].expected}, not {fields['kind']!r}")
+    if fields.get("time") and moment(fields["time"]) is None:
+        raise ValueError(f"time must be {FIELDS['time'].expected}")
+
+
+def agent_of(record: Record) -> str:
+    return identifier(known_fields(record).get("agent")) or MAIN_AGENT
 
 
 def call_of(record: Record) -> ToolCall:
-    guess = describe(record["tool"], arguments_of(record.get("input")))
-    command = string(record.get("command")) or guess.command
-    kind = "shell" if command and guess.kind == "other" else guess.kind
-    return replace(
-        guess,
-        kind=cast(ToolKind, record["kind"]) if record.get("kind") in get_args(ToolKind) else kind,
-        command=command,
-        path=string(record.get("path")) or guess.path,
-        cwd=string(record.get("cwd")) or guess.cwd,
-    )
+    fields, _ = as_meant(record)
+    return _call_in(fields)
+
+
+def _missing_key(fields: Record) -> str | None:
+    required = ("type", "tool" if fields.get("type") == "tool" else "text")
+    return next((key for key in required if key not in fields), None)
+
+
+def _fields_and_mistakes(record: Record) -> tuple[Record, list[str]]:
+    fields, mistakes = as_meant(record)
+    missing = _missing_key(fields)
+    if missing and missing not in known_fields(record):  # one that is there but unreadable has its mistake already
+        mistakes.insert(0, f"{missing} is required")
+    return fields, mistakes
+
+
+def _add_fields(fields: Record, run: Recording) -> None:
+    if _missing_key(fields):
+        return
+    agent, time = fields.get("agent") or MAIN_AGENT, fields.get("time")
+    if fields["type"] == "prompt":
+        run.prompt(fields["text"], time, agent, automatic=fields.get("automatic", False))
+    elif fields["type"] == "message":
+        run.message(fields["text"], time, agent)
+    else:
+        id = f"{agent}/{fields['id']}" if fields.get("id") else None
+        run.call(_call_in(fields), id, time, agent, fields.get("batch"))
+        run.result(id, fields.get("output", ""), exit_code=fields.get("exit_code"), is_error=fields.get("is_error"))
+
+
+def _call_in(fields: Record) -> ToolCall:
+    given = fields.get("input", {})
+    guess = describe(fields["tool"], given if isinstance(given, dict) else {"input": given})
+    command = fields.get("command") or guess.command
+    kind = fields.get("kind") or guess.kind
+    if command and kind == "other" and "kind" not in fields:
+        kind = "shell"
+    if kind == "shell" and not command:
+        command = command_line(given)  # a shell's only argument is its command
+    path, cwd = fields.get("path") or guess.path, fields.get("cwd") or guess.cwd
+    return replace(guess, kind=kind, command=command, path=path, cwd=cwd)

@@ -25,6 +25,7 @@ _MAX_RATIO = 100  # …so many times its size
 _LINE_COST = 256  # bytes that a line counts for at least, since millions of empty ones take time too
 _MAX_DAMAGED = 1000  # lines before the first record, or places in one record
 _BUFFER = 2**18  # lines are long, and a small buffer doubles the time to find their ends
+_MAX_CAUSES = 5  # damaged lines whose cause is kept
 _PREAMBLE_LINES = 100  # stray log lines that may stand above a document
 
 _GZIP = b"\x1f\x8b"
@@ -42,8 +43,11 @@ class Source:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.line: int | None = None  # where the latest record stands; unknown inside a document
         self.damaged_lines = 0
+        self.damage: list[str] = []  # the place and cause of the first few
         self.too_deep = False
+        self._other_values = 0  # sound JSON, but no object
 
     def records(self) -> Iterator[Record]:
         with ExitStack() as stack:
@@ -55,7 +59,25 @@ class Source:
                 if isinstance(value, dict):
                     yield value
                 else:
-                    yield from mappings(value)
+                    items = value if isinstance(value, list) else [value]
+                    records = mappings(items)
+                    self._other_values += len(items) - len(records)
+                    yield from records
+
+    def note_damage(self, cause: str, record_number: int | None = None) -> None:
+        if self.line:
+            cause = f"line {self.line}: {cause}"
+        elif record_number:
+            cause = f"record {record_number}: {cause}"
+        self.damaged_lines += 1
+        if len(self.damage) < _MAX_CAUSES:
+            self.damage.append(cause)
+
+    def count_other_values_as_damage(self) -> None:
+        """For a reader whose format has nothing but objects, once it has read them all."""
+        if self._other_values:
+            self.damaged_lines += self._other_values
+            self.damage.append("a value is not a JSON object")
 
     def records_in(self, line: bytes) -> list[Record]:
         try:
@@ -64,8 +86,10 @@ class Source:
             return mappings(self._salvage(line))
 
     def _lines(self, stream: IO[bytes], limit: float) -> Iterator[bytes]:
+        number = 0
         try:
             while line := stream.readline(MAX_RECORD_BYTES + 1):
+                self.line = number = number + 1
                 if len(line) > _MAX_VALUES:
                     _check_size(line, "a line")
                 if (limit := limit - len(line) - _LINE_COST) < 0:
@@ -75,7 +99,8 @@ class Source:
                 if not line.isspace():
                     yield line
         except EOFError:  # a cut archive still gives what it has
-            self.damaged_lines += 1
+            self.line = number + 1
+            self.note_damage("the gzip data is cut off")
         except (zlib.error, gzip.BadGzipFile) as error:
             raise UnreadableError(f"the gzip data is damaged ({error})") from error
 
@@ -103,6 +128,7 @@ class Source:
             data += line
             if len(data) > MAX_RECORD_BYTES:
                 break
+        self.line = None
         _check_size(data, "the JSON document")
         try:
             return [_decode(data)]
@@ -124,7 +150,8 @@ class Source:
                 values.append(without_surrogates(value))
             except (ValueError, RecursionError) as error:
                 self.too_deep |= isinstance(error, RecursionError)
-                self.damaged_lines, failures = self.damaged_lines + 1, failures + 1
+                self.note_damage("not a whole JSON record")
+                failures += 1
                 position = text.find("\n{", start.start())
                 if position < 0 or failures > _MAX_DAMAGED:
                     break

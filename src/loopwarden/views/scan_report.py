@@ -36,11 +36,18 @@ def print_report(console: Console, findings: Findings, top: int) -> None:
     _print_signals(console, findings.runs)
     for run in findings.runs:
         if run.damaged_lines:
-            console.print(plain(f"Skipped {counted(run.damaged_lines, 'damaged line')} in {run.path}", "yellow"))
+            _print_damage(console, run)
     if findings.skipped:
         console.print(Text(f"Passed over {counted(findings.skipped, 'file')} in no transcript format.", "dim"))
     if loops:
         console.print(Text("\nRepetition is evidence, not proof: read the calls before you act on them.", "italic"))
+
+
+def _print_damage(console: Console, run: Run) -> None:
+    lines = counted(run.damaged_lines, "damaged line")
+    console.print(plain(f"Skipped {lines} in {run.path}, wholly or in part", "yellow"))
+    for cause in run.damage:
+        console.print(plain(f"  {cause}", "yellow"))
 
 
 def _totals(runs: list[Run], cases: list[ScannedCase]) -> Text:
