@@ -29,6 +29,17 @@ def _since(ctx: click.Context, param: click.Parameter, text: str | None) -> floa
         raise click.BadParameter("give an age such as 90m, 12h, 7d or 2w, or a date such as 2026-03-01") from error
 
 
+def _report_path(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path is not None:
+        from loopwarden.dashboard.report_file import ReportFileError, check_destination
+
+        try:
+            check_destination(path)
+        except ReportFileError as error:
+            raise click.BadParameter(printable(str(error))) from error
+    return path
+
+
 @click.command(short_help="Find loops in recorded runs.")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @click.option("--demo", is_flag=True, help="Scan a small bundled example.")
@@ -40,7 +51,12 @@ def _since(ctx: click.Context, param: click.Parameter, text: str | None) -> floa
 @click.option("--top", type=click.IntRange(0), default=10, help="Loops to show (default 10); 0 shows all.")
 @click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
 @click.option("--jsonl", is_flag=True, help="Print a line of JSON for each run and error, as they come.")
-@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write a page to share.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    callback=_report_path,
+    help="Also write a page to share, into a new file or over an earlier report.",
+)
 @click.option("--fail-on-loop", is_flag=True, help="Exit with status 3 if there is a loop.")
 @click.option("--jobs", type=click.IntRange(1), help="Processes to use (default: one for each core).")
 @click.option("--no-cache", is_flag=True, help="Read every file again, and store nothing.")

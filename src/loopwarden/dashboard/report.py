@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from loopwarden.dashboard.page import document
+from loopwarden.dashboard.report_file import save
 from loopwarden.dashboard.rows import paired
 from loopwarden.engine.rules import Rules
 from loopwarden.scan.one_file import steps_in
@@ -15,7 +16,7 @@ def write_report(path: Path, findings: Findings, rules: Rules) -> None:
     pairs = paired(findings.runs, [])
     pages = {key: pair.page(key, _steps_near_loops(pair.recorded, rules)) for key, pair in pairs.items()}
     history = {"runs": [page.row for page in pages.values()], "unread": len(findings.errors)}
-    path.write_bytes(document({"history": history, "pages": pages}))
+    save(path, document({"history": history, "pages": pages}))
 
 
 def _steps_near_loops(run: Run | None, rules: Rules) -> list[Step]:
@@ -23,4 +24,4 @@ def _steps_near_loops(run: Run | None, rules: Rules) -> list[Step]:
     if run is None or not run.cases or not Path(run.path).is_file():
         return []
     near = {number + step for case in run.cases for number in case.calls for step in range(-_AROUND, _AROUND + 1)}
-    return [step for step in steps_in(run.path, run.id, rules) if step.number in near]
+    return steps_in(run.path, run.id, rules, near)
