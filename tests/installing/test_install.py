@@ -33,7 +33,9 @@ def test_install_and_uninstall_can_be_repeated_and_leave_nothing(user, host, sco
     installed = tree(folder)
     assert installed
     assert "Already installed" in user.run("install", host, "--scope", scope).stdout
-    assert f"✓ {host} ({scope})" in user.run("doctor").stdout
+    # Codex runs no hook until the person trusts it.
+    mark = "✗" if host == "codex" else "✓"
+    assert f"{mark} {host} ({scope})" in user.run("doctor", GEMINI_CLI_TRUST_WORKSPACE="true").stdout
     user.run("uninstall", host, "--scope", scope, "--dry-run")
     assert tree(folder) == installed
     assert [user.run("uninstall", host, "--scope", scope).returncode for _ in range(2)] == [0, 0]
@@ -114,6 +116,36 @@ def test_an_install_that_stopped_halfway_is_noticed_and_completed(user, settings
     shutil.rmtree(user.home / ".claude/skills/loopwarden/hooks")
     assert user.run("doctor").returncode == 1
     user.run("install", "claude-code")
+    assert tree(user.home) == whole
+
+
+@pytest.mark.parametrize(
+    ("host", "name"),
+    [
+        ("opencode", ".config/opencode/plugins/loopwarden.js"),
+        ("claude-code", ".claude/skills/loopwarden/hooks/hooks.json"),
+    ],
+)
+def test_the_persons_own_file_under_our_name_is_neither_replaced_nor_removed(user, host, name):
+    theirs = user.home / name
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("{}")
+    (theirs.parents[1] / "tsconfig.json").write_text("{}")
+    before = tree(user.home)
+    done = user.run("install", host)
+    assert (done.returncode, f"{theirs} was not written by" in done.stderr) == (1, True)
+    assert "Not installed" in user.run("uninstall", host).stdout
+    assert tree(user.home) == before
+
+
+@pytest.mark.parametrize("host", ["opencode", "claude-code"])
+def test_our_own_files_are_known_without_a_receipt(user, host):
+    user.run("install", host)
+    whole = tree(user.home)
+    shutil.rmtree(user.state / "receipts")
+    for path in [*user.home.rglob("loopwarden.js"), *user.home.rglob("register.tsx")]:
+        path.write_text(path.read_text() + "// as an earlier version had it")
+    user.run("install", host).check_returncode()
     assert tree(user.home) == whole
 
 

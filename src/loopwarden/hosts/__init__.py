@@ -1,6 +1,6 @@
 """The agents that we hook into. A host only decodes payloads, encodes replies and says what to install."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
@@ -24,9 +24,6 @@ class Host(Protocol):
     def encode(self, moment: Moment, reply: Reply) -> Record: ...
 
     def wiring(self, project: Path | None, environment: Mapping[str, str]) -> Wiring: ...
-
-    def troubles(self, wiring: Wiring, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-        """What in the host's own settings keeps installed hooks from running, each with its fix."""
 
 
 def encoded_reply(host: str, moment: Moment, reply: Reply) -> bytes:

@@ -1,14 +1,13 @@
 """Claude Code 2.1.287 and later."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from loopwarden.engine.events import ToolCall
-from loopwarden.files import text_in
+from loopwarden.hosts import foreign
 from loopwarden.hosts.moment import Kind, Moment, Reply, call_from, moment_of
 from loopwarden.hosts.wiring import CALL_TIMEOUT, TURN_END_TIMEOUT, Wiring, client_words, hook_command
 from loopwarden.places import ASSETS, home_folder
@@ -37,14 +36,17 @@ _SHARED_FILES = (".claude-plugin/plugin.json", "hooks/register.tsx", "skills/sta
 
 
 def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
-    if _is_foreign(payload) or not (moment := moment_of(payload, _KINDS)):
+    if sender := foreign.sender_of(payload, environment):
+        foreign.note_ignored(sender, environment)
+        return None
+    if not (moment := moment_of(payload, _KINDS)):
         return None
     moment.text = text_of(payload.get("prompt") or payload.get("last_assistant_message"))
     moment.takes_context = moment.kind in ("prompt", "after", "batch")
     moment.marks_batches = environment.get("CLAUDE_CODE_SESSION_ID") == moment.run
     if moment.kind == "before":
         moment.call = call_from(payload, moment.cwd)
-        own = _own_folder(environment).resolve()
+        own = own_folder(environment).resolve()
         moment.own_folders = (str(own / "plans"), str(own / "projects"))
     elif moment.kind == "after":
         moment.results = [_result(payload, call_from(payload, moment.cwd))]
@@ -71,7 +73,7 @@ def encode(moment: Moment, reply: Reply) -> Record:
 
 def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
     """Plain hooks do the watching. The mod only draws, and loads from the skills folder where mods are available."""
-    folder = project / ".claude" if project else _own_folder(environment)
+    folder = project / ".claude" if project else own_folder(environment)
     handler = {"type": "command", "command": hook_command("claude-code")}
     hooks = {event: handler | {"timeout": TURN_END_TIMEOUT if event == "Stop" else CALL_TIMEOUT} for event in _EVENTS}
     files = {name: (_PLUGIN / name).read_text("utf-8") for name in _SHARED_FILES}
@@ -85,18 +87,8 @@ def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
     )
 
 
-def troubles(wiring: Wiring, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    if wiring.settings_file and re.search(r'"disableAllHooks"\s*:\s*true', text_in(wiring.settings_file)):
-        yield "all hooks are switched off", f"Remove disableAllHooks from {wiring.settings_file}."
-
-
-def _own_folder(environment: Mapping[str, str]) -> Path:
+def own_folder(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("CLAUDE_CONFIG_DIR") or home_folder(environment) / ".claude")
-
-
-def _is_foreign(payload: Record) -> bool:
-    """Cursor and Copilot CLI load Claude Code's hooks too. Only Copilot's payloads carry a time."""
-    return any(key in payload for key in ("cursor_version", "conversation_id", "sessionId", "timestamp", "tool_result"))
 
 
 def _result(payload: Record, call: ToolCall) -> ToolCall:

@@ -1,19 +1,16 @@
 """Codex CLI, as of 0.169."""
 
-import tomllib
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from loopwarden.engine.events import ToolCall
-from loopwarden.files import text_in
 from loopwarden.hosts.moment import Kind, Moment, Reply, call_from, moment_of
 from loopwarden.hosts.wiring import CALL_TIMEOUT, TURN_END_TIMEOUT, Wiring, hook_command
 from loopwarden.places import home_folder
 from loopwarden.transcripts import codex_tail
-from loopwarden.transcripts.fields import Record, mapping, text_of
+from loopwarden.transcripts.fields import Record, text_of
 from loopwarden.transcripts.results import completed
 
 PROGRAM = "codex"
@@ -30,7 +27,9 @@ _UNUSED = ("SubagentStart", "SubagentStop", "PreCompact", "PostCompact", "Permis
 _KINDS: dict[str, Kind | None] = {**dict.fromkeys(_UNUSED), **_EVENTS}
 _TIMEOUTS = {"Stop": TURN_END_TIMEOUT, "SessionEnd": 3}
 
-_TRUST = "Start `codex` in a terminal and trust loopwarden's hooks when it asks. Until then it skips them, silently."
+TRUST_ADVICE = (
+    "Start `codex` in a terminal and trust loopwarden's hooks when it asks. Until then it skips them, silently."
+)
 
 
 def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
@@ -73,24 +72,10 @@ def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
     """Any change to a handler revokes Codex's trust in it, so these stay constant."""
     handler = {"type": "command", "command": hook_command("codex")}
     hooks = {event: handler | {"timeout": _TIMEOUTS.get(event, CALL_TIMEOUT)} for event in _EVENTS}
-    return Wiring((project / ".codex" if project else _own_folder(environment)) / "hooks.json", hooks, advice=_TRUST)
+    return Wiring(
+        (project / ".codex" if project else own_folder(environment)) / "hooks.json", hooks, advice=TRUST_ADVICE
+    )
 
 
-def troubles(wiring: Wiring, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    config: Record = {}
-    with suppress(ValueError):
-        config = tomllib.loads(text_in(_own_folder(environment) / "config.toml"))
-    states = mapping(config, "hooks", "state")
-    trusted = {
-        key.split(":")[-3].replace("_", "").lower()
-        for key in states
-        if key.startswith(f"{wiring.settings_file}:")
-        and key.count(":") >= 3
-        and mapping(states[key]).get("trusted_hash")
-    }
-    if waiting := [event for event in _EVENTS if event.lower() not in trusted]:
-        yield f"Codex has not been told to trust the hooks for {', '.join(waiting)}", _TRUST
-
-
-def _own_folder(environment: Mapping[str, str]) -> Path:
+def own_folder(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("CODEX_HOME") or home_folder(environment) / ".codex")

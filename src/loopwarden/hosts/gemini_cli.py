@@ -1,10 +1,8 @@
 """Gemini CLI, as of 0.61. Its payloads name no call and no agent."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from loopwarden.files import text_in
 from loopwarden.hosts.moment import Kind, Moment, Reply, call_from, moment_of
 from loopwarden.hosts.wiring import CALL_TIMEOUT, TURN_END_TIMEOUT, Wiring, hook_command
 from loopwarden.places import home_folder
@@ -12,6 +10,7 @@ from loopwarden.transcripts.fields import Record, mapping, text_of
 from loopwarden.transcripts.results import completed
 
 PROGRAM = "gemini"
+HOOK_NAME = "loopwarden"  # by which the person can switch our hooks off
 
 _EVENTS: dict[str, Kind] = {
     "SessionStart": "start",
@@ -34,7 +33,7 @@ def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
     moment.delegates = call.tool == "invoke_agent"
     if moment.kind == "before":
         moment.call = call
-        moment.own_folders = (str(_own_folder(environment).resolve() / "tmp"),)
+        moment.own_folders = (str(own_folder(environment).resolve() / "tmp"),)
     elif moment.kind == "after":
         response = mapping(payload, "tool_response")
         text = text_of(mapping(response, "error").get("message") or response.get("llmContent"))
@@ -55,20 +54,14 @@ def encode(moment: Moment, reply: Reply) -> Record:
 
 
 def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
-    handler = {"name": "loopwarden", "type": "command", "command": hook_command("gemini-cli")}
+    handler = {"name": HOOK_NAME, "type": "command", "command": hook_command("gemini-cli")}
     seconds = {event: TURN_END_TIMEOUT if event == "AfterAgent" else CALL_TIMEOUT for event in _EVENTS}
     return Wiring(
-        (project / ".gemini" if project else _own_folder(environment)) / "settings.json",
+        (project / ".gemini" if project else own_folder(environment)) / "settings.json",
         {event: handler | {"timeout": timeout * 1000} for event, timeout in seconds.items()},
         advice="Sessions that start from now on are watched" + ", in a folder that Gemini trusts" * bool(project) + ".",
     )
 
 
-def troubles(wiring: Wiring, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    text = text_in(wiring.settings_file) if wiring.settings_file else ""
-    if re.search(r'"hooksConfig"\s*:\s*\{[^}]*("enabled"\s*:\s*false|"loopwarden")', text):
-        yield "our hooks are switched off", f"See hooksConfig in {wiring.settings_file}."
-
-
-def _own_folder(environment: Mapping[str, str]) -> Path:
+def own_folder(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("GEMINI_CLI_HOME") or home_folder(environment)) / ".gemini"

@@ -1,13 +1,13 @@
 """OpenCode, as of 1.18, through the plugin in `assets/opencode`. A payload is the arguments of one of its hooks."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from loopwarden.engine.events import ToolCall
-from loopwarden.hosts.moment import Kind, Moment, Reply, call_from, moment_of
+from loopwarden.hosts.moment import Kind, Moment, PayloadError, Reply, call_from, moment_of
 from loopwarden.hosts.wiring import Wiring, client_words
 from loopwarden.places import ASSETS, home_folder
 from loopwarden.transcripts.fields import Record, integer, mapping, string, text_of
@@ -40,6 +40,8 @@ def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
         moment.call = _call(given, output.get("args"), moment.cwd)
     elif part := mapping(properties, "part"):  # a call that fails skips `tool.execute.after`
         state = mapping(part, "state")
+        if part.get("type") == "tool" and "status" not in state:
+            raise PayloadError("its tool call had no status")
         if state.get("status") != "error":
             return None
         call = _call(part, state.get("input"), moment.cwd)
@@ -66,11 +68,6 @@ def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
         },
         advice="Sessions that start from now on are watched. `opencode run` exits before a red check can hold it.",
     )
-
-
-def troubles(wiring: Wiring, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    if environment.get("OPENCODE_PURE", "0") not in ("", "0", "false"):
-        yield "OPENCODE_PURE keeps plugins from loading", "Unset it."
 
 
 def _call(about: Record, arguments: object, cwd: str | None) -> ToolCall:

@@ -1,39 +1,26 @@
 """What `doctor` looks at. Each finding that is not fine names its fix."""
 
-import json
-import re
-import shlex
-import shutil
-import subprocess
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from loopwarden.exports.destinations import notify_receiver, otel_endpoint, otel_environment, otel_receiver
 from loopwarden.gates.trust import approval_of, digest_of
-from loopwarden.hosts import HOSTS, host_named
-from loopwarden.hosts.wiring import Wiring
+from loopwarden.hosts import HOSTS
+from loopwarden.hosts.foreign import last_ignored
 from loopwarden.installing import bb
-from loopwarden.installing.hook_settings import registered
-from loopwarden.installing.plans import Installation, InstallError, read_settings
+from loopwarden.installing.finding import DAY, Finding, ago
+from loopwarden.installing.host_checkup import host_findings
 from loopwarden.live import problems
 from loopwarden.live.asking import WardenError, live_runs, resident_id
-from loopwarden.live.detour import PROBE
-from loopwarden.places import home_folder, places, repository_root
+from loopwarden.places import places, repository_root
 from loopwarden.settings import Settings, lenient_settings
-from loopwarden.views.quantities import counted, duration
+from loopwarden.views.quantities import counted
+from loopwarden.views.snapshot import LiveRun
 
-_DAY = 86_400
 _LISTED_PROBLEMS = 8
-
-
-class Finding(NamedTuple):
-    level: Literal["ok", "note", "problem"]
-    text: str
-    fix: str = ""
 
 
 def findings(folder: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
@@ -45,79 +32,36 @@ def findings(folder: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
     root = repository_root(folder) or folder
     if settings.check and digest_of(settings.check) not in approval_of(root, places(environment).state).checks:
         yield Finding("note", "This repository's check is not approved, so it does not run.", "Run `loopwarden trust`.")
-    of_hosts = [finding for host in HOSTS for finding in _of_host(host, root, environment)]
+    state = places(environment).state
+    runs, of_journal = _read_journal(state)
+    of_hosts = [finding for host in HOSTS for finding in host_findings(host, folder, environment, runs)]
     yield from of_hosts or [Finding("note", "Not installed in any agent.", "Run `loopwarden install HOST`.")]
+    yield from _of_other_agents(state)
     if bb.is_installed(environment):
         yield Finding("ok", "bb: the plugin is in place; the agents' own hooks report to it")
     if settings.otel:
         yield from _of_otel(settings, environment)
     if settings.notify:
         yield from _of_notify(settings)
-    yield from _of_storage(places(environment).state)
+    yield of_journal
+    yield from _of_storage(state)
 
 
-def _of_host(name: str, project: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
-    host = host_named(name)
-    program = shutil.which(host.PROGRAM, path=environment.get("PATH"))
-    installed = False
-    scopes = [("user", None), ("project", project)]
-    for scope, root in scopes[:1] if project == home_folder(environment) else scopes:
-        wiring = host.wiring(root, environment)
-        reinstall = f"Run `loopwarden install {name}{' --scope project' * bool(root)}`."
-        try:
-            if _is_installed(wiring):
-                installed = True
-                yield from _of_wiring(f"{name} ({scope})", wiring, reinstall, environment)
-                yield from (
-                    Finding("problem", f"{name}: {text}", fix) for text, fix in host.troubles(wiring, environment)
-                )
-        except InstallError as error:
-            yield Finding("problem", str(error), "Correct the file.")
-    if installed and program and (oldest := getattr(host, "OLDEST", None)):
-        yield from _of_version(name, program, oldest)
-    elif program and not installed:
-        yield Finding("note", f"{name}: no hooks of ours in its settings", f"Run `loopwarden install {name}`.")
-
-
-def _is_installed(wiring: Wiring) -> bool:
-    hooked = wiring.settings_file and registered(read_settings(wiring.settings_file)[1])
-    return bool(hooked) or any(path.exists() for path in wiring.files)
-
-
-def _of_wiring(name: str, wiring: Wiring, reinstall: str, environment: Mapping[str, str]) -> Iterator[Finding]:
-    handlers = registered(read_settings(wiring.settings_file)[1]) if wiring.settings_file else {}
-    commands = {str(handler["command"]) for group in handlers.values() for handler in group}
-    if broken := next(filter(None, (_why_broken(command, environment) for command in commands)), None):
-        yield Finding("problem", f"{name}: the hook does not work: {broken}", reinstall)
-    elif changes := Installation(wiring, places(environment).state).plan_install():
-        yield Finding("problem", f"{name}: {changes[-1].path} is not as this version installs it", reinstall)
-    else:
-        yield Finding("ok", f"{name}: installed in {wiring.settings_file or next(iter(wiring.files))}")
-
-
-def _why_broken(command: str, environment: Mapping[str, str]) -> str | None:
+def _read_journal(folder: Path) -> tuple[list[LiveRun] | None, Finding]:
+    """All its runs, or None if it cannot be read, and what there is to say about it."""
     try:
-        missing = [word for word in shlex.split(command) if word.startswith("/") and not Path(word).exists()]
-        if missing:
-            return f"{missing[0]} is gone"
-        switched_on = {**environment, "LOOPWARDEN_DISABLE": "0"}
-        done = subprocess.run(command, shell=True, input=PROBE, capture_output=True, env=switched_on, timeout=10)
-        return None if done.stdout and json.loads(done.stdout) == json.loads(PROBE) else "it gave no answer"
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        return str(error)
+        runs = live_runs(0)
+    except WardenError as error:
+        return None, Finding("problem", str(error), "Hooks let everything pass until it can be used.")
+    recent = [run for run in runs if run.updated >= time.time() - DAY]
+    return runs, Finding("ok", f"Journal: {counted(len(recent), 'run')} in the last day, in {folder}")
 
 
-def _of_version(name: str, program: str, oldest: tuple[int, ...]) -> Iterator[Finding]:
-    try:
-        printed = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=10).stdout
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        yield Finding("note", f"{name}: its version is unknown ({error})")
-        return
-    found = re.search(r"(\d+)\.(\d+)\.(\d+)", printed)
-    if found and tuple(map(int, found.groups())) < oldest:
-        yield Finding(
-            "problem", f"{name} {found[0]} is too old", f"Update it to {'.'.join(map(str, oldest))} or later."
-        )
+def _of_other_agents(folder: Path) -> Iterator[Finding]:
+    for sender, when in last_ignored(folder).items():
+        if when >= time.time() - DAY:
+            text = f"A claude-code hook was ignored, last {ago(when)}: it looked like a call from {sender}"
+            yield Finding("note", text, f"{sender} loads Claude Code's hooks too, and is not watched.")
 
 
 def _of_otel(settings: Settings, environment: Mapping[str, str]) -> Iterator[Finding]:
@@ -160,18 +104,15 @@ def _missing_extra(name: str) -> Finding:
 
 
 def _of_storage(folder: Path) -> Iterator[Finding]:
-    now = time.time()
-    try:
-        runs = live_runs(now - _DAY)
-        yield Finding("ok", f"Journal: {counted(len(runs), 'run')} in the last day, in {folder}")
-    except WardenError as error:
-        yield Finding("problem", str(error), "Hooks let everything pass until it can be used.")
     if unwritable := problems.why_unwritable(folder):
         yield Finding("problem", f"{folder} cannot be written: {unwritable}", "Mend that, or set LOOPWARDEN_HOME.")
     process = resident_id()
     yield Finding("ok", f"Resident process: {f'running as {process}' if process else 'starts with the next hook'}")
-    recent = problems.since(folder, now - _DAY)
+    recent = problems.since(folder, time.time() - DAY)
     latest = {problem: when for when, problem in recent}
     for problem, times in Counter(problem for _, problem in recent).most_common(_LISTED_PROBLEMS):
-        when = f"{counted(times, 'time')}, last {duration(max(now - latest[problem], 1))} ago"
+        when = f"{counted(times, 'time')}, last {ago(latest[problem])}"
         yield Finding("note", f"{problem[:1].upper()}{problem[1:]} ({when})", "The agent went on.")
+    if len(latest) > _LISTED_PROBLEMS:
+        unlisted = counted(len(latest) - _LISTED_PROBLEMS, "rarer problem")
+        yield Finding("note", f"{unlisted} not shown", f"See problems.log in {folder}.")

@@ -12,7 +12,7 @@ _OURS = re.compile(r"""loopwarden(?:/live/client\.py)?['"]? hook [a-z]""")
 def registered(document: Document) -> dict[str, list[Record]]:
     """Our handlers, by event."""
     found: dict[str, list[Record]] = {}
-    for event, _, _, handler in _ours(document):
+    for event, _, _, handler in our_handlers(document):
         found.setdefault(event, []).append(handler)
     return found
 
@@ -40,7 +40,7 @@ def register(document: Document, hooks: dict[str, Record], keep: list[str]) -> N
 
 
 def unregister(document: Document, keep: list[str]) -> None:
-    for event, group, index, _ in reversed(list(_ours(document))):
+    for event, group, index, _ in reversed(list(our_handlers(document))):
         table = document.value["hooks"]
         if len(table[event][group]["hooks"]) > 1:
             document.remove(["hooks", event, group, "hooks", index])
@@ -52,7 +52,8 @@ def unregister(document: Document, keep: list[str]) -> None:
             document.remove(["hooks"])
 
 
-def _ours(document: Document) -> Iterator[tuple[str, int, int, Record]]:
+def our_handlers(document: Document) -> Iterator[tuple[str, int, int, Record]]:
+    """Each handler of ours with its event, its group's position, and its own position in the group."""
     for event, groups in mapping(document.value, "hooks").items():
         for position, group in enumerate(groups if isinstance(groups, list) else []):
             handlers = mapping(group).get("hooks")

@@ -1,5 +1,6 @@
 """Work out what installing or uninstalling changes, then carry it out. Each file changes at once or not at all."""
 
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,9 @@ _NEW_SETTINGS = "{}\n"
 
 # Claude Code writes these beside a mod that it loads.
 _GENERATED = ("tsconfig.json", ".claude-plugin/types")
+
+# Every release leaves one of these in its files: the OpenCode plugin's first line, or the words that start the client.
+_SIGNATURE = re.compile(rb'Written by `loopwarden install|"-S", "-I", "[^"]*/live/client\.py"')
 
 
 class InstallError(Exception):
@@ -47,8 +51,18 @@ class Installation:
         except (OSError, msgspec.DecodeError):
             self._receipt = _Receipt()
 
+    def is_present(self) -> bool:
+        """Whether any part is installed."""
+        settings_file = self._wiring.settings_file
+        has_hooks = settings_file and hook_settings.registered(read_settings(settings_file)[1])
+        return bool(has_hooks or self._own_files())
+
     def plan_install(self) -> list[Change]:
         """The hooks come last, so that they never run ahead of their files."""
+        own_files = self._own_files()
+        for file_path in self._wiring.files:
+            if file_path not in own_files and content_of(file_path):
+                raise InstallError(f"{file_path} was not written by `loopwarden install`; move it away first")
         changes = [Change(path, content_of(path), text.encode()) for path, text in self._wiring.files.items()]
         absent = {str(part) for path in self._paths for part in (path, *path.parents) if not part.exists()}
         self._receipt.absent = sorted({*self._receipt.absent, *absent})
@@ -65,7 +79,7 @@ class Installation:
         return [change for change in changes if change.before != change.after]
 
     def plan_uninstall(self) -> list[Change]:
-        changes = [Change(path, content_of(path), None) for path in self._wiring.files]
+        changes = [Change(path, content_of(path), None) for path in self._own_files()]
         if path := self._wiring.settings_file:
             file, document = read_settings(path)
             if hook_settings.registered(document):
@@ -82,13 +96,21 @@ class Installation:
 
     def uninstall(self, changes: list[Change]) -> None:
         _apply(changes)
-        own = {folder for path in self._wiring.files for folder in path.parents[:2] if folder.name == "loopwarden"}
+        removed = [change.path for change in changes if change.path in self._wiring.files]
+        own = {folder for path in removed for folder in path.parents[:2] if folder.name == "loopwarden"}
         for generated in (folder / name for folder in own for name in _GENERATED):
             shutil.rmtree(generated) if generated.is_dir() else generated.unlink(missing_ok=True)
         for path in sorted(self._receipt.absent, key=len, reverse=True):
             with suppress(OSError):
                 Path(path).rmdir()
         self._receipt_file.unlink(missing_ok=True)
+
+    def _own_files(self) -> list[Path]:
+        """Those of our files' paths that hold a file of ours, and not one that the person gave the same name."""
+        found = {path: content for path in self._wiring.files if (content := content_of(path)) is not None}
+        if any(_SIGNATURE.search(content) for content in found.values()):
+            return list(found)
+        return [path for path in found if str(path) in self._receipt.absent]
 
 
 def read_settings(path: Path) -> tuple[TextFile, Document]:
