@@ -7,6 +7,7 @@ import click
 import msgspec
 
 import loopwarden
+from loopwarden.adapters import claude_agent_sdk, mini_swe_agent
 from loopwarden.commands.group import loopwarden as cli
 from loopwarden.engine.detectors.streak import Status as CaseStatus
 from loopwarden.engine.ladder import Action, Mode
@@ -34,6 +35,19 @@ def python():
                 yield from arguments(f"{name}.{member}", value) if inspect.isfunction(value) else []
 
 
+def adapters():
+    for module in (claude_agent_sdk, mini_swe_agent):
+        adapter = module.__name__.removeprefix("loopwarden.")
+        for name, thing in vars(module).items():
+            if name.startswith("_"):
+                continue
+            if inspect.isfunction(thing) and thing.__module__ == module.__name__:
+                yield f"python {adapter}.{name}"
+                yield from arguments(f"{adapter}.{name}", thing)
+            elif isinstance(thing, str):
+                yield f"python {adapter}.{name} = {thing}"
+
+
 def flags():
     context = click.Context(cli)
     for verb in cli.list_commands(context):
@@ -54,6 +68,7 @@ def keys(path, shape):
 
 def surface():
     yield from python()
+    yield from adapters()
     yield from flags()
     for name, shape in {"scan-json ": Findings, "status-json ": Status, "settings ": Settings}.items():
         yield from keys(name, msgspec.inspect.type_info(shape))
