@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import tomlkit
-from clients import ClaudeCode, Codex, GeminiCli, OpenCode, Say, need
+from clients import ClaudeCode, Codex, GeminiCli, OpenCode, Say, Shell, need
 
 from loopwarden.installing.obstacles.codex import trust_hash
 
@@ -199,6 +199,15 @@ def test_codexs_trust_does_not_follow_a_hook_to_another_position(codex):
     codex.assert_hooks_run(True)
 
 
+def test_codexs_trust_covers_a_matcher(codex):
+    codex.install()
+    change_groups(codex, lambda groups: [groups[0] | {"matcher": ".*"}])
+    trust_hooks(codex)
+    codex.assert_hooks_run(True)
+    codex.client.run([Shell("true"), Say("Done.")])
+    assert json.loads(codex.client.command("loopwarden", "status", "--json").stdout)["runs"][0]["calls"] == 1
+
+
 def test_codexs_trust_does_not_follow_loopwarden_to_another_folder(codex):
     codex.install()
     codex.path(HOOKS).write_text(codex.path(HOOKS).read_text().replace("/loopwarden/live/", "/old/loopwarden/live/"))
@@ -310,6 +319,13 @@ def test_gemini_clis_trust_in_the_folder(gemini, rules, runs):
     del gemini.client.env["GEMINI_CLI_TRUST_WORKSPACE"]
     gemini.install()
     gemini.set("~/.gemini/trustedFolders.json", {str(gemini.path(name)): level for name, level in rules.items()})
+    gemini.assert_hooks_run(runs)
+
+
+@pytest.mark.parametrize(("start", "runs"), [("\ufeff", False), ("// mine\n", True)])
+def test_how_gemini_clis_file_is_saved(gemini, start, runs):
+    gemini.install()
+    gemini.prepend(OWN, start)
     gemini.assert_hooks_run(runs)
 
 

@@ -78,7 +78,7 @@ def _is_stream(path: Path) -> bool:
 
 def _is_standard_output(path: Path) -> bool:
     with suppress(OSError, ValueError):
-        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+        return sys.stdout is not None and os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
     return False
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, get_args
 
@@ -35,14 +34,18 @@ def _choice(choices: tuple[str, ...], value: object) -> str:
 
 
 def _string(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValueError
-    return value if isinstance(value, str) else str(value)
+    return str(value)
 
 
 def _name(value: object) -> str:
     """Some writers keep every number as a float, and 1.0 names what 1 does."""
-    return _string(_lax(int, value) if isinstance(value, float) and value.is_integer() else value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return _string(value)
 
 
 def _text(value: object) -> str:
@@ -97,9 +100,9 @@ def as_meant(record: Mapping[str, object]) -> tuple[Record, list[str]]:
     fields: Record = {}
     mistakes = []
     for key, value in known_fields(record).items():
-        with suppress(ValueError):
+        try:
             fields[key] = FIELDS[key].read(value)
-        if key not in fields:
+        except ValueError:
             mistakes.append(f"{key} must be {FIELDS[key].expected}")
     return fields, mistakes
 
