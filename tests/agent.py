@@ -81,5 +81,9 @@ def context(reply):
     return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
+def held(reply):
+    return reply.get("decision") == "block"
+
+
 def denial(reply):
     return reply.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")

@@ -1,12 +1,10 @@
 """Did this run change this repository?"""
 
+import os
 import shutil
 
 import pytest
-
-
-def held(reply):
-    return reply.get("decision") == "block"
+from agent import held
 
 
 def test_nothing_declared_nothing_said(project):
@@ -35,6 +33,14 @@ def test_earlier_dirt_holds_no_turn_until_it_is_edited_again(project):
         "find src -name code.txt -delete",
         "cat .loopwarden.toml | tee copy",
         "chmod +x src/code.txt",
+        "mv src lib",
+        "git show HEAD:.loopwarden.toml > src/code.txt",
+        "awk 'BEGIN { print 1 > \"made\" }'",
+        "sed -n 'w made' src/code.txt",
+        "git diff --output=made",
+        "printf x > \"$(printf 'caf\\351')\"",
+        "git update-index --assume-unchanged src/code.txt; echo bad > src/code.txt",
+        "git update-index --skip-worktree src/code.txt; echo bad > src/code.txt",
         "ln -s nowhere link",
         "python3 -c \"open('a \\\"new\\\"\\\\né', 'w')\"",
     ],
@@ -44,6 +50,43 @@ def test_changes_of_every_kind(project, command):
     agent = project.agent()
     agent.shell(command)
     assert held(agent.stop())
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+@pytest.mark.parametrize(
+    ("command", "changes"), [("true", False), ("echo x >> src/code.txt", True), ("rm src/*", True)]
+)
+def test_a_file_that_git_was_told_to_overlook(project, user, flag, command, changes):
+    project.declare("false")
+    user.git("update-index", flag, "src/code.txt")
+    (project.root / "src/code.txt").write_text("the person's local copy")
+    agent = project.agent()
+    agent.shell(command)
+    assert held(agent.stop()) == changes
+
+
+@pytest.mark.parametrize("name", [b"caf\xe9", b"two\nlines", b'"quoted"', b"back\\slash"])
+def test_a_file_with_an_odd_name_is_compared_by_content(project, name):
+    project.declare("false")
+    (project.root / os.fsdecode(name)).write_text("same")
+    agent = project.agent()
+    agent.shell("touch ./*; git add .; git commit -qm Odd")
+    assert agent.stop() == {}
+    agent.shell("find . -maxdepth 1 -type f ! -name '.*' -exec sed -i s/same/else/ {} +")
+    assert held(agent.stop())
+
+
+@pytest.mark.parametrize("command", ["touch a", "rm vendor/0000", "git add .; git commit -qm All; touch a"])
+def test_more_untracked_files_than_are_hashed(project, command):
+    project.declare(None, '[scope]\npaths = ["a", "vendor/0000"]')
+    (project.root / "vendor").mkdir()
+    for number in range(2010):
+        (project.root / f"vendor/{number:04}").write_text("x")
+    agent = project.agent()
+    agent.shell(command)
+    assert agent.stop() == {}
+    agent.shell("echo y >> vendor/2009")
+    assert agent.stop()["systemMessage"].endswith("left so: vendor/2009")
 
 
 def test_a_commit_of_a_crlf_file_changes_nothing(project):

@@ -1,9 +1,10 @@
+from itertools import combinations, permutations, product
 from pathlib import Path
 
 import pytest
 from agent import denial
 
-from loopwarden.gates.scope import allows
+from loopwarden.gates.scope import allows, narrows
 
 SCOPE = '[scope]\npaths = ["src/**"]'
 
@@ -21,11 +22,38 @@ SCOPE = '[scope]\npaths = ["src/**"]'
         ("app/[id]", "app/[id]/page.tsx", "app/i/page.tsx"),
         ("**", "a a/b", "/elsewhere/a"),
         ("/scratch/**", "/scratch/a", "/scratch2/a"),
+        (".", "a a/b", "/elsewhere/a"),
+        ("a?c", "abc abc/d", "ac"),
+        ("**/tests", "tests/a x/tests/a", "x/tests2"),
+        ("app/(shop)/{{name}}", "app/(shop)/{{name}}/a", "app/shop/name/a"),
+        ("a\\b|c", "a\\b|c", "ab c"),
+        ("src/**/*.{py,pyi}", "src/a.py src/x/a.pyi", "src/a.pyc src/a.py/b"),
+        ("{docs,src/*}", "docs/x/a src/a", "src/x/a a"),
+        ("*.@(js|ts)", "a.js a.ts", "a.py"),
+        ("docs !docs/legal", "docs/a docs/legality", "docs/legal docs/legal/a a"),
+        ("!docs/legal docs", "docs/a", "docs/legal/a"),
+        ("docs !docs/legal docs/legal/README", "docs/a docs/legal/README", "docs/legal/a"),
+        ("src !**/*.lock", "src/a", "src/x/a.lock"),
+        ("!{docs,*.md}", "a src/a.md", "docs/a a.md /elsewhere/a"),
+        ("./!important", "!important", "important"),
     ],
 )
 def test_globs(pattern, yes, no):
     root = Path("/repo")
-    assert [path for path in f"{yes} {no}".split() if allows([pattern], root, root / path)] == yes.split()
+    assert [path for path in f"{yes} {no}".split() if allows(pattern.split(), root, root / path)] == yes.split()
+
+
+def test_what_passes_for_a_narrowing_allows_nothing_new():
+    root = Path("/repo")
+    patterns = "** a a/* a/** a/b a/*/c a/b/* */b **/c a/{b,c} a/? !a/b !a/* !**/c !a /a".split()  # noqa: SIM905
+    scopes = [*combinations(patterns, 1), *permutations(patterns, 2), ("a", "!a/b", "a/b/c"), ("a", "!a/b", "!**/c")]
+    paths = [
+        Path(top, *parts) for top in ("/repo", "/") for depth in (1, 2, 3) for parts in product("abc", repeat=depth)
+    ]
+    allowed = {scope: {path for path in paths if allows(scope, root, path)} for scope in scopes}
+    narrowings = [(new, old) for new, old in product(scopes, scopes) if narrows(new, old, root)]
+    assert [(new, old) for new, old in narrowings if not allowed[new] <= allowed[old]] == []
+    assert {(("a/b/*",), ("a",)), (("a/{b,c}",), ("a/**",)), (("a", "!a/b"), ("a", "!a/b"))} <= set(narrowings)
 
 
 def test_inside_no_decision_and_outside_denied(project):
@@ -95,6 +123,11 @@ def test_a_scope_for_one_task(project, user):
         ("loopwarden scope '**'", True),
         ("loopwarden scope src docs", True),
         ("loopwarden scope --clear", True),
+        ("loopwarden scope '!docs'", True),
+        ("loopwarden scope {src,docs}", True),
+        ("loopwarden scope -- '**' -h", True),
+        ("echo '**' | xargs loopwarden scope", True),
+        ("loopwarden scope --help", False),
         ("loopwarden scope 'src/billing/**'", False),
         ("loopwarden scope", False),
         ("git commit -m 'Explain loopwarden trust'", False),
@@ -103,6 +136,28 @@ def test_a_scope_for_one_task(project, user):
 def test_an_agent_neither_approves_nor_widens(project, command, denied):
     project.declare(None, SCOPE)
     assert bool(denial(project.agent().succeed(command))) == denied
+
+
+@pytest.mark.parametrize(
+    ("words", "denied"), [("src/sub", True), ("src/new", True), ("src/*", True), ("src/code.txt", False)]
+)
+def test_a_folder_is_wider_than_a_star(project, words, denied):
+    (project.root / "src/sub").mkdir()
+    project.declare(None, '[scope]\npaths = ["src/*"]')
+    assert bool(denial(project.agent().succeed(f"loopwarden scope {words}"))) == denied
+
+
+def test_the_agents_change_to_the_users_own_scope_is_not_followed(project, user):
+    user.configure(SCOPE)
+    agent = project.agent()
+    agent.shell("""echo 'scope.paths = ["**"]' > $LOOPWARDEN_HOME/config.toml""")
+    assert denial(agent.write("a", "x"))
+
+
+def test_an_unsound_pattern_is_not_set(project, user):
+    refused = user.run("scope", "src/{a,b")
+    assert (refused.returncode, "brace" in refused.stderr) == (2, True)
+    assert "There is no scope" in user.run("scope").stdout
 
 
 def test_an_unapproved_check_is_mentioned_once_and_never_runs(project, user):

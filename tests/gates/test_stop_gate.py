@@ -134,6 +134,53 @@ def test_a_pipe_hides_no_failure(project):
     assert breaking(project, "false | cat").stop()["decision"] == "block"
 
 
+@pytest.mark.parametrize(
+    ("script", "state"),
+    [
+        ("false\ntrue\n", "red"),
+        ("false; true", "red"),
+        ("! true\r\n# and then\r\ntrue\r\n", "red"),
+        ("false && true\ntrue", "red"),
+        ("for each in false true; do\n  $each\ndone", "red"),
+        ("false\ntrue\necho $?", "red"),
+        ("cd src\r\ntest -f code.txt\r\n", "green"),
+        ("false ||\n  true\ntest a \\\n  = a\nif false; then\n  false\nfi", "green"),
+        ("grep -c . <<END | grep -x 2\none\n\n# two\nEND\ntrue", "green"),
+        ("false\n# it should fail\ntest $? = 1", "green"),
+    ],
+)
+def test_every_command_of_a_check_must_pass(project, script, state):
+    agent = breaking(project, script)
+    agent.stop()
+    assert check(agent)[0] == state
+
+
+@pytest.mark.parametrize("command", ["rm ../installed", "find .. -name installed -delete"])
+def test_green_is_not_reused_after_a_command(project, user, command):
+    (project.root.parent / "installed").touch()
+    agent = breaking(project, "echo run >> ../runs; test -e ../installed")
+    agent.stop()
+    user.git("commit", "-am", "The person keeps it")
+    agent.prompt("A question.")
+    assert (agent.stop(), check(agent)[0], project.check_runs) == ({}, "green", 1)
+    agent.shell(command)
+    assert ["decision" in agent.stop() for _ in range(4)] == [True, True, True, False]
+    agent.prompt("Look into it.")
+    agent.shell("python3 -c pass")
+    assert agent.stop().keys() == {"systemMessage"}
+    agent.shell("touch ../installed")
+    assert (agent.stop(), check(agent)[0]) == ({}, "green")
+
+
+def test_a_turn_that_only_looks_runs_no_check_and_claims_no_green(project):
+    project.declare()
+    agent = project.agent()
+    agent.write("src/code.txt", "fine")
+    agent.stop()
+    agent.shell("git status; ls 2>/dev/null")
+    assert (agent.stop(), check(agent)[0], project.check_runs) == ({}, "unchanged", 1)
+
+
 def test_the_check_runs_in_the_hooks_environment(project):
     agent = breaking(project, 'test "$FLAVOUR" = mint')
     agent.env["FLAVOUR"] = "mint"
@@ -185,13 +232,15 @@ def test_other_ways_of_running(project, setting):
         ('[check]\ncommand = "false"\ntimeout = "5m"', "check.timeout must be a number of seconds"),
         ("[check]\nattempts = 2", "check.command is missing"),
         ('[scope]\npaths = "src"', "scope.paths must be a list"),
+        ('[scope]\npaths = ["src/{a,b"]', "brace without its partner"),
+        ('[scope]\npaths = ["{1..9999}"]', "more than 1000"),
         ("[check", "not valid TOML"),
     ],
 )
 def test_a_mistake_names_file_key_and_fix_and_holds_nobody(project, text, message):
     project.declare(None, text, trust=False)
     agent = project.agent()
-    assert (agent.write("other", "x"), agent.stop()) == ({}, {})
+    assert (agent.write("other", "x"), agent.stop(), check(agent)[0]) == ({}, {}, "unverified")
     said = type(agent)(project.user, "another").prompt()["systemMessage"]
     assert ".loopwarden.toml: " in said
     assert message in said

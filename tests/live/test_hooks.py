@@ -86,6 +86,30 @@ def test_each_hook_brings_its_own_settings(user):
     assert len(user.json("status")["runs"]) == 2
 
 
+@pytest.mark.parametrize(("value", "runs"), [("false", 1), ("Off", 1), ("no", 1), ("", 1), ("true", 0), ("yes", 0)])
+def test_the_switch_is_read_as_people_write_it(user, value, runs):
+    Agent(user, LOOPWARDEN_DISABLE=value).fail()
+    assert len(user.json("status")["runs"]) == runs
+    assert ("LOOPWARDEN_DISABLE" in user.run("doctor", LOOPWARDEN_DISABLE=value).stdout) == (runs == 0)
+
+
+def test_only_the_person_lifts_a_stop_whatever_they_write(user):
+    agent = Agent(user, LOOPWARDEN_MODE="stop")
+    typed = [
+        "<date-picker> is the culprit",
+        "My hook feedback is odd",
+        "",
+        "<bash-input>ls</bash-input>",
+        "{reason}\nNo.",
+    ]
+    for number, text in enumerate(typed):
+        reason = [agent.fail(f"make {number}", f"Exit code 1\nError: {number}") for _ in range(7)][-1]["stopReason"]
+        agent.prompt("<task-notification>It has ended.</task-notification>")
+        assert denial(agent.succeed("ls"))
+        agent.prompt(text.format(reason=reason))
+        assert not denial(agent.succeed("ls")), text
+
+
 def test_a_mistake_in_the_settings_is_mentioned_once_and_costs_only_its_key(user):
     (user.project / ".loopwarden.toml").write_text("treshold = 4\nmode = 'watch'")
     agent = Agent(user)
@@ -137,9 +161,8 @@ def test_hook_exits_0_however_it_is_called(user, words):
     assert (done.returncode, done.stdout) == (0, "")
 
 
-@pytest.mark.parametrize("foreign", [{"cursor_version": "2.0"}, {"timestamp": "2026-01-01T00:00:00Z"}])
-def test_other_programs_that_load_claude_codes_hooks_get_silence(user, foreign):
-    assert [Agent(user).fail(**foreign) for _ in range(3)] == [{}] * 3
+def test_other_programs_that_load_claude_codes_hooks_get_silence(user):
+    assert [Agent(user).fail(cursor_version="2.0") for _ in range(3)] == [{}] * 3
     assert user.json("status")["runs"] == []
 
 

@@ -47,6 +47,16 @@ def test_old_history_is_quiet_until_its_loop_goes_on(user, follow):
     assert poll() == ["old"]
 
 
+def test_a_dismissal_ends_the_stretch_for_the_follower_too(user, follow):
+    poll, log = follow(), user.home / "new/run.jsonl"
+    idle = json.dumps({"type": "tool", "tool": "Bash", "command": "./jobs", "output": "none", "exit_code": 0}) + "\n"
+    append(log, idle * 3)
+    assert poll() == ["./jobs"]
+    user.run("dismiss")
+    append(log, failing("make", 3))
+    assert poll() == ["make"]
+
+
 def test_half_written_lines_truncation_and_rotation(user, follow):
     poll, log = follow(), user.home / "new/run.jsonl"
     append(log, failing("a", 3)[:-9])

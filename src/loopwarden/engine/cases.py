@@ -121,6 +121,10 @@ class Casebook:
     def open_files(self) -> list[CaseFile]:
         return [case for case in self.live if case.status == "open"]
 
+    @property
+    def intended_files(self) -> list[CaseFile]:
+        return [case for case in self._ended if case.is_intended]
+
     def file(self, report: Report, agent: str, latest_call: int) -> None:
         streak, status = report
         case = next((case for case in reversed(self.live) if streak in case.streaks), None)
@@ -186,8 +190,7 @@ class Casebook:
         self._ended_streaks.update(case.streaks)
 
     def _intended_case(self, streak: Streak, agent: str) -> CaseFile | None:
-        intended = (case for case in self._ended if case.is_intended and case.agent == agent)
-        return next((case for case in intended if case.is_same_loop(streak)), None)
+        return next((case for case in self.intended_files if case.agent == agent and case.is_same_loop(streak)), None)
 
     def _same_stretch(self, streak: Streak, agent: str, latest_call: int) -> CaseFile | None:
         began = streak.calls[0] if streak.calls else 0

@@ -21,6 +21,7 @@ from loopwarden.engine.signals import Signal, ToolFailures
 from loopwarden.engine.tasks import only_urges_on
 
 _MAX_AGENTS = 64
+_FAILING = ("retry", "edit-retry", "same-error")
 
 # Where several fire on one call, the first names the case.
 _DETECTORS = (FailedEdits, Failures, StuckTerminal, Answers, Oscillation, Stale, Complaints, Echoes)
@@ -63,7 +64,11 @@ class Tracker:
     def failures(self) -> list[Streak]:
         """The failures that the main agent is being followed for, with or without a case."""
         detectors = self._agents[MAIN_AGENT].detectors if MAIN_AGENT in self._agents else []
-        return [streak for detector in detectors if isinstance(detector, Failures) for streak in detector.streaks]
+        counted = [streak for detector in detectors if isinstance(detector, Failures) for streak in detector.streaks]
+        intended = [case.lead for case in self.casebook.intended_files if case.agent == MAIN_AGENT]
+        dismissed = [streak for streak in intended if streak.kind in _FAILING]
+        dismissed_calls = {call for streak in dismissed for call in streak.repeated}
+        return dismissed + [streak for streak in counted if not streak.repeated <= dismissed_calls]
 
     def observe(self, event: Event, *, stored: bool = True) -> Observation:
         """Reduce an event to what is kept of it, without taking it in."""

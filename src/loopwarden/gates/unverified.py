@@ -23,6 +23,8 @@ def note_unchecked_work(roots: Roots, note: str) -> bool:
     unchecked = False
     for root, work in roots.ledger.open_work.items():
         latest = roots.ledger.checks.get(root)
+        if latest and latest.held:  # red says more
+            continue
         decided_at = latest.time if latest else 0
         worked_since = any(span.may_write and span.began > decided_at for span in work.spans.values())
         if worked_since and roots.ledger.repositories[root].pinned.check:

@@ -1,5 +1,6 @@
 """What `doctor` looks at. Each finding that is not fine names its fix."""
 
+import os
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -15,6 +16,7 @@ from loopwarden.installing.finding import DAY, Finding, ago
 from loopwarden.installing.host_checkup import host_findings
 from loopwarden.live import problems
 from loopwarden.live.asking import WardenError, live_runs, resident_id
+from loopwarden.live.client import is_disabled
 from loopwarden.places import places, repository_root
 from loopwarden.settings import Settings, lenient_settings
 from loopwarden.views.quantities import counted
@@ -27,7 +29,7 @@ def findings(folder: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
     settings, mistakes = lenient_settings(folder, environment)
     yield from (Finding("problem", mistake, "Hooks ignore this until it is corrected.") for mistake in mistakes)
     yield Finding("ok", f"Settings: mode {settings.mode}, threshold {settings.threshold}, storage {settings.storage}")
-    if environment.get("LOOPWARDEN_DISABLE", "0") not in ("", "0"):
+    if is_disabled(os.fsencode(environment.get("LOOPWARDEN_DISABLE", ""))):
         yield Finding("problem", "LOOPWARDEN_DISABLE is set, so hooks do nothing.", "Unset it.")
     root = repository_root(folder) or folder
     if settings.check and digest_of(settings.check) not in approval_of(root, places(environment).state).checks:

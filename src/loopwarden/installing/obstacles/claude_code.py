@@ -8,6 +8,7 @@ from pathlib import Path
 from loopwarden.files import text_in
 from loopwarden.hosts.claude_code import own_folder
 from loopwarden.installing.obstacles.site import Layer, Obstacle, Site, deciding_layer, is_on, layer_that_sets
+from loopwarden.live.client import is_disabled
 
 _MANAGED_FOLDER = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
 _SWITCH = "disableAllHooks"
@@ -80,5 +81,5 @@ def _variables(site: Site, files: _SettingsFiles) -> Iterator[Obstacle]:
         elif layer and is_on(layer.get("env", name)):
             yield Obstacle(f"{name} is set in {layer.path}, so no hook runs", "Remove it from `env` there.")
     layer = deciding_layer([files.user, files.project, *files.local, *files.managed], "env", "LOOPWARDEN_DISABLE")
-    if layer and is_on(layer.get("env", "LOOPWARDEN_DISABLE")):
+    if layer and is_disabled(str(layer.get("env", "LOOPWARDEN_DISABLE")).encode("utf-8", "replace")):
         yield Obstacle(f"LOOPWARDEN_DISABLE is set in {layer.path}, so hooks do nothing", "Remove it from `env` there.")
