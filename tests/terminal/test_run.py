@@ -82,6 +82,29 @@ def test_flags_with_one_dash_or_two(user, flags):
     assert piped(user, *flags, "-quiet=true", "-kill=false", "--", "sh", "-c", LOOP).stderr == b""
 
 
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [("-kill=true", 3), ("--kill=1 --", 3), ("-kill=false", 0), ("-kill -kill=F", 0), ("-kill=perhaps", 2)],
+)
+def test_switches_take_values_as_in_go(user, flags, status):
+    assert piped(user, *flags.split(), "sh", "-c", LOOP).returncode == status
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "mkdir gone; cd gone; rmdir ../gone; {run}",
+        "echo '= [' >.loopwarden.toml; {run}",
+        "{run} <&- 2>&-",
+        "{run} >/dev/null",
+        "trap '' CHLD; {run} $'\\xff'",
+    ],
+)
+def test_a_loop_is_noticed_in_odd_surroundings(user, script):
+    script = script.format(run=f"loopwarden run -kill sh -c '{LOOP}'")
+    assert subprocess.run(["bash", "-c", script], env=user.env, cwd=user.project, timeout=60).returncode == 3
+
+
 def test_kill_reaches_the_whole_group(user):
     done = piped(user, "-kill", "--", "sh", "-c", f"sleep 99 & echo $!; {LOOP}; sleep 99")
     assert done.returncode == 3

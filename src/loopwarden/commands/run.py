@@ -7,18 +7,36 @@ import click
 
 from loopwarden.engine.redact import excerpt
 
+# How Go's `flag` package spells the value in `-kill=true`.
+_TRUE = ("1", "t", "T", "true", "TRUE", "True")
+_FALSE = ("0", "f", "F", "false", "FALSE", "False")
 
-class _Switch(click.Command):
-    """Takes `-kill=true` and `-quiet=false` too, as programs written in Go do."""
+
+class _GoStyleFlags(click.Command):
+    """Takes `-kill=true` and `-quiet=false` too, but only before the command, whose words are its own."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        end = args.index("--") if "--" in args else 0
-        own = [word.removesuffix("=true") for word in args[:end] if not word.endswith(("-kill=false", "-quiet=false"))]
-        return super().parse_args(ctx, own + args[end:])
+        options = {name: option for option in self.params if isinstance(option, click.Option) for name in option.opts}
+        flags: list[str] = []
+        switches: dict[click.Option, bool] = {}
+        rest = list(args)
+        while rest and rest[0].startswith("-") and rest[0] not in ("-", "--"):
+            word = rest.pop(0)
+            name, equals, value = word.partition("=")
+            option = options.get(name)
+            if option and option.is_flag and (not equals or value in _TRUE + _FALSE):
+                switches[option] = value not in _FALSE
+                continue
+            flags.append(word)
+            value_follows = option is not None and not equals
+            if value_follows and rest:
+                flags.append(rest.pop(0))
+        switched_on = [option.opts[0] for option, is_on in switches.items() if is_on]
+        return super().parse_args(ctx, [*switched_on, *flags, *rest])
 
 
 @click.command(
-    cls=_Switch,
+    cls=_GoStyleFlags,
     short_help="Wrap a command, and warn when it loops.",
     context_settings={"allow_interspersed_args": False},
 )
@@ -50,15 +68,14 @@ def run(
       loopwarden run -- claude
       loopwarden run -kill -threshold 5 -- ./agent.sh
     """
+    from loopwarden.terminal.outlet import tell
     from loopwarden.terminal.tap import Watching
     from loopwarden.terminal.wrapper import Killing, wrap
 
     killing = Killing(kill or kill_after is not None, None if kill_after is None else max(kill_after, 0.001))
     if not quiet:
         action = "interrupts it" if killing.on_loop else "warns"
-        click.echo(
-            f"loopwarden: watching {excerpt(command[0], 60)}, and {action} if it goes round in circles", err=True
-        )
+        tell(f"loopwarden: watching {excerpt(command[0], 60)}, and {action} if it goes round in circles\n")
         if find_spec("avt") is None:
-            click.echo("loopwarden: pyavt is not installed, so output that redraws is not analysed", err=True)
+            tell("loopwarden: pyavt is not installed, so output that redraws is not analysed\n")
     sys.exit(wrap(Watching(list(command), threshold, window), killing))

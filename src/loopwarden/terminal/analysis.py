@@ -41,18 +41,21 @@ def analyse(connection: socket.socket, watching: tap.Watching, group: int, since
 
 class _Analysis:
     def __init__(self, connection: socket.socket, watching: tap.Watching, group: int, since: float) -> None:
+        folder = _working_folder()
+        if folder is None:
+            os.chdir("/")  # finding our own files, and asking the resident process, need a folder that exists
         settings, _ = lenient_settings(Path.cwd(), os.environ)
         threshold = watching.threshold or settings.threshold
         self._rules = replace(settings.rules, threshold=max(threshold, THRESHOLDS[0]))
         self._connection = connection
         self._command = excerpt(" ".join(watching.words))
         self._lines = RepeatedLines(threshold, watching.window)
-        self._native = NativeRun.of(watching.words, group, since, self._rules, os.environ)
+        self._native = NativeRun.of(watching.words, group, since, self._rules, os.environ) if folder else None
         self._screens = {tap.OUTPUT: Screen(200, 50), tap.ERRORS: Screen(200, 50)}
         self._key_at = 0.0
         self._cases: list[Case] = []
         self._state = RunState("run", f"run-{group}-{since:.0f}")
-        self._state.apply(Opened(printable(str(Path.cwd())), since))
+        self._state.apply(Opened(printable(str(folder or os.environ.get("PWD", "/"))), since))
         self._state.apply(Configured("watch", self._rules))
         self._shown: list[Case] | None = None
         self._sending = Lock()
@@ -114,6 +117,14 @@ class _Analysis:
     def _send(self, warning: str) -> None:
         with self._sending, suppress(OSError):
             self._connection.sendall(tap.encoded(tap.News(warning, self._screens[tap.OUTPUT].full_screen)))
+
+
+def _working_folder() -> Path | None:
+    """None if it has been deleted."""
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None
 
 
 def _warning(case: Case) -> str:

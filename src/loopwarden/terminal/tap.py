@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, NamedTuple
 
+from loopwarden.terminal.inherited import let_go
+
 OUTPUT, ERRORS, KEYS, SIZE = range(4)
 
 _HEADER = struct.Struct("!BI")
@@ -45,9 +47,9 @@ class Tap:
             try:
                 os.setpgid(0, 0)
                 os.nice(15)
-                null = os.open(os.devnull, os.O_RDWR)
+                signal.pthread_sigmask(signal.SIG_SETMASK, [])
                 for descriptor in (0, 1, 2, self.socket.fileno(), *ours):
-                    os.dup2(null, descriptor)
+                    let_go(descriptor)
                 from loopwarden.terminal.analysis import analyse
 
                 analyse(theirs, watching, group, since)
@@ -98,6 +100,7 @@ class Tap:
             self.socket.shutdown(socket.SHUT_WR)
         while self.is_open:
             yield from self.receive()
+        self.socket.close()
         os.kill(self._process, signal.SIGKILL)
         os.waitpid(self._process, 0)
 

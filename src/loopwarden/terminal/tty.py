@@ -6,7 +6,7 @@ import tty
 from contextlib import suppress
 from typing import Any
 
-from loopwarden.terminal.keeper import take_terminal
+from loopwarden.terminal.supervisor import take_terminal
 
 
 class RawTerminal:

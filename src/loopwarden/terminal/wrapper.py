@@ -8,7 +8,10 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from loopwarden.terminal import keeper, tap
+from loopwarden.terminal import supervisor, tap
+from loopwarden.terminal.inherited import let_go, take_over
+from loopwarden.terminal.outlet import tell
+from loopwarden.terminal.streams import open_streams
 from loopwarden.terminal.tty import LentTerminal, RawTerminal
 
 STOPPED_A_LOOP = 3
@@ -17,7 +20,10 @@ _READ = 65536
 _QUIET = 0.05  # seconds without output, after which no escape sequence is half written
 _LAST_READS = 64
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-_PASSED_ON = (*_ENDING, signal.SIGUSR1, signal.SIGUSR2, signal.SIGTSTP)
+# A terminal sends the first to a whole job. The others are meant for one process, and would kill its children.
+_FOR_THE_GROUP = (*_ENDING, signal.SIGTSTP)
+_FOR_THE_LEADER = (signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM, signal.SIGABRT)
+_HANDLED = (*_FOR_THE_GROUP, *_FOR_THE_LEADER, signal.SIGWINCH, signal.SIGCONT)
 
 
 class Killing(NamedTuple):
@@ -34,70 +40,61 @@ class _Wrapper:
     def __init__(self, watching: tap.Watching, killing: Killing) -> None:
         since = time.time()
         self._killing = killing
-        self._routes: dict[int, int] = {}  # from the command's descriptor to ours
-        self._master: int | None = None
+        self._inherited = take_over().with_interrupts() if killing.on_loop else take_over()
+        # A signal that comes before there is a command to pass it to waits until `run` unblocks it.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _HANDLED)
+        streams = open_streams(self._inherited.closed_streams)
+        self._routes, self._master = streams.routes, streams.master
+        self._outlets = list(self._routes.values())
         self._terminal = RawTerminal(0 if os.isatty(0) else 1)
         self._lent = LentTerminal()
-        streams, slave = self._open_streams()
-        if killing.on_loop:  # in a script's background SIGINT is ignored, and the command would inherit that
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-        self._command = keeper.start(watching.words, streams, slave, list(self._routes))
+        self._command = supervisor.start(watching.words, streams, self._inherited)
         ours = [*self._routes, self._command.lifeline, self._command.reports]
         self._tap = tap.Tap(watching, self._command.group, since, ours)
         self._keys = b""
         self._keyboard_open = self._master is not None
         self._warnings: list[str] = []
-        self._full_screen = self._mid_line = self._looped = self._told_to_end = False
+        self._full_screen = self._mid_line = self._looped = False
+        self._told_to_end = self._interrupted_a_loop = self._command_ended = False
 
     def run(self) -> int:
-        for number in _PASSED_ON:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                signal.signal(number, self._pass_on)
+        for number in (*_FOR_THE_GROUP, *_FOR_THE_LEADER):
+            signal.signal(number, self._pass_on)
         signal.signal(signal.SIGWINCH, self._resize)
         signal.signal(signal.SIGCONT, self._resume)
-        signal.signal(signal.SIGALRM, lambda *_: self._command.send(signal.SIGKILL))
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _HANDLED)
         try:
             self._resume()
             status = self._relay()
+            self._command_ended = True
             self._drain()
         finally:
             self._terminal.restore()
             self._lent.take_back()
-        if self._told_to_end:
+        if self._told_to_end or self._interrupted_a_loop:
             self._command.send(signal.SIGKILL if self._killing.harder_after else signal.SIGTERM)
         self._command.release()
-        self._killing = self._killing._replace(harder_after=None)
         signal.setitimer(signal.ITIMER_REAL, 0)
         for news in self._tap.finish(patience=3):
             self._hear(news, running=False)
         self._print_warnings()
         self._leave_a_pump()
-        code = os.waitstatus_to_exitcode(status)
-        return STOPPED_A_LOOP if self._looped and self._killing.on_loop else code if code >= 0 else 128 - code
+        return self._exit_status(status)
 
-    def _open_streams(self) -> tuple[dict[int, int], int | None]:
-        streams: dict[int, int] = {}
-        slave = None
-        if os.isatty(1):
-            self._master, slave = os.openpty()
-            termios.tcsetattr(slave, termios.TCSANOW, termios.tcgetattr(1))
-            termios.tcsetwinsize(slave, termios.tcgetwinsize(1))
-            streams = {standard: slave for standard in (0, 1, 2) if os.isatty(standard)}
-            self._routes[self._master] = 1
-        if slave is None and os.path.sameopenfile(1, 2):  # as with 2>&1, where their order matters
-            source, streams[1] = os.pipe()
-            streams[2], self._routes[source] = streams[1], 1
-        for standard in {1, 2} - streams.keys():
-            source, streams[standard] = os.pipe()
-            self._routes[source] = standard
-        for source in self._routes:
-            os.set_blocking(source, False)
-        return streams, slave
+    def _exit_status(self, wait_status: int) -> int:
+        if self._looped and self._killing.on_loop:
+            return STOPPED_A_LOOP
+        code = os.waitstatus_to_exitcode(wait_status)
+        status = code if code >= 0 else 128 - code
+        for outlet in self._outlets:
+            status = outlet.status_after(status)
+        return status
 
     def _relay(self) -> int:
         keyboard, analysis = self._terminal.descriptor, self._tap.socket.fileno()
         while True:
-            reading = [*self._routes, self._command.reports]
+            pipes = {outlet.descriptor: source for source, outlet in self._routes.items() if outlet.is_pipe}
+            reading = [*self._routes, *pipes, self._command.reports]
             reading += [keyboard] * (self._keyboard_open and self._terminal.is_raw and not self._keys)
             reading += [analysis] * self._tap.is_open
             rest = self._tap.rest
@@ -105,6 +102,8 @@ class _Wrapper:
             writing += [self._master] if self._keys and self._master in self._routes else []
             due = bool(self._warnings) and not self._full_screen
             readable, writable, _ = select.select(reading, writing, [], _QUIET if due else rest or None)
+            for without_reader in pipes.keys() & readable:
+                self._end_route(pipes[without_reader])
             for source in self._routes.keys() & readable:
                 self._copy(source)
             if keyboard in readable or self._master in writable:
@@ -132,14 +131,27 @@ class _Wrapper:
         except OSError:
             ended = True
         if data:
-            target = self._routes[source]
-            ended |= not _write(target, data)
-            self._mid_line = not data.endswith(b"\n") if target == 2 or self._master else self._mid_line
-            self._tap.put(tap.OUTPUT if target == 1 else tap.ERRORS, data)
+            outlet = self._routes[source]
+            ended |= not outlet.write(data, self._should_be_gone)
+            if outlet.descriptor == 2 or self._master:
+                self._mid_line = not data.endswith(b"\n")
+            self._tap.put(tap.OUTPUT if outlet.descriptor == 1 else tap.ERRORS, data)
         if ended:
-            del self._routes[source]
-            os.close(source)  # if our reader has gone, the command now learns of it too
+            self._end_route(source)
         return bool(data) and not ended
+
+    def _should_be_gone(self) -> bool:
+        """Once a signal has ended the command, a reader that takes nothing must not keep the wrapper alive."""
+        return self._told_to_end and (self._command_ended or self._command.has_report())
+
+    def _end_route(self, source: int) -> None:
+        """Close both ends, so that the command learns that its reader has gone, or the reader that the output ended."""
+        outlet = self._routes.pop(source)
+        os.close(source)
+        if outlet.failure:
+            tell(f"loopwarden: cannot write the command's output: {outlet.failure.strerror}\n")
+        if outlet.descriptor == 1 and self._master is None:  # standard error is still needed, for warnings
+            let_go(1)
 
     def _pass_keys(self) -> None:
         if not self._keys:
@@ -162,8 +174,11 @@ class _Wrapper:
         self._routes.pop(self._master or -1, None)
         if self._routes and os.fork() == 0:
             try:
-                for number in (*_PASSED_ON, signal.SIGCONT, signal.SIGWINCH):
-                    signal.signal(number, signal.SIG_DFL)
+                for number in _HANDLED:
+                    is_ignored = number in self._inherited.ignored_signals
+                    signal.signal(number, signal.SIG_IGN if is_ignored else signal.SIG_DFL)
+                for unused in {0, 1, 2} - {outlet.descriptor for outlet in self._routes.values()}:
+                    let_go(unused)
                 while self._routes:
                     for source in select.select(list(self._routes), [], [])[0]:
                         self._copy(source)
@@ -176,10 +191,12 @@ class _Wrapper:
             return
         self._warnings.append(news.warning)
         if self._full_screen and running:
-            _write(2, b"\a")  # the words wait until the program gives the screen back
+            tell("\a")  # the words wait until the program gives the screen back
         if self._killing.on_loop and running:
-            self._pass_on(signal.SIGINT)
+            self._interrupted_a_loop = True
+            self._command.send(signal.SIGINT)
             if self._killing.harder_after and not self._looped:
+                signal.signal(signal.SIGALRM, lambda *_: self._command.send(signal.SIGKILL))
                 signal.setitimer(signal.ITIMER_REAL, self._killing.harder_after)
         self._looped = True
 
@@ -188,10 +205,14 @@ class _Wrapper:
             title = " loopwarden: LOOP DETECTED "
             loud = f"\x1b[1;37;41m{title}\x1b[0m" if os.isatty(2) and not os.environ.get("NO_COLOR") else title.lstrip()
             text = "\n" * self._mid_line + f"\a{loud} {self._warnings.pop(0)}\n"
-            _write(2, (text.replace("\n", "\r\n") if self._terminal.is_raw and os.isatty(2) else text).encode())
+            tell(text.replace("\n", "\r\n") if self._terminal.is_raw and os.isatty(2) else text)
             self._mid_line = False
 
     def _pass_on(self, number: int, frame: object = None) -> None:
+        # An ignored signal, as under nohup, ends nothing. The command may still have set a handler of its own.
+        if number in _FOR_THE_LEADER or number in self._inherited.ignored_signals:
+            self._command.send_to_leader(number)
+            return
         self._told_to_end |= number in _ENDING
         self._command.send(number)
 
@@ -220,15 +241,3 @@ class _Wrapper:
             signal.signal(signal.SIGTSTP, usual)
             self._resume()
         self._command.send(signal.SIGCONT)
-
-
-def _write(descriptor: int, data: bytes) -> bool:
-    view = memoryview(data)
-    while view:
-        try:
-            view = view[os.write(descriptor, view) :]
-        except BlockingIOError:
-            select.select([], [descriptor], [])
-        except OSError:
-            return False
-    return True

@@ -3,8 +3,11 @@
 Without a parent in its own session, the command could not be suspended with Ctrl-Z.
 """
 
+import ctypes
+import errno
 import fcntl
 import os
+import select
 import signal
 import struct
 import termios
@@ -14,6 +17,9 @@ from threading import Thread
 from typing import NamedTuple, NoReturn
 
 from loopwarden.engine.redact import printable
+from loopwarden.terminal.inherited import Inherited
+from loopwarden.terminal.outlet import tell
+from loopwarden.terminal.streams import Streams
 
 NOT_FOUND, NOT_RUNNABLE = 127, 126
 
@@ -25,7 +31,10 @@ class Command(NamedTuple):
     group: int
     reports: int  # a descriptor, readable when the command has stopped or ended
     lifeline: int
-    keeper: int
+    supervisor: int
+
+    def has_report(self) -> bool:
+        return bool(select.select([self.reports], [], [], 0)[0])
 
     def next_status(self) -> int:
         data = os.read(self.reports, _NUMBER.size)
@@ -35,40 +44,46 @@ class Command(NamedTuple):
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.group, number)
 
+    def send_to_leader(self, number: int) -> None:
+        """Signal the command's own process, and not what it has started."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(self.group, number)
+
     def release(self) -> None:
         with suppress(OSError):
             os.write(self.lifeline, b".")
-        os.waitpid(self.keeper, 0)
+        os.waitpid(self.supervisor, 0)
 
 
-def start(words: list[str], streams: dict[int, int], terminal: int | None, ours: list[int]) -> Command:
-    """`streams` replaces standard descriptors, and `ours` are those that the command must not hold."""
+def start(words: list[str], streams: Streams, inherited: Inherited) -> Command:
     reports, report_to = os.pipe()
     held, lifeline = os.pipe()
-    if (keeper := os.fork()) == 0:
+    if (supervisor := os.fork()) == 0:
         try:
-            for descriptor in (*ours, reports, lifeline):
+            for descriptor in (*streams.routes, reports, lifeline):
                 os.close(descriptor)
-            _keep(words, streams, terminal, report_to, held)
+            _supervise(words, streams, inherited, report_to, held)
         finally:
             os._exit(0)
-    for descriptor in {report_to, held, *streams.values()}:
+    for descriptor in {report_to, held, *streams.replacements.values()}:
         os.close(descriptor)
-    return Command(_NUMBER.unpack(os.read(reports, _NUMBER.size))[0], reports, lifeline, keeper)
+    inherited.leave_to_command()
+    return Command(_NUMBER.unpack(os.read(reports, _NUMBER.size))[0], reports, lifeline, supervisor)
 
 
-def _keep(words: list[str], streams: dict[int, int], terminal: int | None, report_to: int, held: int) -> None:
+def _supervise(words: list[str], streams: Streams, inherited: Inherited, report_to: int, held: int) -> None:
+    terminal = streams.slave
     if terminal is None:
         os.setpgid(0, 0)
     else:
         os.setsid()
         fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
     if (child := os.fork()) == 0:
-        _become(words, streams, terminal)
+        _become(words, streams, inherited)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     with suppress(OSError):
         os.setpgid(child, child)
-    for descriptor in {0, 1, 2, *streams.values()} - {terminal}:
+    for descriptor in {0, 1, 2, *streams.replacements.values(), *inherited.extra_descriptors} - {terminal}:
         with suppress(OSError):
             os.close(descriptor)
     os.write(report_to, _NUMBER.pack(child))
@@ -87,22 +102,28 @@ def _report(child: int, report_to: int) -> None:
             os.write(report_to, _NUMBER.pack(os.waitpid(child, os.WUNTRACED)[1]))
 
 
-def _become(words: list[str], streams: dict[int, int], terminal: int | None) -> NoReturn:
+def _become(words: list[str], streams: Streams, inherited: Inherited) -> NoReturn:
     os.setpgid(0, 0)
-    if terminal is not None:
-        take_terminal(terminal, os.getpid())
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and that would be inherited
-        signal.signal(number, signal.SIG_DFL)
-    errors = os.dup(2)
-    for standard, descriptor in streams.items():
+    if streams.slave is not None:
+        take_terminal(streams.slave, os.getpid())
+    for standard, descriptor in streams.replacements.items():
         os.dup2(descriptor, standard)
-    try:
-        os.execvp(words[0], words)
-    except OSError as error:
-        missing = isinstance(error, FileNotFoundError)
-        cause = "command not found" if missing else error.strerror
-        os.write(errors, f"loopwarden: {printable(words[0])}: {cause}\r\n".encode())
-        os._exit(NOT_FOUND if missing else NOT_RUNNABLE)
+    inherited.restore()
+    error = _execute(words)
+    is_missing = error == errno.ENOENT
+    cause = "command not found" if is_missing else os.strerror(error)
+    tell(f"loopwarden: {printable(words[0])}: {cause}\n")
+    os._exit(NOT_FOUND if is_missing else NOT_RUNNABLE)
+
+
+def _execute(words: list[str]) -> int:
+    """Replace this process with the command, or return the number of the error.
+
+    `env` calls the C library's `execvp`. Python's own takes no empty word and runs no script without a `#!` line.
+    """
+    arguments = (ctypes.c_char_p * (len(words) + 1))(*map(os.fsencode, words), None)
+    ctypes.CDLL(None, use_errno=True).execvp(arguments[0], arguments)
+    return ctypes.get_errno()
 
 
 def take_terminal(terminal: int, group: int) -> None:
