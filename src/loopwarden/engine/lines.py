@@ -1,19 +1,22 @@
-"""Loops in plain output, for programs of which only the printed lines are known."""
+"""Loops in plain output, for programs of which only the printed lines are known.
+
+A round is the stretch between two sightings of one line. Rounds count only while they deal with the same subjects.
+"""
 
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from loopwarden.engine.failures.families import CRASH, EXCEPTION, HEADING, PASSED, TROUBLE
-from loopwarden.engine.observing import tone
+from loopwarden.engine.line_kinds import Kind, kind_of
+from loopwarden.engine.line_runs import RepeatedRuns
+from loopwarden.engine.line_subjects import clues_in, has_succeeded, is_one_report, subjects_of
 from loopwarden.engine.redact import excerpt
 
-Sort = Literal["error", "action", "remark", "furniture"]
-
-_LOOK_BACK = 400  # lines
+_LOOK_BACK = 1000  # lines
+_WINDOWS_IN_A_RUN = 10  # a failed run that comes back whole may be this much longer than the window
 
 # Far less than a fingerprint drops, since this runs on every line. Each choice starts with a digit, for speed.
 _VARYING = re.compile(
@@ -21,22 +24,6 @@ _VARYING = re.compile(
     r"|\d{0,6}(?:\.\d{1,9})? ?m?s\b|x[0-9a-f]{6,16}|(?:(?<=ttempt \d)|(?<=etry \d))\d{0,5}(?: ?(?:/|of) ?\d{1,6})?)",
     re.ASCII,
 )
-_LEAD = re.compile(r"(?:[\[(]?∅+[\])]?|\[[\w .:-]{1,24}\]|INFO\b|[●⏺⎿•→*>|│:-]|\s){0,20}")
-_FURNITURE = re.compile(
-    r"[$#%❯›✻✶✳✢✽·◐◓◑◒\u2800-\u28ff/\\+@]|\d|\S+@\S+[:$#]|\w+ \d+ (?:file|line|shell)"
-    r"|(?:E|at|File|test|from|import|return|raise|assert|else|pass) "
-    r"|(?i:warn|note\b|hint\b|help\b|debug|deprecat|traceback|during handling|the above|error: exit code|in file incl"
-    r"|thinking|loading|waiting|working|processing\W*$|please wait|still |downloading|building|compiling|linking"
-    r"|installing|collecting|using cache|reading (?:package|state)|running \d|goroutine"
-    r"|make\S*: (?:enter|leav|nothing))"
-    r"|.{0,300}(?:(?i:warning[:\[]|ctrl[+-]|esc to|for shortcuts)|\d%|\.\.\. ?(?:ok|done|yes|no)$)"
-)
-_CODE = re.compile(r"[{}(\[;,:]$| [-+:!=]?= |=>|^[\w.]+\(.*\)$|^[\"'<]")
-_ACTION = re.compile(
-    r"(?:[A-Za-z]+: )?(?:[A-Za-z]{2,20}ing|I|I'll|I'm|[Ll]et me|[Ll]et's|[Rr]etry|[Rr]ead|[Ee]dit|[Rr]un|[Tt]ry)\b"
-    r"|(?:Read|Search|Grep|Glob|Fetch)\("
-)
-_TEST_HEADING = re.compile(r"_{3,} .+ _{3,}$")
 
 
 class Repeat(NamedTuple):
@@ -48,7 +35,8 @@ class Repeat(NamedTuple):
 @dataclass(slots=True)
 class _Line:
     sightings: list[tuple[int, int]] = field(default_factory=list)  # (distinct lines so far, lines so far)
-    sort: Sort | None = None
+    kind: Kind | None = None
+    subjects: frozenset[str] | None = None  # of its latest round
     times: int = 0  # once it is part of an episode
 
 
@@ -59,6 +47,7 @@ class RepeatedLines:
         self._threshold, self._window = threshold, window
         self._lines: dict[str, _Line] = {}
         self._recent: deque[str] = deque(maxlen=_LOOK_BACK)
+        self._runs = RepeatedRuns(self._recent, threshold, min(window * _WINDOWS_IN_A_RUN, _LOOK_BACK // 2))
         self._distinct = self._total = 0
         self._episode_at = -1  # the latest line that was part of one
 
@@ -66,73 +55,81 @@ class RepeatedLines:
         for text in lines:
             key = _VARYING.sub("∅", text)
             self._total += 1
-            self._recent.append(text)
-            line = self._lines.pop(key, None)
-            if line is None:
-                self._distinct += 1
-                self._lines[key] = _Line([(self._distinct, self._total)])
-                if len(self._lines) > self._window:
-                    del self._lines[next(iter(self._lines))]
-                continue
-            self._lines[key] = line
-            if line.sort != "furniture" and (repeat := self._again(key, text, line)):
+            self._recent.append(key)
+            ends_of_runs = self._runs.see(key, self._total)
+            if repeat := self._see_line(key, text):
                 yield repeat
+            elif len(ends_of_runs) == self._threshold:
+                yield self._repeat(text, self._threshold, since=ends_of_runs[0])
 
     def forget(self) -> None:
         """The program is about to print its history again. An episode goes on."""
         self._lines = {key: line for key, line in self._lines.items() if line.times}
+        self._runs.forget()
+
+    def _see_line(self, key: str, text: str) -> Repeat | None:
+        line = self._lines.pop(key, None)
+        if line is None:
+            self._distinct += 1
+            self._lines[key] = _Line([(self._distinct, self._total)])
+            if len(self._lines) > self._window:
+                del self._lines[next(iter(self._lines))]
+            return None
+        self._lines[key] = line
+        return self._again(key, text, line)
 
     def _again(self, key: str, text: str, line: _Line) -> Repeat | None:
         if line.times:
             line.times, self._episode_at = line.times + 1, self._total
             return Repeat(text, line.times, False)
-        line.sort = line.sort or _sort_of(key)
-        if line.sort == "furniture":
+        line.kind = line.kind or kind_of(key)
+        if line.kind == "furniture":
             return None
-        if self._has_moved_on(line):
+        self._count(line)
+        if len(line.sightings) < self._threshold or self._is_excused(line):
+            return None
+        line.times = len(line.sightings)
+        return self._repeat(text, line.times, since=line.sightings[0][1])
+
+    def _repeat(self, text: str, times: int, since: int) -> Repeat:
+        new_episode = since > self._episode_at
+        self._episode_at = self._total
+        return Repeat(excerpt(text), times, new_episode)
+
+    def _count(self, line: _Line) -> None:
+        """Add this sighting, and drop those that progress has made irrelevant."""
+        length = self._total - line.sightings[-1][1]
+        latest_round = [clues_in(key) for key in self._looking_back(0, length)]
+        subjects = subjects_of(latest_round)
+        # All is new in a loop's first round too, so that round counts if the next one repeats it.
+        is_first_round = len(line.sightings) == 1
+        if has_succeeded(latest_round) or (not is_first_round and self._has_news_for(line, length)):
             line.sightings.clear()
+        elif subjects != line.subjects:
+            del line.sightings[:-1]
+        line.subjects = subjects
         line.sightings = [seen for seen in line.sightings if self._distinct - seen[0] < self._window]
         line.sightings.append((self._distinct, self._total))
-        if len(line.sightings) < self._threshold:
-            return None
-        new_episode = line.sightings[0][1] > self._episode_at
-        line.times, self._episode_at = len(line.sightings), self._total
-        return Repeat(excerpt(text), line.times, new_episode)
 
-    def _has_moved_on(self, line: _Line) -> bool:
-        """Since its last sighting: did a check pass, or is this another test's error?"""
-        distinct, total = line.sightings[-1]
-        gap = self._total - total
-        backwards = list(islice(reversed(self._recent), 1, gap + 60))
-        between, earlier = backwards[: gap - 1], backwards[gap:]
-        if any(PASSED.match(_bare(other)) for other in between):
+    def _has_news_for(self, line: _Line, length: int) -> bool:
+        """Whether the latest round's new lines excuse this one. The less a line says, the less that takes."""
+        if line.kind == "remark":
+            return self._distinct > line.sightings[-1][0]
+        if line.kind == "stage":
+            news = set(self._looking_back(0, length)).difference(self._looking_back(length, 2 * length))
+            return any(not clues_in(key).is_narration for key in news)
+        return False
+
+    def _is_excused(self, line: _Line) -> bool:
+        """The last checks before an alarm, which look further back than the latest round."""
+        length = self._total - line.sightings[0][1]
+        if is_one_report(map(clues_in, reversed(self._recent)), length):
             return True
-        if line.sort == "error":
-            heading = _first_heading(between)
-            return heading is not None and heading != _first_heading(earlier) and _first_heading(earlier) is not None
-        # A remark that is no action is a loop only when nothing new comes with it.
-        return line.sort == "remark" and len(line.sightings) > 1 and self._distinct > distinct
+        if len(line.sightings) > 2 or not line.subjects:
+            return False
+        # At a threshold of 2 there is no second round to compare with, only the lines before the first.
+        return not line.subjects <= subjects_of(map(clues_in, self._looking_back(length, 2 * length)))
 
-
-def _bare(line: str) -> str:
-    return line[len(found[0]) :] if (found := _LEAD.match(line)) else line
-
-
-def _first_heading(lines: list[str]) -> str | None:
-    found = next((line for line in map(_bare, lines) if HEADING.match(line) or _TEST_HEADING.match(line)), None)
-    return found and _VARYING.sub("", found)
-
-
-def _sort_of(line: str) -> Sort:
-    text = _bare(line).removeprefix("E   ")
-    if _FURNITURE.match(text) or PASSED.match(text) or len(re.findall(r"[^\W\d]{2,}", text)) < 2:
-        return "furniture"
-    if any(pattern.match(text) for pattern in (EXCEPTION, CRASH, TROUBLE, HEADING)):
-        return "error"
-    if _CODE.search(text) and not text.startswith(("Read(", "Search(", "Grep(", "Glob(", "Fetch(")):
-        return "furniture"
-    if tone.sounds_wrong(line) and not tone.sounds_right(text):
-        return "error"
-    if _ACTION.match(text):
-        return "action"
-    return "furniture" if tone.sounds_right(text) or "(" in text else "remark"
+    def _looking_back(self, start: int, stop: int) -> Iterator[str]:
+        """Recent lines, the latest first. The current one is number 0."""
+        return islice(reversed(self._recent), start, stop)
