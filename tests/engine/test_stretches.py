@@ -71,7 +71,7 @@ def test_a_dismissal_covers_only_that_failure(monitor, then):
 @pytest.mark.parametrize("text", ["Go on.", "ok", "please continue", "Try again", "Still broken", "继续"])
 def test_being_sent_back_to_the_task_keeps_its_case(monitor, text):
     assert nudges(monitor, *[red()] * 3, person(text), *[red()] * 3) == [3]
-    assert [case.evidence.rounds for case in monitor.cases] == [6]
+    assert [(case.status, case.calls[-1]) for case in monitor.cases] == [("open", 6)]
 
 
 def test_but_another_loop_after_any_prompt_is_another_case(monitor):

@@ -2,9 +2,11 @@
 
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from agent import held
+from waiting import eventually
 
 
 def by_hand(project, command):
@@ -100,11 +102,21 @@ def test_an_edit_is_the_turns_while_the_file_holds_its_words(project, agent, com
     assert held(agent.stop()) == is_own
 
 
-def test_a_deletion_stays_the_turns_when_its_folder_changes_later(project, agent):
+@pytest.mark.parametrize("command", ["rm src/code.txt", "cd src; git rm -q code.txt", "rm -r src; mkdir src"])
+def test_a_deletion_stays_the_turns_when_its_folder_changes_later(project, agent, command):
     (project.root / ".git/info/exclude").write_text("*.swp")
-    agent.shell("rm src/code.txt")
-    by_hand(project, "touch src/editor.swp")
-    assert held(agent.stop())
+    other = project.agent("other")
+    other.shell("python3 -c pass")
+    agent.shell(command)
+    other.shell("mkdir -p src; touch src/editor.swp")
+    assert (held(agent.stop()), held(other.stop())) == (True, False)
+
+
+def test_a_deletion_that_no_command_names_is_never_put_down_to_another_run(project, agent):
+    (project.root / ".git/info/exclude").write_text("*.swp")
+    agent.shell("find src -name code.txt -delete")
+    project.agent("other").shell("touch src/editor.swp")
+    assert "still red" in agent.stop()["systemMessage"]
 
 
 def test_a_change_stays_the_turns_when_the_check_rewrites_it(project):
@@ -118,7 +130,7 @@ def test_a_change_stays_the_turns_when_the_check_rewrites_it(project):
 def test_of_two_commands_at_once_the_likelier_writer_is_held(project, agent, command, is_held):
     finish = begin(agent, "Bash", command=command)
     other = project.agent("other")
-    other.shell("sh -c 'echo bad > src/code.txt'")
+    other.shell("echo 'echo bad > src/code.txt' | sh")
     finish()
     assert (held(agent.stop()), held(other.stop())) == (is_held, True)
 
@@ -127,6 +139,21 @@ def test_another_runs_call_that_never_ended_takes_nothing_from_this_one(project,
     begin(project.agent("crashed"), "Bash", command="make")
     agent.shell("echo bad | sed -n 'w src/code.txt'")
     assert held(agent.stop())
+
+
+def test_an_edit_that_comes_while_the_check_runs_waits_for_the_next(project):
+    project.declare("! grep bad src/code.txt; touch ../checking; until test -e ../go; do sleep 0.05; done")
+    agent = project.agent()
+    agent.write("src/code.txt", "fine")
+    with ThreadPoolExecutor() as pool:
+        ending = pool.submit(agent.stop)
+        eventually((project.root.parent / "checking").exists)
+        finish = begin(agent, "Write", file_path=str(project.root / "src/code.txt"), content="bad")
+        (project.root.parent / "go").touch()
+    assert ending.result() == {}
+    (project.root / "src/code.txt").write_text("bad")
+    finish()
+    assert held(agent.stop("Later."))
 
 
 def test_a_command_that_outlasts_its_turn_is_not_lost(project, agent):

@@ -6,7 +6,6 @@ import time
 from contextlib import closing
 from typing import get_args
 
-import msgspec
 import pytest
 from agent import RED, Agent, context, denial, held
 from waiting import eventually
@@ -17,6 +16,8 @@ from loopwarden.live.entries import Entry
 from loopwarden.live.errands import Errand
 from loopwarden.live.request import Request
 from loopwarden.live.warden import Warden
+
+NOT_THE_DEFAULTS = 'allow = ["sleep"]'  # so that the journal holds the rules
 
 
 def query(user, sql, *values):
@@ -109,11 +110,10 @@ def test_the_first_release_takes_a_later_kind_for_an_empty_mention():
 def set_threshold(user, threshold):
     """Other thresholds stand in for other detectors: cases open at other calls, or not at all."""
     shut_down(user)
-    for position, body in query(user, "SELECT position, body FROM entries"):
-        entry = msgspec.json.decode(body)
-        if entry["type"] == "configured":
-            entry["rules"]["threshold"] = threshold
-            query(user, "UPDATE entries SET body = ? WHERE position = ?", msgspec.json.encode(entry), position)
+    [(position, body)] = query(user, "SELECT position, body FROM entries WHERE CAST(body AS TEXT) LIKE '%threshold%'")
+    entry = json.loads(body)
+    entry["rules"]["threshold"] = threshold
+    query(user, "UPDATE entries SET body = ? WHERE position = ?", json.dumps(entry).encode(), position)
 
 
 def strip_calls(user):
@@ -123,6 +123,7 @@ def strip_calls(user):
 @pytest.mark.parametrize("as_first_release", [False, True])
 @pytest.mark.parametrize(("before", "after"), [(3, 4), (4, 3)])
 def test_a_dismissal_finds_its_case_under_other_detectors(user, before, after, as_first_release):
+    user.configure(NOT_THE_DEFAULTS)
     agent = Agent(user, LOOPWARDEN_THRESHOLD=str(before))
     for _ in range(3):
         agent.fail("make", "Exit code 2\nmake: *** No rule")
@@ -145,6 +146,7 @@ def test_a_dismissal_finds_its_case_under_other_detectors(user, before, after, a
 
 @pytest.mark.parametrize("dismissed", [False, True])
 def test_a_nudge_and_a_dismissal_wait_for_a_case_that_now_opens_later(user, dismissed):
+    user.configure(NOT_THE_DEFAULTS)
     agent = Agent(user)
     for _ in range(3):
         agent.fail()
@@ -161,7 +163,7 @@ def test_an_upgrade_in_a_long_run_keeps_its_cases_and_its_open_turn(user, warden
     user.run("trust", "--yes")
     agent, quick = Agent(user), Direct(user, warden)
     agent.write("code", "changed")
-    for number in range(upgrade.MAX_REPLAYED // 2 + 400):
+    for number in range(upgrade.MAX_REPLAYED // 2 + 350):
         if number % 100 < 4:
             quick.fail(f"pytest -q {number // 100}", RED.replace("test_total", f"test_{number // 100}"))
         else:
@@ -175,7 +177,9 @@ def test_an_upgrade_in_a_long_run_keeps_its_cases_and_its_open_turn(user, warden
     query(user, """UPDATE entries SET body = CAST('{"type":"call", unreadable' AS BLOB) WHERE position = 20""")
     assert agent.fail("./poll", "Exit code 1\nError: not yet") == {}
     after = agent.status
-    assert (len(after["cases"]), after["cases"], after["told"]) == (25, before["cases"], before["told"])
+    assert len(after["cases"]) == 25
+    assert after["cases"] == before["cases"]
+    assert after["told"] == before["told"]
     assert (after["calls"], after["outcomes"]) == (before["calls"] + 1, before["outcomes"] + "f")
     assert "was skipped" not in user.run("doctor").stdout  # so the old calls were not replayed
     assert held(agent.stop())

@@ -159,7 +159,8 @@ class Casebook:
     def see_success(self, call: SeenCall) -> None:
         """Detectors no longer follow a stretch that has ended, so its failing command's success is noted here."""
         for case in self._ended:
-            if case.agent == call.agent and call.call in case.lead.repeated and case.lead.pattern not in _DIFFUSE:
+            was_failing = case.lead.pattern not in (*_DIFFUSE, "oscillation")
+            if was_failing and case.agent == call.agent and call.call in case.lead.repeated:
                 case.move("recovered")
                 case.is_intended = False
 

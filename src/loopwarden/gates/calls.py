@@ -8,6 +8,7 @@ from loopwarden.engine.events import ToolCall
 from loopwarden.engine.observing.reading import Reading
 from loopwarden.engine.purpose import purpose_of
 from loopwarden.engine.redact import excerpt
+from loopwarden.engine.shell import parse
 from loopwarden.gates import entries, scope, stamps
 from loopwarden.gates.failure import fact_digests
 from loopwarden.gates.ledger import Gated
@@ -21,6 +22,7 @@ from loopwarden.gates.roots import Roots
 _WRITES_IN_PASSING = re.compile(
     r" -(?:delete|exec|fprint|i\b|o\b|x\b)|inplace|\b(?:tee|source|system)\b|\$\(|`|^\. |>(?![>&]| ?/dev/)"
 )
+_MAX_REMOVED = 50
 
 
 def is_edit(reading: Reading) -> bool:
@@ -72,7 +74,25 @@ def _note_names(roots: Roots, reading: Reading, number: int, began: float) -> li
             words = _words_for(path, reading) if is_edit(reading) else None
             roots.add(entries.Wrote(str(root), (name_of(path.relative_to(root)),), began, number, words))
             named_roots.append(root)
+    for path in _removed_paths(reading, roots.project):
+        for root in roots.gated_roots(path):
+            roots.add(entries.Wrote(str(root), (name_of(path.relative_to(root)),), began, number, removes=True))
+            named_roots.append(root)
     return named_roots
+
+
+def _removed_paths(reading: Reading, project: Path) -> list[Path]:
+    """A deletion leaves no time of its own behind, so it helps to know which command named it."""
+    if reading.purpose is None or {"rm", "unlink", "mv", "git"}.isdisjoint(reading.purpose.programs):
+        return []
+    names: list[str] = []
+    for step in parse(reading.command).steps:
+        operands = [word for word in step.words if not word.startswith("-")]
+        verb, *operands = operands if step.program == "git" and operands else [step.program, *operands]
+        if verb in ("rm", "unlink", "mv"):
+            names += operands[:-1] if verb == "mv" else operands
+    folder = scope.resolved(reading.folder or "", project)
+    return [scope.resolved(name, folder) for name in names[:_MAX_REMOVED]]
 
 
 def _words_for(path: Path, reading: Reading) -> frozenset[int]:

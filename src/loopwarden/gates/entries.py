@@ -37,6 +37,7 @@ class Wrote(Struct, frozen=True, tag="wrote"):
     time: float
     number: int | None = None  # the first release left it out, and meant the latest call
     words: frozenset[int] | None = None  # checksums of a few words that it puts there, where the call shows them
+    removes: bool = False  # the paths are files or folders that it deletes
 
 
 class Ran(Struct, frozen=True, tag="ran"):

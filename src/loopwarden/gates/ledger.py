@@ -21,6 +21,7 @@ class Span(Struct):
     ended: float | None = None
     reach: Reach | None = None  # None for an edit, which changes only what it names
     paths: dict[str, frozenset[int] | None] = {}  # the files that it names, with the words of `Wrote`
+    removes: set[str] = set()  # files and folders
     is_check: bool = False
     left_a_job: bool = False
     # A call is "abandoned" if the turn was interrupted while it ran. No host says when that was.
@@ -55,7 +56,7 @@ class Work(Struct):
         span = self.spans[call.number]
         span.ended, span.turn, span.left_a_job = time, "current", "starts_job" in call.traits
         if call.ending == "refused":  # it may have waited long for the person, who was free to edit meanwhile
-            span.reach, span.paths = "unlikely", {}
+            span.reach, span.paths, span.removes = "unlikely", {}, set()
             return
         if call.outcome == "failed" or call.ending == "cancelled":
             span.paths = dict.fromkeys(span.paths)
@@ -148,6 +149,8 @@ class Ledger(Struct):
             case Baselined():
                 if work.spans and work.baseline is None:
                     work.baseline = entry
+            case entries.Wrote(_, paths, time, number, removes=True):
+                work.span(number or self.latest_call, time).removes.update(paths)
             case entries.Wrote(_, paths, time, number, words):
                 work.span(number or self.latest_call, time).paths.update(dict.fromkeys(paths, words))
             case entries.Ran(_, number, time, is_check, reach):
@@ -173,17 +176,18 @@ class Ledger(Struct):
 
     def _end_turn(self, entry: entries.TurnEnded) -> None:
         gated = self.repositories[entry.root]
-        gated.is_idle, gated.declared = True, entry.declared
-        self.outside_scope = list(dict.fromkeys([*self.outside_scope, *entry.outside_scope]))[-MAX_KEPT:]
         work = gated.work
-        if not work.stays_open:
+        # A subagent in the background can go on while the check runs, and no gate has seen what it did meanwhile.
+        has_later_calls = any(span.began > entry.time for span in work.spans.values())
+        gated.is_idle, gated.declared = not has_later_calls, entry.declared
+        self.outside_scope = list(dict.fromkeys([*self.outside_scope, *entry.outside_scope]))[-MAX_KEPT:]
+        if not (work.stays_open or has_later_calls):
             gated.work, self.settled_at = Work(), entry.time
             return
         work.own = entry.own
-        work.by_check |= entry.by_check
         work.reported.update(entry.outside_scope)
-        for span in work.spans.values():
-            span.ended = span.ended or entry.time
+        if not has_later_calls:
+            work.by_check |= entry.by_check
 
 
 def declaration_digest(check: str | None, scope: tuple[str, ...] | None) -> str:

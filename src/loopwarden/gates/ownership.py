@@ -7,8 +7,8 @@ the file last changed.
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
-from typing import Literal
+from pathlib import Path, PurePosixPath
+from typing import Literal, NamedTuple
 from zlib import crc32
 
 from loopwarden.gates.ledger import Span, Work
@@ -61,17 +61,18 @@ def was_touched(file: Path, root: Path, work: Work) -> bool:
     return changed is not None and any(_ran_at(span, changed) for span in work.spans.values())
 
 
-class _Change:
-    def __init__(self, path: str, time: float, is_deletion: bool) -> None:
-        self.path = path
-        self.time = time  # for a deletion, that of its folder, which any later change there moves on
-        self.is_deletion = is_deletion
+class _Change(NamedTuple):
+    path: str
+    time: float  # for a deletion, that of its folder, which any later change there moves on
+    is_deletion: bool
 
     def claim_of(self, span: Span) -> int:
         if self.time < span.began - _SLACK:
             return _NO_CLAIM
+        if self.is_deletion and any(PurePosixPath(self.path).is_relative_to(name) for name in span.removes):
+            return _NAMES_IT
         during = _ran_at(span, self.time)
-        if self.path in span.paths and (during or self.is_deletion):
+        if during and self.path in span.paths:
             # An edit that was broken off was waiting for the person's consent, and never happened.
             never_ran = span.turn == "abandoned" and span.reach is None
             return _NO_CLAIM if never_ran else _NAMES_IT
@@ -87,24 +88,24 @@ class _Change:
 
 def _owner_by_time(change: _Change, spans: list[Span], others: list[Span]) -> Owner | None:
     """None where no call of any run can have made the change."""
-    now = change.strongest_claim(span for span in spans if span.turn == "current")
+    this_turns = change.strongest_claim(span for span in spans if span.turn == "current")
     ours = change.strongest_claim(spans)
     # Another run's call that never ended may be long dead, so it cannot take a change from a call of ours.
     theirs = change.strongest_claim(span for span in others if span.ended or span.paths)
     theirs_running = change.strongest_claim(span for span in others if not span.ended)
+    earlier_commands = [span for span in spans if span.reach == "writes" and span.began <= change.time]
+    may_be_older = change.is_deletion and bool(earlier_commands) and theirs < _NAMES_IT
     if theirs > ours or (theirs_running and not ours):
-        return "foreign"
-    if ours > now:
+        return "doubtful" if may_be_older else "foreign"
+    if ours > this_turns:
         return "inherited"
     if ours:
         return "shared" if max(theirs, theirs_running) >= ours else "own"
-    earlier_commands = [span for span in spans if span.reach == "writes" and span.began <= change.time]
-    during_any_call = any(_ran_at(span, change.time) for span in spans)
-    if change.is_deletion and during_any_call and any(span.turn == "current" for span in earlier_commands):
-        return "own"
+    own_calls_then = [span for span in spans if _ran_at(span, change.time)]
+    if may_be_older and own_calls_then and earlier_commands[-1].turn == "current":
+        return "own"  # an edit beside it has moved the folder's time on
     # A command can leave a process behind that nothing tells of.
-    during_vague_call = any(span.reach and _ran_at(span, change.time) for span in spans)
-    return "doubtful" if earlier_commands or during_vague_call else None
+    return "doubtful" if earlier_commands or any(span.reach for span in own_calls_then) else None
 
 
 def _edit_survives(spans: list[Span], path: str, file: Path) -> bool:

@@ -34,6 +34,7 @@ _UNCERTAIN: dict[Owner, str] = {"shared": " (perhaps by another run)", "doubtful
 class Turn(Struct, frozen=True):
     run: str
     thread: str | None
+    time: float  # at which the agent tried to end it
     ledger: Ledger
     scopes: dict[str, scope.Patterns | None]  # by root, the one in force
     others: dict[str, list[Span]]  # by root, other runs' calls during this turn
@@ -65,10 +66,12 @@ class _Review:
         self._gated = turn.ledger.repositories[str(root)]
         self._work = self._gated.work
         self._spans = list(self._work.spans.values())
+        self._ran_a_command = any(span.reach in ("writes", "looks") for span in self._spans)
         self._others = turn.others.get(str(root), [])
         self._earlier = turn.ledger.checks.get(str(root))
         self._declared = declared(root, environment)
         self._changes = Changes(root, self._work, self._others, environment)
+        self._under_check = set(filter(self._is_under_check, self._changes.contents))
         self._output: list[str] = []
 
     def carry_out(self) -> None:
@@ -82,7 +85,7 @@ class _Review:
         if result:
             self._out.entries.append(result)
             self._tell(result)
-        ended = TurnEnded(str(self._root), time.time(), self._declared.digest, outside)
+        ended = TurnEnded(str(self._root), self._turn.time, self._declared.digest, outside)
         if result and result.held:
             changes = self._changes
             by_check = {path: content for path, content in changes.by_check.items() if path not in changes.contents}
@@ -118,7 +121,7 @@ class _Review:
         approved = approval_of(self._root, places(self._environment).state).checks
         check = approved.get(self._declared.check_digest or "") or approved.get(self._gated.pinned.check or "")
         named = check or self._declared.check
-        result = Checked(str(self._root), "unchanged", time.time())
+        result = Checked(str(self._root), "unchanged", self._turn.time)
         if named is None:
             return self._without_check(result)
         result = replace(result, command=excerpt(named.line), max_attempts=named.attempts)
@@ -142,8 +145,7 @@ class _Review:
             note = f"The turn is unverified: the check was taken out of {PROJECT_FILE}, and was never approved."
             return replace(result, state="unverified", note=note)
         has_scope = self._turn.scopes[str(self._root)] is not None
-        ran_a_command = any(span.reach in ("writes", "looks") for span in self._spans)
-        if has_scope and ran_a_command and self._changes.doubt:
+        if has_scope and self._ran_a_command and self._changes.doubt:
             return self._in_doubt(result)
         return self._superseding(result)
 
@@ -170,11 +172,10 @@ class _Review:
         if earlier is None or earlier.state == "unchanged":
             return None
         is_about_this_work = earlier.time >= (self._work.began or 0)
-        ran_a_command = any(span.reach in ("writes", "looks") for span in self._spans)
-        return unchanged if is_about_this_work or (earlier.state == "green" and ran_a_command) else None
+        return unchanged if is_about_this_work or (earlier.state == "green" and self._ran_a_command) else None
 
     def _checked_changes(self, *owners: Owner) -> dict[str, str]:
-        return {path: content for path, content in self._changes.of(*owners).items() if self._is_under_check(path)}
+        return {path: content for path, content in self._changes.of(*owners).items() if path in self._under_check}
 
     def _is_under_check(self, path: str) -> bool:
         """A nested repository stands alone, and so does a submodule that has a check of its own."""
@@ -220,7 +221,7 @@ class _Review:
         if earlier is None or not earlier.held or self._changes.doubt:
             return None
         calls = [span for span in self._spans if span.reach != "unlikely"]
-        called_since = any(span.began > earlier.time or span.left_a_job for span in calls)
+        called_since = any((span.ended or span.began) > earlier.time or span.left_a_job for span in calls)
         return earlier if not called_since and earlier.whole_state == self._changes.whole_state() else None
 
     def _run(self, check: Check) -> CheckRun:

@@ -51,7 +51,7 @@ def finish(request: bytes, answer: object, began: float) -> bytes:
         client.set_alarm(0)
         late = isinstance(error, KeyboardInterrupt)
         reply = _unverified(gated, "a hook ran out of time" if late else "a hook failed") if gated else b""
-        with suppress(ImportError):
+        with suppress(Exception):
             problems.record(_folder(), "a hook ran out of time" if late else f"a hook failed: {error!r}")
         return reply
 

@@ -113,7 +113,8 @@ class Hook:
         if moment.kind == "turn_end" and ledger.open_work:
             asks = moment.text.rstrip(" \n*_)").endswith("?")
             scopes = {root: roots.scope_of(Path(root)) for root in ledger.open_work}
-            errand.turn = Turn(moment.run, state.thread, ledger, scopes, {}, asks, stopped=state.stop is not None)
+            stopped = state.stop is not None
+            errand.turn = Turn(moment.run, state.thread, self.request.time, ledger, scopes, {}, asks, stopped)
             errand.mentioned, moment.text = state.mentioned, ""
         elif moment.kind == "end":
             note_unchecked_work(roots, "The run ended in mid-turn, before its check.")

@@ -162,10 +162,10 @@ class Journal:
         if not (self._database and self.path):
             return
         with suppress(sqlite3.Error, OSError):
-            if self.path.stat().st_size <= largest:
+            if (self.holds_remains or _has_free_pages(self._database)) and self.path.stat().st_size <= largest:
                 self._database.execute("VACUUM")
-                self.holds_remains = False
             self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.holds_remains = False
 
     def note_problem(self, problem: str) -> None:
         if self.path:
@@ -226,7 +226,7 @@ class Journal:
                         database.execute(statement)
                 database.execute(f"PRAGMA user_version = {FORMAT}")
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'spans_by_time'").fetchone():
-            self.holds_remains = database.execute("PRAGMA freelist_count").fetchone()[0] > 0
+            self.holds_remains = _has_free_pages(database)  # the first release did not overwrite them
             for statement in _SPANS:
                 database.execute(statement)
 
@@ -238,6 +238,10 @@ class Journal:
                     Path(f"{self.path}{ending}").rename(aside + ending)
             problems.record(self.path.parent, f"the journal was damaged ({error}) and is kept as {aside}")
         self.close()
+
+
+def _has_free_pages(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA freelist_count").fetchone()[0])
 
 
 def _format_of(database: sqlite3.Connection) -> int:

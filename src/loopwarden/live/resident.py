@@ -52,7 +52,8 @@ class _Resident:
                 self._tick()
         self._leave()
         if time.monotonic() - self._used > _IDLE:
-            self._warden.scrub()
+            with self._lock:
+                self._warden.scrub()
 
     def _tick(self) -> None:
         self._checked = time.monotonic()

@@ -86,9 +86,7 @@ class Warden:
 
     def scrub(self) -> None:
         """Clear what is left of forgotten runs from a journal of any size. Hooks must wait meanwhile."""
-        journal = self._stores["disk"].journal
-        if journal.holds_remains:
-            journal.scrub(largest=math.inf)
+        self._stores["disk"].journal.scrub(largest=math.inf)
 
     def close(self) -> None:
         self.keep_house()

@@ -49,7 +49,7 @@ class Stale:
         self._acted_at = -1  # when a tool of unknown effect was last used in a new way
 
     def forget(self, ended: Container[Streak]) -> None:
-        if self._streak in ended:
+        if self._streak is None or self._streak in ended:  # their calls would count towards the next cycle
             self._streak = None
             self._start_afresh()
 
