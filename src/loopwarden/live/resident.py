@@ -12,12 +12,13 @@ from threading import Lock, Thread
 import msgspec
 
 from loopwarden.live import client, problems
+from loopwarden.live.answering import MustWaitError
 from loopwarden.live.detour import NOT_WANTED
 from loopwarden.live.entries import Entry
 from loopwarden.live.errands import Errand, carry_out
 from loopwarden.live.journal import JournalError
 from loopwarden.live.request import Request, unpack
-from loopwarden.live.warden import MustWaitError, Warden
+from loopwarden.live.warden import Warden
 from loopwarden.places import code_version
 
 _IDLE = 1800.0  # seconds
