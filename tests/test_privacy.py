@@ -7,7 +7,10 @@ from urllib.request import ProxyHandler, build_opener
 from agent import Agent
 from browser import dashboard
 from clients import need
-from scenario import write_lines
+from scenario import red, write_lines
+from secret_samples import filled, shows
+
+from loopwarden import Monitor
 
 MARK = "Zq8xWv3Kp0Lm"
 SECRETS = [
@@ -54,6 +57,33 @@ def test_planted_secrets_and_escapes_appear_nowhere(user):
     assert {"journal.sqlite", "scan.sqlite", "problems.log"} <= stored.keys()
     assert [name for name, text in (shown | stored).items() if MARK[:6] in text or PLAIN in text] == []
     assert [name for name, text in shown.items() if re.search(r"\x1b|\x9b|\\u001b", text)] == []
+
+
+def test_secrets_in_ids_and_names_appear_nowhere(user):
+    tokens = [filled("ghp_<mixed36>", seed)[0] for seed in range(2)]
+    agent, events = Agent(user, session=f"run-{tokens[0]}"), []
+    for number in range(3):
+        for token in tokens:
+            agent.call(f"mcp__{token}", {}, {"error": "Error: no"}, agent_id=token, tool_use_id=f"{token}-{number}")
+            names = {"agent": token, "id": f"{token}-{number}", "batch": f"{number}-{token}", "cwd": f"/srv/{token}"}
+            events.append({"type": "tool", "tool": f"mcp__{token}", "output": "Error: no", "is_error": True} | names)
+    write_lines(user.project / "run.jsonl", events)
+    live, scanned = user.json("status"), user.json("scan", "run.jsonl")
+    user.run("scan", "run.jsonl", "--html", "page.html")
+    for findings in (live, scanned):
+        assert len({case["agent"] for case in findings["runs"][0]["cases"]}) == 2
+    files = [user.project / "page.html", *(path for path in user.state.rglob("*") if path.is_file())]
+    texts = {path.name: path.read_bytes().decode("latin-1") for path in files} | {"json": json.dumps([live, scanned])}
+    assert [name for name, text in texts.items() if any(shows(token, text) for token in tokens)] == []
+
+
+def test_verdicts_reach_an_agent_whose_id_is_masked():
+    stuck, other = (filled("ghp_<mixed36>", seed)[0] for seed in range(2))
+    monitor = Monitor("block")
+    actions = [monitor.observe(red(agent=stuck)).action for _ in range(5)]
+    assert actions == ["allow", "allow", "nudge", "allow", "allow"]
+    assert [monitor.before(red(agent=agent)).action for agent in (stuck, other)] == ["block", "allow"]
+    assert not shows(stuck, repr(monitor.cases))
 
 
 def test_nothing_leaves_the_machine(user):

@@ -10,6 +10,7 @@ from loopwarden.engine.cases import Case
 from loopwarden.engine.events import Event, Message, Prompt, ToolCall
 from loopwarden.engine.ladder import Ladder, Mode, Verdict
 from loopwarden.engine.observing.calls import intent_of
+from loopwarden.engine.redact import masked_id
 from loopwarden.engine.rules import Kind
 from loopwarden.engine.signals import Signal
 from loopwarden.engine.tracker import Tracker
@@ -62,7 +63,7 @@ class Monitor:
             events.add(checked, self._recording)
         else:
             self._see(checked)
-        return self._delivered(self._ladder.after(_agent_of(checked)))
+        return self._delivered(self._ladder.after(masked_id(_agent_of(checked))))
 
     def before(self, call: ToolCall | Mapping[str, Any]) -> Verdict:
         """May this call be made? With "block" or "stop", give the agent `refusal` in place of a result."""

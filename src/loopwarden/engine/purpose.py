@@ -2,11 +2,14 @@
 
 import re
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from loopwarden.engine.shell import Script, Step, parse
+from loopwarden.engine.shell.git import GitCommand
+from loopwarden.engine.shell.housekeeping import edits_among, only_removes_or_makes
+from loopwarden.engine.shell.inputs import feeders_of, sources_of
 
 Role = Literal["run", "write", "search", "read", "wait", "nothing", "setup"]
 
@@ -24,20 +27,17 @@ _SEARCHERS = _names("""
     grep egrep fgrep zgrep rg ag ack find fd ls dir pgrep which whereis where type test command locate Select-String
     findstr Get-ChildItem Test-Path Get-Command Where-Object
 """)
-_HOUSEKEEPERS = _names("cp mv rm rmdir mkdir touch ln chmod truncate git Remove-Item Move-Item Copy-Item New-Item")
-_WRITERS = _HOUSEKEEPERS | _names("patch apply_patch applypatch Set-Content Add-Content Out-File")
+_FILE_MANAGERS = _names("""
+    cp mv rm rmdir unlink mkdir touch ln chmod truncate git Remove-Item Move-Item Copy-Item New-Item
+""")
+_WRITERS = _FILE_MANAGERS | _names("patch apply_patch applypatch Set-Content Add-Content Out-File")
 _SILENT = _names("true : echo printf clear Write-Host Write-Output")
 _SETUP = _names("cd pushd popd export set unset source . Set-Location")
 _WAITERS = _names("sleep wait Start-Sleep")
 _CONTAINERS = _names("docker docker-compose podman kubectl")
-_GIT_READS = _names(
-    "status log diff show blame branch remote rev-parse ls-files ls-tree describe cat-file reflog shortlog"
-)
-_GIT_WRITES = _names("checkout restore apply reset stash revert mv rm clean")
 
 # Exit status 1 is their way of answering "no".
 _PREDICATES = _names("grep egrep fgrep zgrep rg ag ack diff cmp test which type command pgrep pkill lsof findstr where")
-_GIT_PREDICATES = _names("grep diff check-ignore merge-base diff-index")
 
 _ROUTINE = re.compile(
     r"\b(?:\w{0,8}lint|build|\w{0,5}fmt|format|type-?check|tsc|check|\w{0,3}compile\w{0,3}|install|vet|mypy|ruff"
@@ -48,7 +48,7 @@ _INTERPRETER = re.compile(r"(?:python[\d.]{0,5}|node|ruby|perl)\Z")
 _WRITES_FILE = re.compile(r"open\([^()\n]{1,200},\s{0,4}(?:mode=)?['\"][wa]b?['\"]|\.write_text\(|writeFileSync\(")
 _FILE_NAME = re.compile(r"['\"]([\w./-]{1,200}\.[A-Za-z]{1,5})['\"]")
 _PRINTS_FILE = re.compile(r"print\(open\([^()]{1,200}\)\.read\(\)\)\s{0,4}\Z")
-_PATCHED_FILE = re.compile(r"^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)(\S.{0,300}?)\s*$", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)(\S.{0,300})$", re.MULTILINE)
 
 
 class Purpose(Struct, frozen=True):
@@ -57,7 +57,9 @@ class Purpose(Struct, frozen=True):
     action: str = ""  # its main program and verb, as in `git push`
     programs: tuple[str, ...] = ()
     folder: str | None = None
+    inputs: tuple[str, ...] = ()  # what it reads from files, pipes and lists, where the core does not show that
     written: tuple[str, ...] = ()
+    edited: tuple[str, ...] = ()  # what is written, less housekeeping
     content: str = ""  # what it writes, as far as the command shows
     sleeps: bool = False
     background: bool = False
@@ -67,6 +69,7 @@ class Purpose(Struct, frozen=True):
     moves_revision: bool = False
     commits: bool = False
     operands: tuple[str, ...] = ()  # the words of its main steps, without options and numbers
+    searched: tuple[str, ...] = ()  # the same of what is piped or redirected into its searches
     routine: bool = False  # a build, a linter or the like, which says the same whenever all is well
 
     @property
@@ -86,35 +89,42 @@ def purpose_of(command: str) -> Purpose:
     if not script.understood:
         patches = patched_files(command)
         whole = " ".join(command.split())
-        return Purpose("write" if patches else "run", whole, whole, written=patches, content=command)
-    roles = [_role(step, script) for step in script.steps]
+        return Purpose("write" if patches else "run", whole, whole, written=patches, edited=patches, content=command)
+    roles = _roles(script)
     weightiest: Role = next((role for role in _BY_WEIGHT if role in roles), "nothing")
-    writers = [step for step, role in zip(script.steps, roles, strict=True) if role == "write"]
-    authored = [step.text for step in writers if step.program.lower() not in _HOUSEKEEPERS]
-    main = [step for step, role in zip(script.steps, roles, strict=True) if role == weightiest]
+    main_indexes = {index for index, role in enumerate(roles) if role == weightiest}
+    main = [script.steps[index] for index in sorted(main_indexes)]
+    feeders = feeders_of(script, main_indexes)
+    core, inputs = _core_of_run(script, roles, feeders) if weightiest == "run" else _core_of_all_steps(script)
+    writes = _writes(script, roles)
     folders = [step.words[0] for step in script.steps if step.program == "cd" and step.words]
+    gits = [GitCommand(step) for step in script.steps if step.program == "git"]
     return Purpose(
         role=weightiest,
-        core=_core(script, roles, weightiest),
-        action=_action(main[-1]) if main else "",
+        core=core,
+        action=" ".join([main[-1].program, *main[-1].operands[:1]]) if main else "",
         programs=tuple(step.program for step in script.steps),
         folder=folders[0] if folders else None,
-        written=tuple(dict.fromkeys(path for step in writers for path in _written(step, script))),
-        content="\n".join([*authored, *script.heredocs]) if authored else "",
+        inputs=inputs,
+        written=writes.paths,
+        edited=writes.edits,
+        content=writes.content,
         sleeps="wait" in roles,
         background=any(step.background for step in script.steps),
         answers_with_status=any(map(_is_predicate, script.steps)),
         ends_in_question=bool(script.steps) and _is_predicate(script.steps[-1]),
         hides_status=script.hides_status,
-        moves_revision=any(map(_moves_revision, script.steps)),
-        commits=any(step.program == "git" and _git_verb(step) == "commit" for step in script.steps),
-        operands=tuple(word for step in main for word in step.words if not (word.startswith("-") or word.isdecimal())),
+        moves_revision=any(git.moves_revision for git in gits),
+        commits=any(git.verb == "commit" for git in gits),
+        operands=_operands(main),
+        searched=(*_operands(feeders), *inputs) if weightiest == "search" else (),
         routine=all(_ROUTINE.search(step.text) for step in main),
     )
 
 
 def patched_files(patch: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(path for path in _PATCHED_FILE.findall(patch) if path != "/dev/null"))
+    paths = map(str.rstrip, _PATCHED_FILE.findall(patch))
+    return tuple(dict.fromkeys(path for path in paths if path != "/dev/null"))
 
 
 def files_written_by(code: str) -> tuple[str, ...]:
@@ -128,22 +138,33 @@ def files_written_by(code: str) -> tuple[str, ...]:
 _BY_WEIGHT: tuple[Role, ...] = ("run", "write", "search", "read", "wait", "setup", "nothing")
 
 
-def _role(step: Step, script: Script) -> Role:
+def _roles(script: Script) -> list[Role]:
+    roles: list[Role] = []
+    for step in script.steps:
+        role = _role_of_program(step, script)
+        # What a program prints is a log, but what a mere look prints is a file's new content.
+        logs_a_run = any(roles[index] == "run" for index in step.upstream)
+        saves_text = step.saves_output or (step.program == "tee" and bool(_tee_files(step)))
+        if saves_text and role in ("read", "search", "nothing") and not logs_a_run:
+            role = "write"
+        roles.append(role)
+    return roles
+
+
+def _role_of_program(step: Step, script: Script) -> Role:
     name = step.program.lower()
     if name == "git":
-        verb = _git_verb(step)
-        return (
-            "search" if verb == "grep" else "read" if verb in _GIT_READS else "write" if verb in _GIT_WRITES else "run"
-        )
+        effect = GitCommand(step).effect
+        return "write" if effect == "tidy" else effect
     if _shows_log(step):
         return "read"
-    if name in _WRITERS or _edits_in_place(step) or (step.targets and (name in _READERS or name in _SILENT)):
-        return "write"
-    if name == "tee" and (script.heredocs or script.steps[0].program in _SILENT):
+    if name in _WRITERS or _edits_in_place(step):
         return "write"
     if _INTERPRETER.match(name):
         code = _inline_code(step, script)
-        return "read" if _PRINTS_FILE.match(code) else "write" if _patches_a_file(code) else "run"
+        if _PRINTS_FILE.match(code):
+            return "read"
+        return "write" if _patches_a_file(code) else "run"
     if name in _SILENT:
         return "read" if step.expands else "nothing"
     for names, role in _ROLES:
@@ -166,26 +187,6 @@ def _shows_log(step: Step) -> bool:
     return step.program in ("journalctl", "dmesg") or (step.program in _CONTAINERS and "logs" in step.words[:3])
 
 
-def _git_verb(step: Step) -> str:
-    words = iter(step.words)
-    for word in words:
-        if word in ("-C", "-c"):
-            next(words, None)
-        elif not word.startswith("-"):
-            return word
-    return ""
-
-
-def _moves_revision(step: Step) -> bool:
-    verb = _git_verb(step) if step.program == "git" else ""
-    restores_file = any(word in ("--", ".") or re.search(r"\.[A-Za-z]\w{0,4}$", word) for word in step.words)
-    return verb in ("bisect", "switch", "stash") or (verb == "checkout" and not restores_file)
-
-
-def _action(step: Step) -> str:
-    return " ".join([step.program, *[word for word in step.words if not word.startswith("-")][:1]])
-
-
 def _edits_in_place(step: Step) -> bool:
     return step.program in ("sed", "perl") and any(
         re.match(r"-[a-zA-Z0]{0,3}i|--in-place", word) for word in step.words
@@ -195,38 +196,92 @@ def _edits_in_place(step: Step) -> bool:
 def _inline_code(step: Step, script: Script) -> str:
     if step.words[:1] in (("-c",), ("-e",)):
         return "".join(step.words[1:2])
-    return "\n".join(script.heredocs) if step.words in ((), ("-",)) else ""
+    return _heredocs_for(step, script) if step.words in ((), ("-",)) else ""
+
+
+def _heredocs_for(step: Step, script: Script) -> str:
+    """The step's own here-documents, or those of the step that is piped into it."""
+    if step.upstream and not step.heredocs:
+        step = script.steps[step.upstream[-1]]
+    return "\n".join(step.heredocs)
 
 
 def _patches_a_file(code: str) -> bool:
     return bool(files_written_by(code)) and ".read" in code
 
 
+class _Writes(NamedTuple):
+    paths: tuple[str, ...]
+    edits: tuple[str, ...]
+    content: str
+
+
+def _writes(script: Script, roles: list[Role]) -> _Writes:
+    paths: list[str] = []
+    edits: list[str] = []
+    authors: set[int] = set()
+    for index, (step, role) in enumerate(zip(script.steps, roles, strict=True)):
+        if role == "write":
+            own_paths = _written(step, script)
+            own_edits = edits_among(own_paths, step)
+            paths += own_paths
+            edits += own_edits
+            if own_edits and (step.saves_output or step.program.lower() not in _FILE_MANAGERS):
+                authors.add(index)
+        if role != "run":
+            paths += step.targets
+    steps = [*feeders_of(script, authors), *(script.steps[index] for index in sorted(authors))]
+    content = "\n".join([*(step.text for step in steps), *script.heredocs]) if authors else ""
+    return _Writes(tuple(dict.fromkeys(paths)), tuple(dict.fromkeys(edits)), content)
+
+
 def _written(step: Step, script: Script) -> tuple[str, ...]:
-    if step.targets:
+    if only_removes_or_makes(step):
+        return tuple(word for word in step.operands if not word.isdecimal()) or (".",)  # a number is a mode or a size
+    if step.program == "tee":
+        return _tee_files(step)
+    if step.saves_output:
         return step.targets
     if _INTERPRETER.match(step.program) and not _edits_in_place(step):
         return files_written_by(_inline_code(step, script))
-    if patches := patched_files("\n".join([*script.heredocs, *step.words])):
+    if patches := patched_files("\n".join([_heredocs_for(step, script), *step.words])):
         return patches
-    operands = [word for word in step.words if not word.startswith("-")]
-    return tuple(operands[-1:]) or (".",)
+    return step.operands[-1:] or (".",)
+
+
+def _tee_files(step: Step) -> tuple[str, ...]:
+    return tuple(path for path in (*step.operands, *step.targets) if not path.startswith("/dev/"))
 
 
 def _is_predicate(step: Step) -> bool:
     if step.program == "git":
-        return _git_verb(step) in _GIT_PREDICATES
+        return GitCommand(step).answers_with_status
     return step.program.lower() in _PREDICATES or (step.program == "jq" and "-e" in step.words)
 
 
-def _core(script: Script, roles: list[Role], weightiest: Role) -> str:
-    if weightiest == "run":
-        steps = [
-            step for step, role in zip(script.steps, roles, strict=True) if role == "run" or step.program == "export"
-        ]
-        feeds_a_program = any(step.words in ((), ("-",)) or "-" in step.words for step in steps)
-        inputs = script.heredocs if feeds_a_program or "write" not in roles else ()
-    else:
-        steps = [step for step in script.steps if step.program not in ("cd", "sleep")]
-        inputs = script.heredocs
-    return "; ".join([*(" > ".join([step.text, *step.targets * (weightiest != "run")]) for step in steps), *inputs])
+def _operands(steps: list[Step]) -> tuple[str, ...]:
+    return tuple(word for step in steps for word in step.operands if not word.isdecimal())
+
+
+# Journals hold digests of cores and inputs. A command that gets another text here is no longer known as a repeat.
+
+
+def _core_of_run(script: Script, roles: list[Role], feeders: list[Step]) -> tuple[str, tuple[str, ...]]:
+    """The core and the inputs of a command that runs a program. Only those programs and what they read count."""
+    steps_and_roles = list(zip(script.steps, roles, strict=True))
+    steps = [step for step, role in steps_and_roles if role == "run" or step.program == "export"]
+    texts = [step.text for step in steps]
+    inputs = [*(step.text for step in feeders), *sources_of(script, [*steps, *feeders])]
+    reads_standard_input = any(not step.words or "-" in step.words for step in steps)
+    if reads_standard_input or "write" not in roles:
+        texts += script.heredocs
+    else:  # the here-document of a step that writes is an edit, and the same program runs after it
+        inputs += [heredoc for step, role in steps_and_roles if role != "write" for heredoc in step.heredocs]
+    return "; ".join(texts), tuple(inputs)
+
+
+def _core_of_all_steps(script: Script) -> tuple[str, tuple[str, ...]]:
+    """The core and the inputs of any other command. There, `| tail` chooses what is looked at."""
+    steps = [step for step in script.steps if step.program not in ("cd", "sleep")]
+    texts = [" > ".join([step.text, *step.targets]) for step in steps]
+    return "; ".join([*texts, *script.heredocs]), tuple(sources_of(script, steps))

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
-from loopwarden.engine.redact import excerpt
+from loopwarden.engine.redact import excerpt, masked_id
 from loopwarden.transcripts.fields import Record, arguments_of, identifier, string
 from loopwarden.transcripts.tools import describe
 
@@ -56,12 +56,18 @@ def moment_of(payload: Record, kinds: dict[str, Kind | None]) -> Moment | None:
         return None
     if run is None:
         raise PayloadError("it had no session_id")
-    agent = excerpt(string(payload.get("agent_id")) or MAIN_AGENT)
+    agent = masked_id(string(payload.get("agent_id")) or MAIN_AGENT)
     return Moment(
-        event, kind, excerpt(run), string(payload.get("cwd")), agent, transcript=string(payload.get("transcript_path"))
+        event,
+        kind,
+        masked_id(run),
+        string(payload.get("cwd")),
+        agent,
+        transcript=string(payload.get("transcript_path")),
     )
 
 
 def call_from(told: Record, cwd: str | None) -> ToolCall:
     call = describe(string(told.get("tool_name")) or "unknown", arguments_of(told.get("tool_input")), cwd)
-    return replace(call, id=identifier(told.get("tool_use_id")))
+    id = identifier(told.get("tool_use_id"))
+    return replace(call, id=id and masked_id(id))

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, ToolCall
+from loopwarden.engine.redact import mask_name, masked_id
 from loopwarden.transcripts.fields import identifier
 from loopwarden.transcripts.prompts import prompt_from
 from loopwarden.transcripts.results import Result, unwrap, with_result, without_job_note
@@ -33,14 +34,32 @@ class Recording:
 
     def __init__(self, format: str, listener: Callable[[Event], object]) -> None:
         self.format = format
-        self.id: str | None = None
-        self.project: str | None = None
         self.calls = 0
         self.spends: dict[object, Spend] = {}
+        self._id: str | None = None
+        self._project: str | None = None
         self._listener = listener
         self._known_ids: set[str] = set()
         self._waiting: list[ToolCall] = []
         self._jobs: dict[str, ToolCall] = {}
+
+    @property
+    def id(self) -> str | None:
+        """The run's id. Like its project it is stored and shown as it stands here, so it is masked."""
+        return self._id
+
+    @id.setter
+    def id(self, id: str | None) -> None:
+        self._id = id and masked_id(id)
+
+    @property
+    def project(self) -> str | None:
+        return self._project
+
+    @project.setter
+    def project(self, folder: str | None) -> None:
+        if folder != self._project:
+            self._project = folder and mask_name(folder)
 
     def prompt(self, text: str, time: float | None = None, agent: str = MAIN_AGENT, automatic: bool = False) -> None:
         if prompt := prompt_from(text, agent, time, automatic):
@@ -69,6 +88,7 @@ class Recording:
         self.calls += 1
         self.project = self.project or call.cwd
         batch = batch if batch and _identifies(batch) else None
+        id = id and masked_id(id)  # as a hook has it, so that the two can be matched
         self._waiting.append(replace(call, id=id, time=time, agent=agent, batch=batch, number=self.calls))
         if len(self._waiting) > _MAX_WAITING:
             self._listener(replace(self._waiting.pop(0), ending="cancelled"))
@@ -85,6 +105,7 @@ class Recording:
         agent: str | None = None,
     ) -> None:
         """Complete the waiting call with this id. A result whose call is missing is dropped."""
+        id = id and masked_id(id)
         matches = [call for call in self._waiting if call.id == id and agent in (None, call.agent)]
         if not matches:
             return
@@ -99,7 +120,7 @@ class Recording:
         """Note a reply's cost. A later report under the same key replaces the earlier one."""
         key = key or len(self.spends)
         first_call = self.spends[key].first_call if key in self.spends else first_call or self.calls + 1
-        self.spends[key] = replace(spend, first_call=first_call)
+        self.spends[key] = replace(spend, first_call=first_call, agent=masked_id(spend.agent))
 
     def finish(self) -> None:
         for call in self._waiting:

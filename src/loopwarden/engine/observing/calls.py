@@ -12,7 +12,7 @@ from loopwarden.engine.observations import Intent, SeenCall
 from loopwarden.engine.observing import edits, likeness, tone
 from loopwarden.engine.observing.reading import Reading
 from loopwarden.engine.observing.traits import traits_of
-from loopwarden.engine.redact import excerpt, name_excerpt
+from loopwarden.engine.redact import excerpt, masked_id, name_excerpt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.shell import without_heredocs
 
@@ -29,16 +29,16 @@ def observe_call(call: ToolCall, number: int, rules: Rules, *, stored: bool = Tr
     purpose, role, verdict = reading.purpose, reading.role, reading.verdict
     at_once = stored or len(call.output) > _MAX_KEPT_OUTPUT
     result = likeness.result_of(reading) if at_once else cast(str, likeness.Deferred(reading))
-    written, replacements = reading.written(), reading.replacements()
+    edited, replacements = reading.edited(), reading.replacements()
     applied = call.ending == "finished" and (role == "run" or not reading.failed)
-    path = call.path or next(iter(written), purpose.shown if purpose else None)
+    path = reading.path()
     label = excerpt(_without_content(reading.command, path) or _label(call, path))
     traits = traits_of(reading, label, rules)
     telling = verdict.headline or _telling_line(reading)
     error = verdict.headline or (normalise(telling) if "sounds_wrong" in traits else "")
     return SeenCall(
         number=number,
-        agent=call.agent,
+        agent=masked_id(call.agent),
         tool=name_excerpt(call.tool),
         role=role,
         label=label,
@@ -59,22 +59,23 @@ def observe_call(call: ToolCall, number: int, rules: Rules, *, stored: bool = Tr
         folder=reading.folder and name_excerpt(reading.folder),
         path=path and name_excerpt(path),
         lines=likeness.line_checksums(call.output) if path and role in ("read", "search") and not error else b"",
-        edited=tuple(map(name_excerpt, written[:_MAX_EDITED])) if applied else (),
+        edited=tuple(map(name_excerpt, edited[:_MAX_EDITED])) if applied else (),
         changes=tuple(edits.change_of(name_excerpt(file), old, new) for file, old, new in replacements)
         if applied
         else (),
         place=edits.place_of([old for _, old, _ in replacements if old]),
         traits=traits,
-        batch=call.batch,
-        id=call.id,
+        batch=call.batch and masked_id(call.batch),
+        id=call.id and masked_id(call.id),
         time=call.time,
     )
 
 
 def intent_of(call: ToolCall) -> Intent:
     reading = Reading(replace(call, ending="cancelled"))
-    written = reading.written()
-    return Intent(call.agent, reading.identity(), reading.role, written, call.path or next(iter(written), None))
+    edited = reading.edited()
+    path = call.path or next(iter(edited), None)
+    return Intent(masked_id(call.agent), reading.identity(), reading.role, edited, path)
 
 
 def _without_content(command: str, path: str | None) -> str:
@@ -92,7 +93,7 @@ def _label(call: ToolCall, path: str | None) -> str:
 
 def _sought(reading: Reading) -> str:
     if reading.purpose:
-        return digest(*reading.purpose.operands)
+        return digest(*reading.purpose.operands, *reading.purpose.searched)
     pattern = str(reading.call.input.get("pattern") or reading.call.input)
     return digest(*filter(None, _WORD.findall(pattern)), reading.call.path or "")
 

@@ -7,7 +7,7 @@ from loopwarden.engine.events import Message, Prompt
 from loopwarden.engine.failures.assessment import assess_lines, digest
 from loopwarden.engine.failures.noise import lines_of
 from loopwarden.engine.observations import SeenMessage, SeenPrompt
-from loopwarden.engine.redact import excerpt
+from loopwarden.engine.redact import excerpt, masked_id
 
 _OPENING = 400  # a complaint comes at the start of a prompt; the rest is often a pasted log
 _MAX_PASTE = 20_000
@@ -57,14 +57,15 @@ _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 
 
 def observe_prompt(prompt: Prompt) -> SeenPrompt:
+    agent = masked_id(prompt.agent)
     text = prompt.text.replace("’", "'").strip()
     own = digest(" ".join(text[:_MAX_MESSAGE].split()))
     if prompt.automatic:
-        return SeenPrompt(prompt.agent, own, automatic=True, time=prompt.time)
+        return SeenPrompt(agent, own, automatic=True, time=prompt.time)
     complaint = _complaint_in(text[:_OPENING])
     pasted = assess_lines("", lines_of(text[:_MAX_PASTE]), None).headline
     wall = digest(pasted) if pasted else None
-    return SeenPrompt(prompt.agent, own, complaint=complaint, wall=wall, reruns=_reruns_in(text), time=prompt.time)
+    return SeenPrompt(agent, own, complaint=complaint, wall=wall, reruns=_reruns_in(text), time=prompt.time)
 
 
 def _complaint_in(text: str) -> str | None:
@@ -88,7 +89,7 @@ def observe_message(message: Message) -> SeenMessage:
     words = " ".join(text.lower().split())
     passage, repeats = _dominant_passage(text)
     own = digest(words) if len(words) >= _MEANINGFUL else None
-    return SeenMessage(message.agent, own, excerpt(passage or text), repeats, message.time)
+    return SeenMessage(masked_id(message.agent), own, excerpt(passage or text), repeats, message.time)
 
 
 def _dominant_passage(text: str) -> tuple[str, int]:

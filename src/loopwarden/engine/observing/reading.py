@@ -43,16 +43,16 @@ class Reading:
     def identity(self) -> str:
         call = self.call
         if self.purpose:
-            return digest(self.purpose.core, posixpath.normpath(self.folder or "."))
+            return digest(self.purpose.core, posixpath.normpath(self.folder or "."), *self.purpose.inputs)
         return digest(call.tool, edits.canonical(call.input), call.path or "", call.command or "")
 
     def replacements(self) -> list[edits.Replacement]:
         if not self.purpose:
             return edits.replacements(self.call.input, self.call.path or "") if self.role == "edit" else []
-        written, content = self.purpose.written, self.purpose.content
-        if not (written and content):
+        edited, content = self.purpose.edited, self.purpose.content
+        if not (edited and content):
             return []
-        return edits.hunks(content) if patched_files(content) else [(written[0], None, content)]
+        return edits.hunks(content) if patched_files(content) else [(edited[0], None, content)]
 
     def written(self) -> tuple[str, ...]:
         """The files that the call plainly sets out to change."""
@@ -62,6 +62,16 @@ class Reading:
         if call.kind == "shell":
             return files_written_by(str(call.input.get("code") or ""))
         return edits.paths_of(call) or ("(unnamed file)",) if call.kind == "edit" else ()
+
+    def edited(self) -> tuple[str, ...]:
+        """The written files whose change can be an attempt at a fix, which housekeeping is not."""
+        return self.purpose.edited if self.purpose else self.written()
+
+    def path(self) -> str | None:
+        """The one file that the call is mainly about."""
+        written = self.edited() or (self.written() if self.role == "edit" else ())
+        shown = self.purpose.shown if self.purpose else None
+        return self.call.path or next(iter(written), shown)
 
     def moved_to(self) -> tuple[str, ...]:
         """The other end of each file that a patch renames."""
