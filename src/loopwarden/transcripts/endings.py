@@ -27,7 +27,7 @@ _ENDINGS: dict[Ending, str] = {
 # Every phrase above has one of these, and most results have none.
 _ENDING_WORDS = (
     *("ommand ", "he user ", "by user", "Cancelled", "Sibling", "Tool execution", "Async", ">running", "RUNNING"),
-    *("still running", "ermission", "PreToolUse", OWN_WORDS, " approval"),
+    *("the command", "still running", "ermission", "PreToolUse", OWN_WORDS, " approval"),
 )
 _ENDING = re.compile(
     r"^(?:\[ERROR\] |<tool_use_error>)?(?:"

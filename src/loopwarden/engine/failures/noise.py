@@ -62,7 +62,7 @@ _OUTSIDE_VALUES = (
 # Where a row can begin. Trying the rows nowhere else makes the table three times as fast.
 _MAY_START = (
     r"(?:(?=[\d./\\\]']|t:|(?:Make|Docker|Rake|Gem)file|duration|elapsed|took| {1,4}\d)"
-    r"|(?<![A-Za-z])(?=[a-f]{1,63}\d|[a-f]{6}|[A-Z][a-z]{2}, "
+    r"|(?<![A-Za-z])(?=[a-f]{1,63}\d|[a-f]{6}|[0-9a-fA-F]{8}-|[A-Z][a-z]{2}, "
     r"|[Ll]ine|c[aho]|p[ior]|P[IG]|goroutine|thread|[Ss]eed|\w{3,5}_))"
 )
 
@@ -92,13 +92,15 @@ class _Table:
 _IN_VALUES = _Table(_ALWAYS)
 _ELSEWHERE = _Table(_ALWAYS + _OUTSIDE_VALUES)
 _WITH_PLACES = _Table(tuple(row for row in _ALWAYS + _OUTSIDE_VALUES if row[0] != "line"))
-_MAY_VARY = re.compile(r"\d|/tmp/|/T/|Temp")
+_MAY_VARY = re.compile(r"\d|/tmp/|/T/|Temp|@[a-f]{6}|-[a-fA-F]{12}|_[A-Za-z]{12}|duration|elapsed|took")
 _SPINNER = re.compile("[\u2800-\u28ff]")
 _SET = re.compile(r"\{([^{}:]{3,400})\}")
 _CUT = re.compile(
     r"^.{0,40}(?:\d+ (?:characters|lines|tokens|chars) (?:truncated|elided|omitted)|[Oo]utput (?:too large|truncated)"
     r"|[Ff]ull output saved to|truncated output|Total output lines: ).{0,400}$"
 )
+# Each match holds one of these, and most outputs have none.
+_CUT_WORDS = ("truncated", "elided", " omitted", "too large", "output saved to", "Total output lines")
 
 
 def lines_of(output: str) -> list[str]:
@@ -111,7 +113,7 @@ def lines_of(output: str) -> list[str]:
         lines = [line.rstrip("\r").rpartition("\r")[2] for line in lines]
     if "\b" in output:
         lines = [line.rstrip("\b").rpartition("\b")[2] for line in lines]
-    if "truncated" in output or "elided" in output or "too large" in output:
+    if any(map(output.__contains__, _CUT_WORDS)):
         lines = [line for line in lines if not _CUT.match(line)]
     return [line[:MAX_LINE].rstrip() for line in lines]
 
