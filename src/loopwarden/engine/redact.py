@@ -11,6 +11,8 @@ __all__ = ["MASK", "excerpt", "mask", "mask_name", "masked_id", "name_excerpt", 
 
 EXCERPT_LENGTH = 160
 
+# How much is read, in lengths of an excerpt. The second is for text that masks and white space make much shorter.
+_NEAR, _FAR = 3, 6
 _TOO_LITTLE = 30  # characters
 _ESCAPES = re.compile(
     r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78MD])"
@@ -29,28 +31,23 @@ def printable(text: str) -> str:
 
 def excerpt(text: str, length: int = EXCERPT_LENGTH) -> str:
     """A short, masked line. Masking comes first, so that the cut cannot leave half a secret."""
-    return _cut(text, length, mask)
-
-
-def _cut(text: str, length: int, masked: Callable[[str], str]) -> str:
-    text = text.lstrip()
-    for reach in (length * 3, length * 6):  # the longer one is for text that masks and white space make much shorter
-        line = " ".join(printable(masked(without_escapes(text[:reach]))).split())
-        if len(text) <= reach or len(line) > length * 2:
-            break
-    if len(text) > reach:  # that first cut may have left too little of one to know it by
-        line = line[: max(len(line) - _TOO_LITTLE, min(line.rfind(" "), length))] + "…"
-    return line if len(line) <= length else line[: length - 1] + "…"
+    return _masked_line(text.lstrip()[: length * _FAR + 1], length, mask)
 
 
 def name_excerpt(name: str) -> str:
     """An excerpt of a tool's name or a path. A short random part is ordinary there, and stays."""
-    return _remembered_name(name[: EXCERPT_LENGTH * 6 + 1])
+    return _masked_line(name.lstrip()[: EXCERPT_LENGTH * _FAR + 1], EXCERPT_LENGTH, mask_name)
 
 
-@lru_cache(maxsize=1024)
-def _remembered_name(name: str) -> str:
-    return _cut(name, EXCERPT_LENGTH, mask_name)
+@lru_cache(maxsize=2048)  # half of a run's commands, paths and last lines are ones that it has had before
+def _masked_line(text: str, length: int, masked: Callable[[str], str]) -> str:
+    for reach in (length * _NEAR, length * _FAR):
+        line = " ".join(printable(masked(without_escapes(text[:reach]))).split())
+        if len(text) <= reach or len(line) > length * 2:
+            break
+    if len(text) > reach:  # that first cut may have left too little of a secret to know it by
+        line = line[: max(len(line) - _TOO_LITTLE, min(line.rfind(" "), length))] + "…"
+    return line if len(line) <= length else line[: length - 1] + "…"
 
 
 @lru_cache(maxsize=256)

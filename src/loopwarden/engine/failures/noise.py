@@ -92,7 +92,9 @@ class _Table:
 _IN_VALUES = _Table(_ALWAYS)
 _ELSEWHERE = _Table(_ALWAYS + _OUTSIDE_VALUES)
 _WITH_PLACES = _Table(tuple(row for row in _ALWAYS + _OUTSIDE_VALUES if row[0] != "line"))
-_MAY_VARY = re.compile(r"\d|/tmp/|/T/|Temp|@[a-f]{6}|-[a-fA-F]{12}|_[A-Za-z]{12}|duration|elapsed|took")
+_MAY_VARY = re.compile(
+    r"\d|/tmp/|/T/|Temp|@[a-f]{6}|-[a-fA-F]{12}|_[A-Za-z]{12}|(?:duration|elapsed|took)\w{0,9}\W{1,3}\."
+)
 _SPINNER = re.compile("[\u2800-\u28ff]")
 _SET = re.compile(r"\{([^{}:]{3,400})\}")
 _CUT = re.compile(

@@ -10,6 +10,8 @@ _EXPANDED = re.compile(r"\$\{?(\w{1,100})")
 
 def feeders_of(script: Script, readers: set[int]) -> list[Step]:
     """The other steps whose output reaches one of these through pipes. Steps are given by their index."""
+    if not any(script.steps[index].upstream for index in readers):
+        return []
     reached = set(readers)
     for index in reversed(range(len(script.steps))):
         if index in reached:
