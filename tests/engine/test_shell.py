@@ -72,6 +72,7 @@ def test_searches_of_different_inputs_that_find_nothing_are_no_repeats(template)
         ("make", "began=$(date +%s); make"),
         ("make", "for i in 1 2; do sleep 1; done; make"),
         ("make | xcpretty", "echo again && rm -rf build && make 2>&1 | xcpretty"),
+        ("python a.py", "cat <<EOF | tee a.py\nprint(1)\nEOF\npython a.py"),
         ("python a.py", "cat > a.py <<EOF\nprint(1)\nEOF\npython a.py"),
     ],
 )

@@ -268,15 +268,14 @@ def _operands(steps: list[Step]) -> tuple[str, ...]:
 
 def _core_of_run(script: Script, roles: list[Role], feeders: list[Step]) -> tuple[str, tuple[str, ...]]:
     """The core and the inputs of a command that runs a program. Only those programs and what they read count."""
-    steps_and_roles = list(zip(script.steps, roles, strict=True))
-    steps = [step for step, role in steps_and_roles if role == "run" or step.program == "export"]
+    steps = [step for step, role in zip(script.steps, roles, strict=True) if role == "run" or step.program == "export"]
     texts = [step.text for step in steps]
     inputs = [*(step.text for step in feeders), *sources_of(script, [*steps, *feeders])]
     reads_standard_input = any(not step.words or "-" in step.words for step in steps)
     if reads_standard_input or "write" not in roles:
         texts += script.heredocs
     else:  # the here-document of a step that writes is an edit, and the same program runs after it
-        inputs += [heredoc for step, role in steps_and_roles if role != "write" for heredoc in step.heredocs]
+        inputs += [heredoc for step in (*feeders, *steps) for heredoc in step.heredocs]
     return "; ".join(texts), tuple(inputs)
 
 
