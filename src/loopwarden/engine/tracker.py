@@ -18,7 +18,6 @@ from loopwarden.engine.observing.calls import observe_call
 from loopwarden.engine.observing.prose import observe_message, observe_prompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.signals import Signal, ToolFailures
-from loopwarden.engine.tasks import only_urges_on
 
 _MAX_AGENTS = 64
 _FAILING = ("retry", "edit-retry", "same-error")
@@ -73,9 +72,7 @@ class Tracker:
     def observe(self, event: Event, *, stored: bool = True) -> Observation:
         """Reduce an event to what is kept of it, without taking it in."""
         if isinstance(event, Prompt):
-            seen = observe_prompt(event)
-            same_task = seen.automatic or seen.complaint or seen.wall or seen.reruns or only_urges_on(event.text)
-            return replace(seen, new_task=not same_task)
+            return observe_prompt(event)
         if isinstance(event, Message):
             return observe_message(event)
         return observe_call(event, event.number or self._latest_call + 1, self.rules, stored=stored)

@@ -87,7 +87,7 @@ def _removed_paths(reading: Reading, project: Path) -> list[Path]:
         return []
     names: list[str] = []
     for step in parse(reading.command).steps:
-        operands = [word for word in step.words if not word.startswith("-")]
+        operands = list(step.operands)
         verb, *operands = operands if step.program == "git" and operands else [step.program, *operands]
         if verb in ("rm", "unlink", "mv"):
             names += operands[:-1] if verb == "mv" else operands

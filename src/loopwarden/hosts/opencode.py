@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from loopwarden.engine.events import ToolCall
+from loopwarden.engine.redact import masked_id
 from loopwarden.hosts.moment import Kind, Moment, PayloadError, Reply, call_from, moment_of
 from loopwarden.hosts.wiring import Wiring, client_words
 from loopwarden.places import ASSETS, home_folder
@@ -72,4 +73,4 @@ def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
 
 def _call(about: Record, arguments: object, cwd: str | None) -> ToolCall:
     call = call_from({"tool_name": about.get("tool"), "tool_input": arguments}, cwd)
-    return replace(call, id=f"{about.get('sessionID')}/{about['callID']}" if about.get("callID") else None)
+    return replace(call, id=masked_id(f"{about.get('sessionID')}/{about['callID']}") if about.get("callID") else None)

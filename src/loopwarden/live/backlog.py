@@ -4,7 +4,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from loopwarden.engine.redact import excerpt, printable
+from loopwarden.engine.redact import masked_id, printable
 from loopwarden.gates import unverified
 from loopwarden.gates.decision import gate_failed
 from loopwarden.live import gate_notes
@@ -52,7 +52,7 @@ class Backlog:
         with suppress(OSError, ValueError):  # a folder that cannot be looked at must not stop every later hook
             folder = Path(missed.folder).resolve()
             settings, _ = lenient_settings(folder, request.environment)
-            with self._stores.open(missed.host, excerpt(missed.run), settings, request) as run:
+            with self._stores.open(missed.host, masked_id(missed.run), settings, request) as run:
                 if not run.state.started:
                     run.add(Opened(printable(missed.folder), missed.time))
                 roots = roots_of(run, folder, request.environment, missed.time)

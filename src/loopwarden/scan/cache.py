@@ -70,7 +70,7 @@ class Cache:
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             database = sqlite3.connect(self._file, timeout=1)
-            database.execute("PRAGMA secure_delete = FAST")
+            database.execute("PRAGMA secure_delete = ON")
             database.execute("CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, key TEXT, findings BLOB)")
         except (OSError, sqlite3.Error):
             return None

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from loopwarden.engine.events import Event, ToolCall
+from loopwarden.engine.redact import MASK, masked_id
 from loopwarden.transcripts import codex
 from loopwarden.transcripts.fields import embedded_object, integer, mapping, text_of
 from loopwarden.transcripts.recording import Recording
@@ -16,11 +17,12 @@ _NEAR, _FAR = 2**17, 2**22  # bytes
 
 
 def command_result(transcript: str | None, call: ToolCall) -> ToolCall | None:
-    needle = f'"{call.id}"'.encode()
+    id = call.id or ""
+    needle = b'"CommandExecution"' if id.startswith(MASK) else f'"{id}"'.encode()
     for reach in (_NEAR, _FAR):
         for line in reversed(_last_lines(transcript, reach)):
             item = mapping(_record(line), "payload", "item") if needle in line else {}
-            if item.get("id") == call.id and item.get("type") == "CommandExecution":
+            if item.get("type") == "CommandExecution" and masked_id(str(item.get("id"))) == id:
                 call = replace(call, cwd=codex.folder_of(item) or call.cwd)
                 return completed(call, text_of(item.get("aggregated_output")), exit_code=integer(item.get("exit_code")))
     return None

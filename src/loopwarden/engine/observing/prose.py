@@ -7,6 +7,7 @@ from loopwarden.engine.events import Message, Prompt
 from loopwarden.engine.failures.assessment import assess_lines, digest
 from loopwarden.engine.failures.noise import lines_of
 from loopwarden.engine.observations import SeenMessage, SeenPrompt
+from loopwarden.engine.observing.tasks import only_urges_on
 from loopwarden.engine.redact import excerpt, masked_id
 
 _OPENING = 400  # a complaint comes at the start of a prompt; the rest is often a pasted log
@@ -65,7 +66,11 @@ def observe_prompt(prompt: Prompt) -> SeenPrompt:
     complaint = _complaint_in(text[:_OPENING])
     pasted = assess_lines("", lines_of(text[:_MAX_PASTE]), None).headline
     wall = digest(pasted) if pasted else None
-    return SeenPrompt(agent, own, complaint=complaint, wall=wall, reruns=_reruns_in(text), time=prompt.time)
+    reruns = _reruns_in(text)
+    is_same_task = complaint or wall or reruns or only_urges_on(text)
+    return SeenPrompt(
+        agent, own, complaint=complaint, wall=wall, reruns=reruns, time=prompt.time, new_task=not is_same_task
+    )
 
 
 def _complaint_in(text: str) -> str | None:
