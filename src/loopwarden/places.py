@@ -36,7 +36,14 @@ def home_folder(environment: Mapping[str, str]) -> Path:
 
 
 def repository_root(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if os.path.lexists(parent / ".git")), None)
+    """In plain strings, since a hook asks several times and `Path` objects would be a tenth of its work."""
+    name = str(folder)
+    while not os.path.lexists(os.path.join(name, ".git")):  # noqa: PTH118
+        parent = os.path.dirname(name)  # noqa: PTH120
+        if parent == name:
+            return None
+        name = parent
+    return Path(name)
 
 
 def file_state(path: Path) -> str:

@@ -31,8 +31,7 @@ def is_edit(reading: Reading) -> bool:
 
 
 def written_paths(reading: Reading, project: Path) -> list[Path]:
-    folder = scope.resolved(reading.folder or "", project)
-    return [scope.resolved(path, folder) for path in (*reading.written(), *reading.moved_to())]
+    return _resolved([*reading.written(), *reading.moved_to()], reading, project)
 
 
 def note_call(roots: Roots, reading: Reading, number: int, began: float) -> None:
@@ -42,7 +41,7 @@ def note_call(roots: Roots, reading: Reading, number: int, began: float) -> None
     named_roots = _note_names(roots, reading, number, began)
     if reading.call.kind == "edit":
         return
-    folders = {scope.resolved(folder, roots.project) for folder in (reading.folder, reading.call.cwd) if folder}
+    folders = {scope.resolved(folder, roots.project) for folder in {reading.folder, reading.call.cwd} if folder}
     visited = [root for folder in folders for root in roots.gated_roots(folder)]
     reach = _reach_of(reading)
     reaches = dict.fromkeys([*named_roots, *visited], reach)
@@ -91,8 +90,12 @@ def _removed_paths(reading: Reading, project: Path) -> list[Path]:
         verb, *operands = operands if step.program == "git" and operands else [step.program, *operands]
         if verb in ("rm", "unlink", "mv"):
             names += operands[:-1] if verb == "mv" else operands
-    folder = scope.resolved(reading.folder or "", project)
-    return [scope.resolved(name, folder) for name in names[:_MAX_REMOVED]]
+    return _resolved(names[:_MAX_REMOVED], reading, project)
+
+
+def _resolved(names: list[str], reading: Reading, project: Path) -> list[Path]:
+    folder = project / (reading.folder or "").replace("\0", "")
+    return [scope.resolved(name, folder) for name in names]
 
 
 def _words_for(path: Path, reading: Reading) -> frozenset[int]:

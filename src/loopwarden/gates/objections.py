@@ -22,8 +22,8 @@ _NOT_A_PLAIN_PATTERN = re.compile(r"""^[-~]|[$`'"\\]|\.\.""")
 
 def objection(roots: Roots, reading: Reading, exempt: tuple[str, ...]) -> str | None:
     """Why the call is denied, if it is. `exempt` are folders that are in every scope."""
-    folder = scope.resolved(reading.folder or "", roots.project)
     for words in own_commands(reading.call.command or ""):
+        folder = scope.resolved(reading.folder or "", roots.project)
         if reason := _only_for_the_person(roots, words, folder):
             return f"{OWN_WORDS} {reason}"
     if not is_edit(reading):

@@ -1,6 +1,7 @@
 """Which repositories of a run have gates, and which copy of each declaration holds."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from loopwarden.gates import scope
@@ -22,17 +23,22 @@ class Roots:
         ledger: Ledger,
         add: Callable[[GateEntry], None],
         run: str,
-        project: Path,
+        find_project: Callable[[], Path],
         environment: Mapping[str, str],
         now: float,
     ) -> None:
         self.ledger, self.add = ledger, add
-        self.project = project
         self.now = now
         self.mistakes: list[str] = []
         self._run = run
+        self._find_project = find_project
         self._environment = environment
         self._declarations: dict[Path, Declaration] = {}
+
+    @cached_property
+    def project(self) -> Path:
+        """The folder that the run started in. Finding it costs time, and most hooks after a call have no use for it."""
+        return self._find_project()
 
     def declared(self, root: Path) -> Declaration:
         if root not in self._declarations:
@@ -62,12 +68,12 @@ class Roots:
 
     def follow_the_person(self) -> None:
         """Take up a changed declaration, unless the agent changed it and the person has not approved that."""
-        own_places = places(self._environment)
         for name, gated in self.ledger.repositories.items():
             root = Path(name)
             now = self.declared(root)
             if now.mistakes or (now.check_digest, now.scope) == (gated.pinned.check, gated.pinned.scope):
                 continue
+            own_places = places(self._environment)
             approval = approval_of(root, own_places.state)
             approved = approval.scope == now.scope and now.check_digest in approval.checks
             left_so_by_agent = now.digest == gated.declared

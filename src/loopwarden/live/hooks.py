@@ -163,8 +163,10 @@ class Hook:
 
 
 def roots_of(run: OpenRun, folder: Path, environment: Mapping[str, str], now: float) -> Roots:
-    project = (_existing(run.state.project) or folder).resolve()
-    return Roots(run.state.ledger, run.add, run.state.id, project, environment, now)
+    def find_project() -> Path:
+        return (_existing(run.state.project) or folder).resolve()
+
+    return Roots(run.state.ledger, run.add, run.state.id, find_project, environment, now)
 
 
 def _payload(body: bytes) -> Record:
@@ -183,6 +185,6 @@ def _payload(body: bytes) -> Record:
 def _existing(folder: str | None) -> Path | None:
     """For a folder that has been deleted, the repository that it was in."""
     with suppress(OSError, ValueError):
-        if folder and Path(folder).is_absolute():
-            return Path(folder) if Path(folder).is_dir() else repository_root(Path(folder))
+        if folder and (path := Path(folder)).is_absolute():
+            return path if path.is_dir() else repository_root(path)
     return None
