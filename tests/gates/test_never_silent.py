@@ -148,6 +148,14 @@ def test_a_scope_that_git_cannot_watch(project):
     assert is_reported(agent, agent.stop())
 
 
+def test_a_worktree_that_is_removed_in_the_turn(project, user, agent):
+    user.git("worktree", "add", "../tree")
+    agent.write("../tree/src/code.txt", "bad")
+    agent.shell("git worktree remove --force ../tree")
+    reply = agent.stop()
+    assert (is_reported(agent, reply), reply["systemMessage"].endswith("that folder is gone.")) == (True, True)
+
+
 def test_a_turn_that_the_ladder_stops(project):
     project.declare()
     agent = project.agent(LOOPWARDEN_MODE="stop")

@@ -159,10 +159,10 @@ def test_a_nudge_and_a_dismissal_wait_for_a_case_that_now_opens_later(user, dism
 
 
 def test_an_upgrade_in_a_long_run_keeps_its_cases_and_its_open_turn(user, warden):
-    (user.project / ".loopwarden.toml").write_text('[check]\ncommand = "false"')
+    (user.project / ".loopwarden.toml").write_text('[check]\ncommand = "! grep bad code"')
     user.run("trust", "--yes")
     agent, quick = Agent(user), Direct(user, warden)
-    agent.write("code", "changed")
+    agent.write("code", "bad")
     for number in range(upgrade.MAX_REPLAYED // 2 + 350):
         if number % 100 < 4:
             quick.fail(f"pytest -q {number // 100}", RED.replace("test_total", f"test_{number // 100}"))
@@ -183,6 +183,8 @@ def test_an_upgrade_in_a_long_run_keeps_its_cases_and_its_open_turn(user, warden
     assert (after["calls"], after["outcomes"]) == (before["calls"] + 1, before["outcomes"] + "f")
     assert "was skipped" not in user.run("doctor").stdout  # so the old calls were not replayed
     assert held(agent.stop())
+    agent.write("code", "fine")
+    assert agent.stop() == {}  # and not unverified, as it would be without its baseline
 
 
 def test_nothing_of_a_forgotten_run_stays_in_the_files(user, warden):

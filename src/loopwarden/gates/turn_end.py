@@ -77,7 +77,7 @@ class _Review:
     def carry_out(self) -> None:
         outside = self._report_scope()
         pinned = declaration_digest(self._gated.pinned.check, self._gated.pinned.scope)
-        if self._declared.digest not in (self._gated.declared, pinned):
+        if self._declared.digest not in (self._gated.declared, pinned) and self._root.is_dir():
             self._out.warnings.append(
                 f"{PROJECT_FILE} changed during the turn. The earlier copy still holds for this run."
             )
@@ -122,6 +122,9 @@ class _Review:
         check = approved.get(self._declared.check_digest or "") or approved.get(self._gated.pinned.check or "")
         named = check or self._declared.check
         result = Checked(str(self._root), "unchanged", self._turn.time)
+        if not self._root.is_dir():
+            note = f"The turn's work in {excerpt(str(self._root))} is unverified, since that folder is gone."
+            return replace(result, state="unverified", note=note) if self._is_due() else self._superseding(result)
         if named is None:
             return self._without_check(result)
         result = replace(result, command=excerpt(named.line), max_attempts=named.attempts)

@@ -10,7 +10,7 @@ from loopwarden.engine.ladder import Ladder
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.tracker import Tracker
-from loopwarden.gates.entries import Wrote
+from loopwarden.gates.entries import Baselined, Ran, Wrote
 from loopwarden.gates.ledger import Ledger
 from loopwarden.live import entries
 from loopwarden.live.case_links import CaseLinks
@@ -67,6 +67,7 @@ class RunState:
 
     def recall(self, entry: entries.Entry) -> None:
         """Take in one of the entries that `start_from` stands for, without the detectors."""
+        self.updated = max(self.updated, getattr(entry, "time", None) or 0)
         match entry:
             case SeenPrompt(automatic=False):
                 self.stop = None
@@ -75,7 +76,10 @@ class RunState:
                 self.told.append(Delivery(action, case, message, at, time))
             case entries.Reset():
                 self.told.clear()
-            case SeenCall() | SeenPrompt() | SeenMessage() | entries.Began() | entries.Dismissed() | Wrote():
+            case Baselined(root):
+                self.ledger.apply(Ran(root, 0, self.updated))  # one span stands for the calls that are passed over
+                self.ledger.apply(entry)
+            case SeenCall() | SeenPrompt() | SeenMessage() | entries.Began() | entries.Dismissed() | Ran() | Wrote():
                 pass
             case _:
                 self.apply(entry)

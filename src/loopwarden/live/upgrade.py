@@ -13,7 +13,7 @@ from loopwarden.views.snapshot import LiveRun
 MAX_REPLAYED = 4000  # entries
 
 # Most entries are of these kinds, and the snapshot or the latest entries tell all that is needed of them.
-_PASSED_OVER = ("call", "began", "batch", "heard", "message", "ran")
+_PASSED_OVER = ("call", "began", "batch", "heard", "message", "ran", "wrote")
 
 
 def resumed(journal: Journal, key: int, shown: LiveRun, length: int) -> RunState:
