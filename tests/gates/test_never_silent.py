@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, contextmanager
+from functools import partial
 
 import pytest
 from agent import denial, held
@@ -120,6 +121,19 @@ def test_a_crash_is_on_record(user, agent):
 def test_the_hook_before_a_command_is_lost(project, agent):
     (project.root / "src/code.txt").write_text("bad")
     agent.send("PostToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_use_id="a", tool_response={})
+    assert held(agent.stop())
+
+
+def test_a_provider_that_gives_every_call_one_id(project, agent):
+    def write(path, text):
+        arguments = {"file_path": str(project.root / path), "content": text}
+        effect = partial((project.root / path).write_text, text)
+        return agent.call("Write", arguments, {"tool_response": {}}, effect, tool_use_id="call-0")
+
+    write("src/code.txt", "fine")
+    assert agent.stop() == {}
+    assert denial(write("README.md", "x"))
+    write("src/code.txt", "bad")
     assert held(agent.stop())
 
 

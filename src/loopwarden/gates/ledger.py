@@ -113,8 +113,7 @@ class Ledger(Struct):
                 gated = self.repositories.setdefault(root, Gated(entry))
                 gated.pinned, gated.declared = entry, declaration_digest(entry.check, entry.scope)
             case RefusedEdit():
-                if entry not in self.refused_edits:
-                    self.refused_edits = [*self.refused_edits[1 - _MAX_SHOWN :], entry]
+                self.refused_edits = [*self.refused_edits[1 - _MAX_SHOWN :], entry]
             case Stamped(shelf):
                 setattr(self, shelf, entry)
             case _ if entry.root not in self.repositories:

@@ -3,14 +3,14 @@
 import glob
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from loopwarden.engine.events import OWN_WORDS
 from loopwarden.engine.messages import quoted
 from loopwarden.engine.observing.reading import Reading
-from loopwarden.engine.redact import excerpt
+from loopwarden.engine.redact import name_excerpt
 from loopwarden.gates import scope
 from loopwarden.gates.calls import is_edit, written_paths
-from loopwarden.gates.entries import RefusedEdit
 from loopwarden.gates.own_commands import own_commands
 from loopwarden.gates.roots import Roots
 
@@ -20,38 +20,43 @@ _LISTED = 30  # patterns
 _NOT_A_PLAIN_PATTERN = re.compile(r"""^[-~]|[$`'"\\]|\.\.""")
 
 
-def objection(roots: Roots, reading: Reading, exempt: tuple[str, ...]) -> str | None:
-    """Why the call is denied, if it is. `exempt` are folders that are in every scope."""
+class Objection(NamedTuple):
+    reason: str  # for the agent
+    refused_path: str | None = None
+
+
+def objection_to(roots: Roots, reading: Reading, exempt: tuple[str, ...]) -> Objection | None:
+    """`exempt` are folders that are in every scope."""
     for words in own_commands(reading.call.command or ""):
         folder = scope.resolved(reading.folder or "", roots.project)
         if reason := _only_for_the_person(roots, words, folder):
-            return f"{OWN_WORDS} {reason}"
+            return Objection(f"{OWN_WORDS} {reason}")
     if not is_edit(reading):
         return None
     for path in written_paths(reading, roots.project):
         is_exempt = any(path.is_relative_to(own_folder) for own_folder in exempt)
-        if not is_exempt and (reason := _out_of_scope(roots, path)):
-            return reason
+        if not is_exempt and (objection := _out_of_scope(roots, path)):
+            return objection
     return None
 
 
-def _out_of_scope(roots: Roots, path: Path) -> str | None:
+def _out_of_scope(roots: Roots, path: Path) -> Objection | None:
     """The scope is that of the path's own repository or, where that has none, the project's."""
     for root in filter(None, (roots.root_of(path), roots.root_of(roots.project))):
         if (allowed := roots.scope_of(root)) is not None:
-            return None if scope.allows(allowed, root, path) else _refuse(roots, root, path, allowed)
+            return None if scope.allows(allowed, root, path) else _refusal(root, path, allowed)
     return None
 
 
-def _refuse(roots: Roots, root: Path, path: Path, allowed: scope.Patterns) -> str:
-    name = excerpt(str(path.relative_to(root) if path.is_relative_to(root) else path))
-    roots.add(RefusedEdit(name, roots.now))
-    listed = ", ".join(quoted(excerpt(pattern)) for pattern in allowed[:_LISTED]) or "none"
-    return (
+def _refusal(root: Path, path: Path, allowed: scope.Patterns) -> Objection:
+    name = name_excerpt(str(path.relative_to(root) if path.is_relative_to(root) else path))
+    listed = ", ".join(quoted(name_excerpt(pattern)) for pattern in allowed[:_LISTED]) or "none"
+    reason = (
         f"{OWN_WORDS} Edit denied: {quoted(name)} is outside this task's scope. Allowed paths: {listed}."
         " Do not write it another way. If the task needs it,"
         " ask the person to widen the scope with `loopwarden scope`."
     )
+    return Objection(reason, name)
 
 
 def _only_for_the_person(roots: Roots, words: tuple[str, ...], folder: Path) -> str | None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from loopwarden.engine.failures.assessment import digest, failure
 from loopwarden.engine.failures.noise import lines_of
-from loopwarden.engine.redact import excerpt
+from loopwarden.engine.redact import excerpt, name_excerpt
 from loopwarden.gates import decision, scope, stamps
 from loopwarden.gates.changes import Changes
 from loopwarden.gates.check import NOT_FOUND, NOT_RUNNABLE, CheckRun, one_at_a_time, run_check
@@ -106,7 +106,7 @@ class _Review:
         if allowed is None:
             return ()
         names = [
-            excerpt(path) + _UNCERTAIN.get(owner, "")
+            name_excerpt(path) + _UNCERTAIN.get(owner, "")
             for path, owner in sorted(self._changes.owners.items())
             if owner != "foreign" and not scope.allows(allowed, self._root, self._root / path)
         ]
@@ -123,7 +123,7 @@ class _Review:
         named = check or self._declared.check
         result = Checked(str(self._root), "unchanged", self._turn.time)
         if not self._root.is_dir():
-            note = f"The turn's work in {excerpt(str(self._root))} is unverified, since that folder is gone."
+            note = f"The turn's work in {name_excerpt(str(self._root))} is unverified, since that folder is gone."
             return replace(result, state="unverified", note=note) if self._is_due() else self._superseding(result)
         if named is None:
             return self._without_check(result)

@@ -107,6 +107,8 @@ class Hook:
         if moment.call and (began := responder.begin(moment.call)):
             decide = responder.guard if late else responder.judge
             decide(moment.call, began.number)
+        elif moment.call and moment.call.id in run.state.finished_ids:
+            responder.guard_namesake(moment.call)
 
     def _add_gate_work(self, errand: Errand, state: RunState, roots: Roots) -> None:
         moment, ledger = self.moment, state.ledger

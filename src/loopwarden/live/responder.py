@@ -10,7 +10,8 @@ from loopwarden.engine.ladder import Verdict
 from loopwarden.engine.observing.calls import intent_of
 from loopwarden.engine.observing.reading import Reading
 from loopwarden.gates import calls
-from loopwarden.gates.objections import objection
+from loopwarden.gates.entries import RefusedEdit
+from loopwarden.gates.objections import objection_to
 from loopwarden.gates.roots import Roots
 from loopwarden.hosts.moment import Moment, Reply
 from loopwarden.live import entries
@@ -78,7 +79,10 @@ class Responder:
         """The gates' part in `judge`."""
         ending: Ending = "blocked" if self.reply.deny else "refused"
         reading = _before_its_result(call)
-        self.reply.deny = self.reply.deny or objection(self._roots, reading, self._moment.own_folders) or ""
+        if not self.reply.deny and (objection := objection_to(self._roots, reading, self._moment.own_folders)):
+            self.reply.deny = objection.reason
+            if objection.refused_path:
+                self._run.add(RefusedEdit(objection.refused_path, self._now))
         if self.reply.deny:
             self._finish(replace(call, output=self.reply.deny, is_error=True, ending=ending))
         else:
@@ -86,8 +90,16 @@ class Responder:
 
     def object_to(self, call: ToolCall) -> None:
         """Deny what the gates deny, of a call that is not to be taken in."""
-        denial = objection(self._roots, _before_its_result(call), self._moment.own_folders)
-        self.reply.deny = self.reply.deny or denial or ""
+        objection = objection_to(self._roots, _before_its_result(call), self._moment.own_folders)
+        if objection and not self.reply.deny:
+            self.reply.deny = objection.reason
+
+    def guard_namesake(self, call: ToolCall) -> None:
+        """A call with the id of one that is over. Some providers give all calls one id, and the gates must see them."""
+        self.object_to(call)
+        if not self.reply.deny:
+            number_of_no_call = -round(self._now * 1000)
+            calls.note_call(self._roots, _before_its_result(call), number_of_no_call, self._now)
 
     def repeat_verdicts(self) -> None:
         """This very hook was taken in before, by a process whose answer it did not wait for."""
