@@ -56,7 +56,13 @@ export const Loopwarden = async ({ client, directory }) => {
 
   async function tell(name, session, fields) {
     const parent = parents.get(session);
-    const reply = await ask({ hook_event_name: name, session_id: parent ?? session, cwd: directory, parent, ...fields });
+    const reply = await ask({
+      hook_event_name: name,
+      session_id: parent ?? session,
+      cwd: directory,
+      parent,
+      ...fields,
+    });
     const message = reply.stop ?? reply.notice ?? reply.systemMessage;
     if (message) quietly(() => client.tui.showToast({ body: { message, variant: "warning" } }));
     if (reply.stop) {
