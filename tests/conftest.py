@@ -7,6 +7,8 @@ import sys
 import pytest
 from hypothesis import settings
 
+from loopwarden.hosts.wiring import client_words
+
 # A job that a script starts in the background ignores Ctrl-C, and so would all that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -61,4 +63,5 @@ def user(tmp_path):
     user = User(tmp_path)
     yield user
     if (user.state / "warden.sock").exists():
-        user.run("shutdown")
+        # The hook client takes any request, and starts ten times as fast as the command.
+        subprocess.run([*client_words(), "shutdown"], env=user.env, input=b"", capture_output=True, cwd=tmp_path)

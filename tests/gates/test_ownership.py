@@ -142,7 +142,7 @@ def test_another_runs_call_that_never_ended_takes_nothing_from_this_one(project,
 
 
 def test_an_edit_that_comes_while_the_check_runs_waits_for_the_next(project):
-    project.declare("! grep bad src/code.txt\ntouch ../checking; until test -e ../go; do sleep 0.05; done")
+    project.declare("! grep -r bad src\ntouch ../checking; until test -e ../go; do sleep 0.05; done")
     agent = project.agent()
     agent.write("src/code.txt", "fine")
     with ThreadPoolExecutor() as pool:

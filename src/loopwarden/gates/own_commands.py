@@ -21,8 +21,8 @@ def own_commands(command: str, depth: int = 0) -> Iterator[tuple[str, ...]]:
     for step in script.steps:
         names = [word.rpartition("/")[2] for word in step.words]
         if step.program == "loopwarden":
-            takes_words_from_input = "xargs" in step.text.partition("loopwarden")[0]
-            yield (*step.words, "$INPUT") if takes_words_from_input else step.words
+            takes_patterns_from_input = step.words[:1] == ("scope",) and "xargs" in step.text.partition("loopwarden")[0]
+            yield (*step.words, "$INPUT") if takes_patterns_from_input else step.words
         elif _LAUNCHERS.fullmatch(step.program) and "loopwarden" in names:
             yield step.words[len(names) - names[::-1].index("loopwarden") :]
         elif step.program in _SHELLS:

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 
 const CLIENT = ["loopwarden"];
 const LIMIT_MS = 1900;
+const TURN_END_LIMIT_MS = 10_000;
 const GATE_LIMIT_MS = 3_600_000;
 const TURN_END = "event:session.idle";
 const OWN_WORDS = "[loopwarden]";
@@ -18,8 +19,8 @@ function ask(payload) {
       child.kill();
       resolve("");
     };
-    // On a busy machine Python may not even have started by then, and nobody waits for the end of a turn.
-    let timer = setTimeout(giveUp, payload.hook_event_name === TURN_END ? GATE_LIMIT_MS : LIMIT_MS);
+    // On a busy machine Python is slow even to start, and a gate depends on the end of a turn.
+    let timer = setTimeout(giveUp, payload.hook_event_name === TURN_END ? TURN_END_LIMIT_MS : LIMIT_MS);
     let text = "";
     child.on("error", giveUp);
     child.on("close", () => {
