@@ -28,6 +28,7 @@ from loopwarden.settings import PROJECT_FILE, Check
 DEADLINE = 3500  # seconds for all checks together, which is below the timeout of the installed hook
 
 _LISTED = 10
+_HAS_MISTAKE = f"The turn is unverified: {PROJECT_FILE} has a mistake."
 _UNCERTAIN: dict[Owner, str] = {"shared": " (perhaps by another run)", "doubtful": " (perhaps not by this run)"}
 
 
@@ -96,7 +97,7 @@ class _Review:
     def _tell(self, result: Checked) -> None:
         if result.held:
             self._out.holds.append(decision.to_agent(result, self._output))
-        elif self._declared.is_broken and not result.command:
+        elif result.note == _HAS_MISTAKE:
             pass  # the mistake was named when it was found, and once is enough
         elif text := decision.to_person(result):
             (self._out.mentions if result.state == "untrusted" else self._out.warnings).append(text)
@@ -143,7 +144,7 @@ class _Review:
     def _without_check(self, result: Checked) -> Checked | None:
         had_check = self._gated.pinned.check is not None
         if self._declared.is_broken and self._is_due():
-            return replace(result, state="unverified", note=f"The turn is unverified: {PROJECT_FILE} has a mistake.")
+            return replace(result, state="unverified", note=_HAS_MISTAKE)
         if had_check and self._is_due():
             note = f"The turn is unverified: the check was taken out of {PROJECT_FILE}, and was never approved."
             return replace(result, state="unverified", note=note)
