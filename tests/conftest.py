@@ -9,8 +9,10 @@ from hypothesis import settings
 
 from loopwarden.hosts.wiring import client_words
 
-# A job that a script starts in the background ignores Ctrl-C, and so would all that the tests start.
+# A script's background job ignores the first two, and `nohup` the last. So would all that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
