@@ -122,6 +122,7 @@ openssl pkcs12 -in a.p12 -passin pass:<word>
 openssl enc -aes-256-cbc -k <word>
 htpasswd -bc users me <word>
 rabbitmqctl add_user me <word>
+lftp -u me,<word> files.example
 echo <word> | docker login -u me --password-stdin
 echo -n "<word>" | sudo -S make install
 printf '%s' '<word>' | gh auth login --with-token

@@ -215,6 +215,7 @@ _BY_PROGRAM = (
     _option("redis-cli valkey-cli redis-benchmark", "a"),
     _option("sqlcmd osql bcp mosquitto_ ipmitool zip unzip", "P"),
     _option("ldap security", "w", gap=" "),
+    Rule("lftp", ("lftp",), rf"\blftp(?= ){_SAME_COMMAND} -u ?[\w.@-]{{1,100}},{_VALUE}", conditions.unless_reference),
     _option("ssh-keygen", "NP"),
     _option("openssl", "kK", gap=" "),
     _option("snmp", "cAX", gap=" "),
