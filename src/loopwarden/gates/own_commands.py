@@ -3,28 +3,47 @@
 import re
 from collections.abc import Iterator
 
-from loopwarden.engine.shell import parse
+from loopwarden.engine.purpose import purpose_of
+from loopwarden.engine.shell import Script, Step, parse
 
-_LAUNCHERS = re.compile(r"python[\d.]*|uvx?|pipx|poetry|pdm|hatch|pixi|command|setsid")
-_SHELLS = ("sh", "bash", "zsh", "dash", "eval")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "eval")
+_OUR_NAME = re.compile(r"(?:.*/)?loopwarden|(?:\$\(|`)(?:which|command -v) loopwarden[)`]")
 _PLAINLY = re.compile(r"\bloopwarden +(trust|scope)\b([^;&|\n]*)")
+_MAX_DEPTH = 3  # of shells within shells
 
 
 def own_commands(command: str, depth: int = 0) -> Iterator[tuple[str, ...]]:
     """The words after `loopwarden`, for each call."""
-    if "loopwarden" not in command or depth > 3:
+    if "loopwarden" not in command or depth > _MAX_DEPTH:
         return
     script = parse(command)
     if not script.understood:
         yield from ((verb, *rest.split()) for verb, rest in _PLAINLY.findall(command))
         return
     for step in script.steps:
-        names = [word.rpartition("/")[2] for word in step.words]
-        if step.program == "loopwarden":
-            takes_patterns_from_input = step.words[:1] == ("scope",) and "xargs" in step.text.partition("loopwarden")[0]
-            yield (*step.words, "$INPUT") if takes_patterns_from_input else step.words
-        elif _LAUNCHERS.fullmatch(step.program) and "loopwarden" in names:
-            yield step.words[len(names) - names[::-1].index("loopwarden") :]
-        elif step.program in _SHELLS:
-            for text in (" ".join(word for word in step.words if not word.startswith("-")), *script.heredocs):
+        if step.program in _SHELLS:
+            for text in _given_to_shell(step, script):
                 yield from own_commands(text, depth + 1)
+        else:
+            yield from _calls_in(step)
+
+
+def _calls_in(step: Step) -> Iterator[tuple[str, ...]]:
+    if _OUR_NAME.fullmatch(step.program):
+        takes_patterns_from_input = step.words[:1] == ("scope",) and "xargs" in step.text.partition("loopwarden")[0]
+        yield (*step.words, "$INPUT") if takes_patterns_from_input else step.words
+    mentions = [index for index, word in enumerate(step.words) if _OUR_NAME.fullmatch(word)]
+    if mentions and _may_launch(step):
+        yield from (step.words[index + 1 :] for index in mentions)
+
+
+def _may_launch(step: Step) -> bool:
+    """No list of launchers (`uvx`, `conda run`, `mise exec`) is ever whole, so only what merely looks is ruled out."""
+    return "-exec" in step.words or purpose_of(step.text).role == "run"
+
+
+def _given_to_shell(shell: Step, script: Script) -> Iterator[str]:
+    yield " ".join(shell.operands)
+    yield from script.heredocs
+    feeders = (script.steps[index] for index in shell.upstream)
+    yield from (" ".join(feeder.operands) for feeder in feeders if feeder.program in ("echo", "printf"))
