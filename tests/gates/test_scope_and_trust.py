@@ -113,6 +113,13 @@ def test_a_scope_for_one_task(project, user):
     assert "settings allow edits in: src/**" in user.run("scope", "--clear").stdout
 
 
+def test_a_scope_that_cannot_be_read_is_not_shown_as_simply_absent(user):
+    (user.project / ".loopwarden.toml").write_text('```toml\n[scope]\npaths = ["src"]\n```\n')
+    shown = user.run("scope")
+    assert (shown.returncode, shown.stdout) == (0, "There is no scope: edits may go anywhere.\n")
+    assert ".loopwarden.toml: not valid TOML" in shown.stderr
+
+
 @pytest.mark.parametrize(
     ("command", "denied"),
     [

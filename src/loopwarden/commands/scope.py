@@ -38,7 +38,10 @@ def scope(paths: tuple[str, ...], run: str | None, clear: bool) -> None:
     owner = chosen_runs(run)[0].id if run else own_run(os.environ)
     if paths or clear:
         set_task_scope(state, root, owner, None if clear else tuple(_from_root(path, root) for path in paths))
-    for_task, in_settings = task_scope(state, root, owner), declared(root, os.environ).scope
+    declaration = declared(root, os.environ)
+    for mistake in declaration.mistakes:
+        click.echo(printable(f"Warning: {mistake}"), err=True)
+    for_task, in_settings = task_scope(state, root, owner), declaration.scope
     if for_task is not None:
         click.echo(printable(f"This task may edit: {', '.join(for_task)}. `loopwarden scope --clear` ends that."))
     elif in_settings is not None:
