@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loopwarden.engine.failures import noise
+from loopwarden.engine import line_runs, line_subjects
+from loopwarden.engine.failures import families, noise
 from loopwarden.engine.masking import rules
 from loopwarden.engine.observing import tone
 from loopwarden.transcripts import endings
@@ -20,6 +21,7 @@ LISTS = {
     "pending": (tone._PENDING.pattern, tone._PENDING_STEMS, True),
     "endings": (endings._ENDING.pattern, endings._ENDING_WORDS, False),
     "cut": (noise._CUT.pattern, noise._CUT_WORDS, False),
+    "verdicts": (f"{families.FAILED.pattern}|{line_subjects._LAST_WORDS.pattern}", line_runs._VERDICT_STEMS, True),
     **{rule.name: (rule.pattern, rule.stems, True) for rule in RULES},
 }
 ANY_OTHER = "\0"

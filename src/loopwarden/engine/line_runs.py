@@ -8,6 +8,12 @@ from loopwarden.engine.line_subjects import clues_in
 
 _MAX_VERDICTS = 50
 
+# Each line that ends a failed run holds one of these, in small letters.
+_VERDICT_STEMS = (
+    *("err", "fail", "no tests ran", "*not*", "exit status", ": ***", "build stopped", "elifecycle", " issue"),
+    *("conflict", "rejected]", "panic: ", "node.js v"),
+)
+
 
 class RepeatedRuns:
     """Follows the lines with which tools end a failed run. One counts when its whole run brought nothing new."""
@@ -47,5 +53,4 @@ class RepeatedRuns:
 
 def _may_tell_of_failure(line: str) -> bool:
     """A quick look, since every line comes this way."""
-    lowered = line.lower()
-    return "error" in lowered or "fail" in lowered
+    return any(map(line.lower().__contains__, _VERDICT_STEMS))
