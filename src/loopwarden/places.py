@@ -46,6 +46,15 @@ def repository_root(folder: Path) -> Path | None:
     return Path(name)
 
 
+def project_of(folder: Path) -> Path:
+    """The root of the folder's repository. Outside any, the folder is a project of its own."""
+    return repository_root(folder) or folder
+
+
+def project_file(folder: Path) -> Path:
+    return project_of(folder) / PROJECT_FILE
+
+
 def file_state(path: Path) -> str:
     """Changes whenever the file does."""
     try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from loopwarden.engine.redact import printable
-from loopwarden.places import repository_root
+from loopwarden.places import project_of
 from loopwarden.settings import Settings, SettingsError, load_settings
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def current_settings(**flags: object) -> Settings:
 
 
 def project_root() -> Path:
-    return repository_root(Path.cwd()) or Path.cwd()
+    return project_of(Path.cwd())
 
 
 def console(*, stderr: bool = False) -> "Console":

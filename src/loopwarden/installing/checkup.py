@@ -17,7 +17,7 @@ from loopwarden.installing.host_checkup import host_findings
 from loopwarden.live import problems
 from loopwarden.live.asking import WardenError, live_runs, resident_id
 from loopwarden.live.client import is_disabled
-from loopwarden.places import places, repository_root
+from loopwarden.places import places, project_of
 from loopwarden.settings import Settings, lenient_settings
 from loopwarden.views.quantities import counted
 from loopwarden.views.snapshot import LiveRun
@@ -31,7 +31,7 @@ def findings(folder: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
     yield Finding("ok", f"Settings: mode {settings.mode}, threshold {settings.threshold}, storage {settings.storage}")
     if is_disabled(os.fsencode(environment.get("LOOPWARDEN_DISABLE", ""))):
         yield Finding("problem", "LOOPWARDEN_DISABLE is set, so hooks do nothing.", "Unset it.")
-    root = repository_root(folder) or folder
+    root = project_of(folder)
     if settings.check and digest_of(settings.check) not in approval_of(root, places(environment).state).checks:
         yield Finding("note", "This repository's check is not approved, so it does not run.", "Run `loopwarden trust`.")
     state = places(environment).state

@@ -16,13 +16,13 @@ from loopwarden.installing.obstacles import OBSTACLES
 from loopwarden.installing.obstacles.site import Obstacle, Site
 from loopwarden.installing.plans import Installation, InstallError, read_settings
 from loopwarden.live.detour import PROBE
-from loopwarden.places import home_folder, places, repository_root
+from loopwarden.places import home_folder, places, project_of
 from loopwarden.views.snapshot import LiveRun
 
 
 def host_findings(name: str, folder: Path, environment: Mapping[str, str], runs: list[LiveRun] | None) -> list[Finding]:
     """`runs` is all that the journal holds, or None if it cannot be read."""
-    root = repository_root(folder) or folder
+    root = project_of(folder)
     scopes = [False] if root == home_folder(environment) else [False, True]
     sites = [Site(folder, root, for_project, environment) for for_project in scopes]
     found = [finding for site in sites for finding in _of_scope(name, site)]

@@ -13,7 +13,7 @@ import msgspec
 from loopwarden.live import client
 from loopwarden.live.entries import Entry
 from loopwarden.live.request import unpack
-from loopwarden.places import places, repository_root
+from loopwarden.places import places, project_of
 from loopwarden.views.snapshot import LiveRun, Status
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def live_runs(since: float) -> list[LiveRun]:
 
 def in_project(runs: list[LiveRun], folder: Path) -> list[LiveRun]:
     """Those of the project that the folder is in, or all if it has none."""
-    root = repository_root(folder) or folder
+    root = project_of(folder)
     return [run for run in runs if Path(run.project or "").is_relative_to(root)] or runs
 
 

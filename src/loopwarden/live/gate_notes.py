@@ -12,7 +12,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
-from loopwarden.places import PROJECT_FILE, places, repository_root
+from loopwarden.places import places, project_file
 
 _MISSED = "missed"
 _OPEN_TURNS = "open-turns"
@@ -79,7 +79,7 @@ def may_be_gated(run: str, folder: Path, environment: Mapping[str, str]) -> bool
     own = places(environment)
     if open_roots(own.state, run) or any((own.state / "scopes").glob("*")):
         return True
-    return any(map(_names_a_gate, ((repository_root(folder) or folder) / PROJECT_FILE, own.settings_file)))
+    return any(map(_names_a_gate, (project_file(folder), own.settings_file)))
 
 
 def _names_a_gate(settings_file: Path) -> bool:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from loopwarden.gates.ledger import Ledger
 from loopwarden.gates.stamps import Stage, stamps
-from loopwarden.places import repository_root
+from loopwarden.places import project_of
 from loopwarden.views.snapshot import CheckView, EditView, Gates, LiveRun, StageView
 
 _LISTED = 50
@@ -29,7 +29,7 @@ def with_stamped_stage(run: LiveRun) -> LiveRun:
     """Stages are read from the workspace when they are shown. Another's shows only while the run has none."""
     if not run.project:
         return run
-    found = stamps(repository_root(Path(run.project)) or Path(run.project), "stage")
+    found = stamps(project_of(Path(run.project)), "stage")
     stages = [
         StageView(stamp.text, not stamp.is_by(run.id, run.thread), stamp.time)
         for stamp in found

@@ -1,12 +1,11 @@
 """The settings, and where they come from."""
 
-from loopwarden.places import PROJECT_FILE
+from loopwarden.places import PROJECT_FILE, project_file
 from loopwarden.settings.loading import (
     SettingsError,
     file_layer,
     lenient_settings,
     load_settings,
-    project_file,
 )
 from loopwarden.settings.mistakes import mistake_in
 from loopwarden.settings.schema import Check, Settings

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from loopwarden.files import content_of, decoded
-from loopwarden.places import PROJECT_FILE, file_state, places, repository_root
+from loopwarden.places import PROJECT_FILE, file_state, places, project_file
 from loopwarden.settings.mistakes import DESTINATIONS, mistake_in
 from loopwarden.settings.schema import Settings
 
@@ -67,10 +67,6 @@ def _parsed(key: str, text: str) -> object:
     if key == "otel":
         return _SWITCH.get(text.lower(), text)
     return int(text) if text.isdecimal() and len(text) < 9 else text
-
-
-def project_file(folder: Path) -> Path:
-    return (repository_root(folder) or folder) / PROJECT_FILE
 
 
 def file_layer(path: Path) -> Layer:
