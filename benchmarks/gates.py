@@ -9,7 +9,7 @@ from statistics import median
 
 from hooks import seconds
 
-from loopwarden.hosts.wiring import hook_command
+from loopwarden.hosts.install_plan import hook_command
 
 SAMPLES = 21
 

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from loopwarden.hosts.wiring import hook_command
+from loopwarden.hosts.install_plan import hook_command
 
 BARE = f"{shlex.quote(sys.executable)} -S -I -c pass"
 SAMPLES = 200
@@ -79,7 +79,7 @@ def main(host="claude-code"):
         bare.append(seconds(BARE))
         early.append(call(host, f"short-{sample // 4 % 49}", 48 + sample % 4 + sample // 196 * 4))
         late.append(call(host, "long", 5000 + sample))
-    from loopwarden.live.asking import resident_id
+    from loopwarden.live.rpc import resident_id
 
     peak = next(line for line in Path(f"/proc/{resident_id()}/status").read_text().split("\n") if "VmHWM" in line)
     print(f"hook / bare Python:    {median(early) / median(bare):.2f} ({median(early) * 1000:.1f} ms)")

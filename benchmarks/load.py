@@ -13,7 +13,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from loopwarden.hosts.wiring import hook_command
+from loopwarden.hosts.install_plan import hook_command
 
 AGENTS = 10
 TURNS = 10

@@ -4,7 +4,7 @@ import json
 import subprocess
 from itertools import count
 
-from loopwarden.hosts.wiring import hook_command
+from loopwarden.hosts.install_plan import hook_command
 
 RED = "Exit code 1\nFAILED test_cart.py::test_total - assert 3 == 5\n1 failed in 0.1s"
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from hypothesis import settings
 
-from loopwarden.hosts.wiring import client_words
+from loopwarden.hosts.install_plan import client_words
 
 # A script's background job ignores the first two, and `nohup` the last. So would all that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -5,11 +5,12 @@ import json
 from itertools import count
 from pathlib import Path
 
+from loopwarden.decoding.neutral import neutral
+from loopwarden.decoding.recording import Recording
 from loopwarden.engine.events import Message, Prompt, ToolCall
 from loopwarden.engine.rules import Rules
-from loopwarden.engine.tracker import Tracker
+from loopwarden.engine.session import Session
 from loopwarden.transcripts.formats import read_file
-from loopwarden.transcripts.recording import Recording
 
 DATA = Path(__file__).parent / "data"
 
@@ -53,10 +54,10 @@ def says(text):
 
 
 def track(*events, **rules):
-    tracker = Tracker(Rules(**rules))
+    session = Session(Rules(**rules))
     for event in events:
-        tracker.see(tracker.observe(event))
-    return tracker
+        session.take(neutral(event))
+    return session
 
 
 def cases(*events, **rules):

@@ -6,17 +6,19 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
+from loopwarden.decoding.neutral import neutral
+from loopwarden.decoding.recording import Recording
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import Event, Message, Prompt, ToolCall
-from loopwarden.engine.ladder import Ladder, Mode, Verdict
+from loopwarden.engine.ladder import Mode, Verdict
 from loopwarden.engine.observing.calls import intent_of
-from loopwarden.engine.redact import masked_id
+from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.engine.rules import Kind
+from loopwarden.engine.session import Session
 from loopwarden.engine.signals import Signal
-from loopwarden.engine.tracker import Tracker
+from loopwarden.redact import masked_id
 from loopwarden.settings import Settings, mistake_in
 from loopwarden.transcripts import events
-from loopwarden.transcripts.recording import Recording
 
 
 class EventError(ValueError):
@@ -43,18 +45,17 @@ class Monitor:
         for key, value in chosen.items():
             if mistake := mistake_in(key, value):
                 raise ValueError(mistake)
-        self._tracker = Tracker(msgspec.convert(chosen, Settings).rules)
-        self._ladder = Ladder(self._tracker, mode)
+        self._session = Session(msgspec.convert(chosen, Settings).rules, mode)
         self._recording = Recording("events", self._see)
 
     @property
     def cases(self) -> list[Case]:
         """Open and closed, the oldest first."""
-        return self._tracker.cases
+        return self._session.cases
 
     @property
     def signals(self) -> list[Signal]:
-        return self._tracker.signals
+        return self._session.signals
 
     def observe(self, event: Event | Mapping[str, Any]) -> Verdict:
         """Take in a prompt, a message or a finished call: an event object, or a dict in the events format."""
@@ -63,7 +64,7 @@ class Monitor:
             events.add(checked, self._recording)
         else:
             self._see(checked)
-        return self._delivered(self._ladder.after(masked_id(_agent_of(checked))))
+        return self._delivered(self._session.due(masked_id(_agent_of(checked))))
 
     def before(self, call: ToolCall | Mapping[str, Any]) -> Verdict:
         """May this call be made? With "block" or "stop", give the agent `refusal` in place of a result."""
@@ -72,26 +73,28 @@ class Monitor:
             checked = replace(events.call_of(checked), agent=_agent_of(checked))
         if not isinstance(checked, ToolCall):
             raise EventError("type must be 'tool': only a call can be asked about beforehand")
-        intent = intent_of(checked)
-        verdict = self._delivered(self._ladder.before(intent))
-        return self._delivered(self._ladder.before(intent), only="stop") or verdict
+        intent = intent_of(ParsedCall(neutral(checked)))
+        verdict = self._delivered(self._session.before(intent))
+        after_refusal = self._session.before(intent)
+        return self._delivered(after_refusal) if after_refusal.action == "stop" else verdict
 
     def dismiss(self, case: Case | None = None) -> None:
         """The loop is intended: close this case, or all that are open."""
         for each in [case] if case else self.cases:
-            self._ladder.dismiss(each.id)
+            self._session.dismiss(each.id)
 
     def reset(self) -> None:
         """Forget all cases and counts."""
-        self._tracker.reset()
+        self._session.reset()
 
     def _see(self, event: Event) -> None:
-        self._ladder.see(self._tracker.observe(replace(event, number=None) if isinstance(event, ToolCall) else event))
+        if isinstance(event, ToolCall):
+            event = replace(event, number=None)  # calls are numbered as they are observed
+        self._session.take(neutral(event))
 
-    def _delivered(self, verdict: Verdict, only: str | None = None) -> Verdict:
-        if verdict.case is None or only not in (None, verdict.action):
-            return Verdict()
-        self._ladder.note(verdict.action, verdict.case.id)
+    def _delivered(self, verdict: Verdict) -> Verdict:
+        if verdict.case:
+            self._session.note_delivery(verdict.action, verdict.case.id)
         return verdict
 
 

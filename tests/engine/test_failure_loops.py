@@ -145,8 +145,8 @@ def test_allow_and_switches():
 
 def test_the_signal_counts_a_tools_failures_and_opens_no_case():
     errors = [shell(f"step{n}", f"cannot open gate {n}", 1) for n in range(4)]
-    tracker = track(*errors)
-    assert [(signal.evidence.tool, signal.evidence.failures) for signal in tracker.signals] == [("Bash", 4)]
-    assert tracker.cases == []
+    session = track(*errors)
+    assert [(signal.evidence.tool, signal.evidence.failures) for signal in session.signals] == [("Bash", 4)]
+    assert session.cases == []
     assert track(errors[0]).signals == []
     assert track(*errors, *(read() for _ in range(198))).signals == []

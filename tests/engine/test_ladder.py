@@ -2,24 +2,25 @@ import pytest
 from msgspec.structs import replace
 from scenario import edit, green, person, read, red, shell
 
+from loopwarden.decoding.neutral import neutral
 from loopwarden.engine.events import ToolCall
-from loopwarden.engine.ladder import Ladder
 from loopwarden.engine.observing.calls import intent_of
+from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.engine.rules import Rules
-from loopwarden.engine.tracker import Tracker
+from loopwarden.engine.session import Session
 
 
 def climb(mode, *events):
     """What happens at each event, as a letter: told the person, nudged, blocked, stopped, or a dot."""
-    ladder = Ladder(Tracker(Rules()), mode)
+    session = Session(Rules(), mode)
     letters = ""
     for event in events:
-        verdict = isinstance(event, ToolCall) and ladder.before(intent_of(event))
+        verdict = isinstance(event, ToolCall) and session.before(intent_of(ParsedCall(neutral(event))))
         if not verdict:
-            ladder.see(ladder.tracker.observe(event))
-            verdict = ladder.after(event.agent)
+            session.take(neutral(event))
+            verdict = session.due(event.agent)
         if verdict:
-            ladder.note(verdict.action, verdict.case.id)
+            session.note_delivery(verdict.action, verdict.case.id)
         letters += {"allow": ".", "notify": "t"}.get(verdict.action, verdict.action[0])
     return letters
 

@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenario import DATA, edit, green, person, read, red, rows, says, shell
 
-from loopwarden import assess
+from loopwarden import ToolCall, assess
+from loopwarden.decoding.neutral import neutral
 from loopwarden.engine.observations import Observation
 from loopwarden.engine.rules import Rules
-from loopwarden.engine.tracker import Tracker
+from loopwarden.engine.session import Session
 
 FAILURES = [row for row in rows(DATA / "failure-results.jsonl.gz") if row["exit_code"]]
 KNOWN = [red(), red(4), red(agent="a"), green(), edit(), edit(), edit(old="a b c", error="Not found."), read("a.py")]
@@ -41,26 +42,26 @@ def test_an_asserted_value_is_kept(one, other):
 
 @given(RUNS, st.integers(0, 60))
 def test_the_lifecycle(events, dismiss_at):
-    tracker, history = Tracker(Rules()), []
+    session, history = Session(Rules()), []
     for index, event in enumerate(events):
-        tracker.see(tracker.observe(event))
-        for case in tracker.casebook.open_files if index == dismiss_at else []:
+        session.take(neutral(event))
+        for case in session.casebook.open_files if index == dismiss_at else []:
             case.move("dismissed")
-        history.append(tracker.cases)
+        history.append(session.cases)
+    calls = sum(isinstance(event, ToolCall) for event in events)
     for before, after in pairwise(history):
         assert [(case.id, case.opened_at) for case in after[: len(before)]] == [(c.id, c.opened_at) for c in before]
         assert all(
             new.status == old.status for old, new in zip(before, after, strict=False) if old.status == "dismissed"
         )
-        assert all(0 < call <= tracker.calls for case in after for call in case.calls)
+        assert all(0 < call <= calls for case in after for call in case.calls)
 
 
 @given(RUNS)
-def test_the_journal_a_checkpoint_and_a_scans_short_cuts_change_no_case(events):
-    plain, replayed, hasty = (Tracker(Rules()) for _ in range(3))
+def test_the_journal_and_a_checkpoint_change_no_case(events):
+    plain, replayed = Session(Rules()), Session(Rules())
     for event in events:
-        plain.see(seen := plain.observe(event))
+        seen = plain.take(neutral(event))
         replayed = pickle.loads(pickle.dumps(replayed))
         replayed.see(msgspec.json.decode(msgspec.json.encode(seen), type=Observation))
-        hasty.see(hasty.observe(event, stored=False))
-    assert plain.cases == replayed.cases == hasty.cases
+    assert plain.cases == replayed.cases

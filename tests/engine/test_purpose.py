@@ -1,6 +1,6 @@
 import pytest
 
-from loopwarden.engine.purpose import purpose_of
+from loopwarden.engine.shell.command import command_of
 
 
 @pytest.mark.parametrize(
@@ -22,16 +22,16 @@ from loopwarden.engine.purpose import purpose_of
     ],
 )
 def test_role_and_written_files(command, role, written):
-    purpose = purpose_of(command)
+    purpose = command_of(command)
     assert (purpose.role, purpose.written) == (role, written)
 
 
 def test_trimming_and_waiting_are_not_part_of_a_command():
-    cores = {purpose_of(command).core for command in ("make test", "sleep 3; make   test 2>&1 | tail -5")}
+    cores = {command_of(command).core for command in ("make test", "sleep 3; make   test 2>&1 | tail -5")}
     assert cores == {"make test"}
 
 
 def test_characters_beyond_ascii_are_kept_and_crash_nothing():
-    assert purpose_of("echo é > 日本.txt").written == ("日本.txt",)
+    assert command_of("echo é > 日本.txt").written == ("日本.txt",)
     for point in range(0x100, 0x110000, 0x1001):
-        assert purpose_of(f"run {{{chr(point)}").role == "run"
+        assert command_of(f"run {{{chr(point)}").role == "run"

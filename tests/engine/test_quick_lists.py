@@ -7,21 +7,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loopwarden.engine import line_runs, line_subjects
+from loopwarden.decoding import endings
 from loopwarden.engine.failures import families, noise
-from loopwarden.engine.masking import rules
-from loopwarden.engine.observing import tone
-from loopwarden.transcripts import endings
+from loopwarden.engine.observing import phrases
+from loopwarden.masking import rules
+from loopwarden.terminal.lines import runs, subjects
 
 RULES = (*rules.BY_SHAPE, *rules.BY_CONTEXT, *rules.BY_PLACE)
 
 # The pattern, its words, and whether they are looked for in small letters.
 LISTS = {
-    "wrong": (tone._WRONG.pattern, tone._WRONG_STEMS, True),
-    "pending": (tone._PENDING.pattern, tone._PENDING_STEMS, True),
+    "wrong": (phrases._WRONG.pattern, phrases._WRONG_STEMS, True),
+    "pending": (phrases._PENDING.pattern, phrases._PENDING_STEMS, True),
     "endings": (endings._ENDING.pattern, endings._ENDING_WORDS, False),
     "cut": (noise._CUT.pattern, noise._CUT_WORDS, False),
-    "verdicts": (f"{families.FAILED.pattern}|{line_subjects._LAST_WORDS.pattern}", line_runs._VERDICT_STEMS, True),
+    "verdicts": (f"{families.FAILED.pattern}|{subjects._LAST_WORDS.pattern}", runs._VERDICT_STEMS, True),
     **{rule.name: (rule.pattern, rule.stems, True) for rule in RULES},
 }
 ANY_OTHER = "\0"

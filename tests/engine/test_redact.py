@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from secret_samples import INNOCENT, KNOWN_BY_LOOK, KNOWN_BY_PLACE, filled, shows
 
-from loopwarden.engine.redact import excerpt, masked_id, name_excerpt, printable
+from loopwarden.redact import excerpt, masked_id, name_excerpt, printable
 
 SECRET = "Zq8xWv3Kp0Lm7Rt5Yb2N"
 

@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenario import DATA, edit, events_in, green, person, read, red, rows, says, shell, track
 
+from loopwarden import ToolCall
+
 SCENARIOS = rows(DATA / "scenarios" / "index.jsonl")
 every_scenario = pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario["id"])
 
@@ -69,9 +71,10 @@ STEPS = [
 
 @given(st.lists(st.sampled_from(STEPS), min_size=10, max_size=60), st.integers(0, 60))
 def test_cutting_a_run_short_keeps_the_cases_that_opened_before(events, cut):
-    def opened(tracker):
-        return [(case.id, case.agent, case.opened_at) for case in tracker.cases]
+    def opened(session):
+        return [(case.id, case.agent, case.opened_at) for case in session.cases]
 
     short, whole = track(*events[:cut]), track(*events)
     assert opened(short) == opened(whole)[: len(short.cases)]
-    assert all(at >= short.calls for _, _, at in opened(whole)[len(short.cases) :])
+    calls = sum(isinstance(event, ToolCall) for event in events[:cut])
+    assert all(at >= calls for _, _, at in opened(whole)[len(short.cases) :])

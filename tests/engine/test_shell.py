@@ -7,9 +7,10 @@ import pytest
 from scenario import cases, green, red, shell, track
 
 from loopwarden import Monitor
-from loopwarden.engine.observing.calls import intent_of
-from loopwarden.engine.purpose import purpose_of
+from loopwarden.decoding.neutral import neutral
+from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.engine.shell import parse
+from loopwarden.engine.shell.command import command_of
 from loopwarden.gates.own_commands import own_commands
 
 FEEDS = [
@@ -77,7 +78,7 @@ def test_searches_of_different_inputs_that_find_nothing_are_no_repeats(template)
     ],
 )
 def test_what_a_program_does_not_read_is_no_part_of_its_identity(one, other):
-    assert intent_of(shell(one)).call == intent_of(shell(other)).call
+    assert ParsedCall(neutral(shell(one))).key == ParsedCall(neutral(shell(other))).key
 
 
 HOUSEKEEPING = [
@@ -109,7 +110,7 @@ def test_housekeeping_is_no_attempt_at_a_fix(chore):
     for events in (together, apart):
         [case] = track(*events).cases
         assert (case.kind, case.evidence.edited) == ("retry", ())
-    assert purpose_of(chore).written
+    assert command_of(chore).written
 
 
 def test_housekeeping_lifts_no_refusal():
@@ -139,7 +140,7 @@ def test_housekeeping_lifts_no_refusal():
     ],
 )
 def test_real_changes_are_edits(command, edited):
-    assert purpose_of(command).edited == edited
+    assert command_of(command).edited == edited
 
 
 @pytest.mark.parametrize(
@@ -159,7 +160,7 @@ def test_real_changes_are_edits(command, edited):
     ],
 )
 def test_git_commands_that_only_look(words):
-    purpose = purpose_of(f"git {words}")
+    purpose = command_of(f"git {words}")
     assert (purpose.role, purpose.written, purpose.moves_revision) == ("read", (), False)
 
 
@@ -202,8 +203,8 @@ def test_wrappers_are_seen_through(wrapper):
 
 
 def test_a_wrapper_that_runs_nothing_is_the_program():
-    assert purpose_of("command -v pytest").role == "search"
-    assert [purpose_of(line).programs for line in ("env -i", "sudo -l rm", "timeout")] == [
+    assert command_of("command -v pytest").role == "search"
+    assert [command_of(line).programs for line in ("env -i", "sudo -l rm", "timeout")] == [
         ("env",),
         ("sudo",),
         ("timeout",),
@@ -211,7 +212,7 @@ def test_a_wrapper_that_runs_nothing_is_the_program():
 
 
 def test_env_splits_a_string():
-    assert purpose_of("env -S 'A=1 pytest -q'").programs == ("pytest",)
+    assert command_of("env -S 'A=1 pytest -q'").programs == ("pytest",)
 
 
 COSTLY = ["a|", "a|&", "2>&1 `", ")", "a=(", "<<", "${", "a&&", "a;", "$(", "(", "{ ", "if a; then ", "sudo "]
@@ -221,7 +222,7 @@ COSTLY = ["a|", "a|&", "2>&1 `", ")", "a=(", "<<", "${", "a&&", "a;", "$(", "(",
 def test_a_costly_command_is_not_understood(unit):
     command = unit * (19_000 // len(unit))
     assert not parse(command).understood
-    assert purpose_of(command).core == " ".join(command.split())
+    assert command_of(command).core == " ".join(command.split())
 
 
 def test_costly_commands_need_little_memory():

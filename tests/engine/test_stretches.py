@@ -4,7 +4,7 @@ import pytest
 from scenario import edit, green, person, red, shell
 
 from loopwarden import Monitor
-from loopwarden.transcripts.prompts import prompt_from
+from loopwarden.decoding.prompts import prompt_from
 
 NEW_TASK = person("Now add a discount field to the invoice.")
 IDLE = shell("./jobs", "0 jobs")

@@ -9,8 +9,8 @@ import pytest
 from agent import Agent, context
 from waiting import eventually
 
+from loopwarden import problems
 from loopwarden.exports.news import News
-from loopwarden.live import problems
 from loopwarden.live.exporting import Shipment
 
 

@@ -197,7 +197,7 @@ def test_other_runs_entries_are_never_read(project, user, agent):
 
 def test_a_hung_resident_process(user, agent):
     agent.write("src/code.txt", "bad")
-    asking = "from loopwarden.live.asking import resident_id; print(resident_id())"
+    asking = "from loopwarden.live.rpc import resident_id; print(resident_id())"
     resident = json.loads(subprocess.check_output([sys.executable, "-c", asking], env=user.env))
     os.kill(resident, signal.SIGSTOP)
     try:

@@ -8,7 +8,7 @@ from agent import Agent, context
 from scenario import DATA, rows
 
 from loopwarden.hosts import claude_code, foreign
-from loopwarden.installing.host_checkup import host_findings
+from loopwarden.installing.host_doctor import host_findings
 from loopwarden.views.snapshot import LiveRun
 
 COPILOT = [row["payload"] for row in rows(DATA / "hosts/copilot-cli/stuck-pascal-case.payloads.jsonl.gz")]

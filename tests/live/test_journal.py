@@ -13,7 +13,7 @@ from waiting import eventually
 from loopwarden.gates.entries import Missed
 from loopwarden.live import entry_codec, upgrade
 from loopwarden.live.entries import Entry
-from loopwarden.live.errands import Errand
+from loopwarden.live.gate_work import Errand
 from loopwarden.live.request import Request
 from loopwarden.live.warden import Warden
 

@@ -1,7 +1,7 @@
 import pytest
 from scenario import DATA, rows
 
-from loopwarden.engine.lines import RepeatedLines
+from loopwarden.terminal.lines.repeats import RepeatedLines
 from loopwarden.terminal.screen import Screen
 
 READ = "Reading file src/utils.go"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from loopwarden.engine.lines import RepeatedLines
+from loopwarden.terminal.lines.repeats import RepeatedLines
 from loopwarden.terminal.screen import Screen
 
 LOGS = {path.stem: path for path in sorted(Path(__file__).with_name("logs").glob("*.txt"))}

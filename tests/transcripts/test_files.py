@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenario import DATA, cases, read_runs, rows, track, write_lines
 
-from loopwarden.transcripts.source import UnreadableError
+from loopwarden.decoding.source import UnreadableError
 
 CALL = json.dumps(
     {"type": "tool", "tool": "Bash", "command": "make", "output": "é failed", "exit_code": 2}, ensure_ascii=False

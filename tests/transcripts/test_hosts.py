@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 from scenario import DATA, calls_in, cases, events_in, read_runs, write_lines
 
+from loopwarden.decoding.source import UnreadableError
 from loopwarden.engine.events import Prompt
-from loopwarden.transcripts.source import UnreadableError
 
 HOSTS = DATA / "hosts"
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loopwarden.transcripts.tools import shell_words
+from loopwarden.decoding.tools import shell_words
 
 CALL = {"type": "tool", "tool": "Bash", "command": "make", "output": "make: *** No rule", "exit_code": 2}
 LINE = json.dumps(CALL).encode() + b"\n"

@@ -6,25 +6,26 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.prompts import prompt_from
 from loopwarden.engine.events import Message, ToolCall
 from loopwarden.engine.ladder import Verdict
 from loopwarden.hosts import claude_code
-from loopwarden.hosts.moment import Moment, Reply
+from loopwarden.hosts.hook_event import HookEvent, Reply
 from loopwarden.monitor import Monitor
-from loopwarden.transcripts.prompts import prompt_from
 
 try:
-    from claude_agent_sdk.types import HookEvent, HookJSONOutput, HookMatcher
+    from claude_agent_sdk.types import HookEvent as EventName
+    from claude_agent_sdk.types import HookJSONOutput, HookMatcher
 except ImportError as error:
     raise ImportError("this adapter needs: pip install 'loopwarden[claude-agent-sdk]'") from error
 
 _EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop")
 
 
-def hooks(monitor: Monitor) -> dict[HookEvent, list[HookMatcher]]:
+def hooks(monitor: Monitor) -> dict[EventName, list[HookMatcher]]:
     """Hooks that feed one conversation to the monitor, and carry out its verdicts."""
     conversation = _Conversation(monitor)
-    return {cast(HookEvent, event): [HookMatcher(hooks=[conversation.hook])] for event in _EVENTS}
+    return {cast(EventName, event): [HookMatcher(hooks=[conversation.hook])] for event in _EVENTS}
 
 
 class _Conversation:
@@ -43,7 +44,7 @@ class _Conversation:
             logging.getLogger("loopwarden").exception("A hook failed, and the agent goes on")
             return {}
 
-    def _reply(self, moment: Moment) -> Reply:
+    def _reply(self, moment: HookEvent) -> Reply:
         if moment.call:
             return self._before(replace(moment.call, agent=moment.agent))
         verdicts = [self._finish(replace(call, agent=moment.agent)) for call in moment.results]

@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.fields import text_of
 from loopwarden.engine.events import Message, Prompt, ToolCall
 from loopwarden.engine.ladder import Verdict
 from loopwarden.monitor import Monitor
-from loopwarden.transcripts.fields import text_of
 
 STOPPED = "LoopDetected"  # the exit status of a run that was stopped
 

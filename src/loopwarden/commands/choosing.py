@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from loopwarden.engine.redact import printable
-from loopwarden.gates.stamps import own_run
-from loopwarden.live.asking import in_project, live_runs
+from loopwarden.hosts.surroundings import own_run
+from loopwarden.live.rpc import in_project, live_runs
+from loopwarden.redact import printable
 from loopwarden.views.snapshot import LiveRun
 
 NO_RUNS = "No agent has been seen in the last day. `loopwarden install HOST` starts watching one."

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from loopwarden.engine.redact import printable
 from loopwarden.places import project_of
+from loopwarden.redact import printable
 from loopwarden.settings import Settings, SettingsError, load_settings
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from loopwarden.commands.choosing import chosen_runs
 from loopwarden.commands.context import current_settings
 from loopwarden.engine.cases import Case
 from loopwarden.engine.messages import headline
-from loopwarden.engine.redact import printable
 from loopwarden.files import content_of, decoded, replace_file
-from loopwarden.live.asking import add_to
 from loopwarden.live.entries import Dismissed
+from loopwarden.live.rpc import add_to
 from loopwarden.places import places
+from loopwarden.redact import printable
 from loopwarden.settings import file_layer, project_file
 
 

@@ -8,7 +8,7 @@ import click
 from rich.text import Text
 
 from loopwarden.commands.context import UNREADABLE, console
-from loopwarden.installing.checkup import findings
+from loopwarden.installing.doctor import findings
 from loopwarden.views.case_card import plain
 
 _MARKS = {"ok": ("✓ ", "green"), "note": ("• ", "yellow"), "problem": ("✗ ", "red")}

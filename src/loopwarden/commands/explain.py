@@ -8,8 +8,8 @@ import click
 from loopwarden.commands.context import console
 from loopwarden.engine.failures.assessment import Assessment, assess, failure
 from loopwarden.engine.failures.noise import lines_of
-from loopwarden.engine.redact import printable
 from loopwarden.files import decoded
+from loopwarden.redact import printable
 from loopwarden.views.explanation import print_one, print_two
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from loopwarden.engine.redact import excerpt
+from loopwarden.redact import excerpt
 
 _VERBS = (
     *("scan", "explain"),

@@ -6,6 +6,7 @@ import click
 
 from loopwarden.commands.context import project_root
 from loopwarden.gates.stamps import put
+from loopwarden.hosts.surroundings import own_run, own_thread
 
 
 @click.command(short_help="For an agent: say that the person is needed.")
@@ -14,5 +15,5 @@ def handoff(reason: tuple[str, ...]) -> None:
     """Let this turn end although the check is red. The person gets REASON and the failure."""
     if not "".join(reason).strip():
         raise click.UsageError("REASON is empty: say what you need from the person.")
-    put(project_root(), "handoff", " ".join(reason), os.environ)
+    put(project_root(), "handoff", " ".join(reason), own_run(os.environ), own_thread(os.environ))
     click.echo("Noted. End the turn, and tell the person what you need.")

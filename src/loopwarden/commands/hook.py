@@ -3,7 +3,7 @@
 import click
 
 from loopwarden.hosts import HOSTS
-from loopwarden.hosts.wiring import hook_command
+from loopwarden.hosts.install_plan import hook_command
 
 
 @click.command(short_help="Answer one hook payload from an agent.", context_settings={"ignore_unknown_options": True})

@@ -7,13 +7,13 @@ from collections.abc import Callable
 import click
 
 from loopwarden.commands.context import project_root
-from loopwarden.engine.redact import mask, printable
 from loopwarden.files import decoded
 from loopwarden.hosts import HOSTS, host_named
-from loopwarden.hosts.wiring import Wiring
+from loopwarden.hosts.install_plan import InstallPlan
 from loopwarden.installing import bb
 from loopwarden.installing.plans import Change, Installation
 from loopwarden.places import places
+from loopwarden.redact import mask, printable
 
 
 def host_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -23,12 +23,12 @@ def host_options(command: Callable[..., None]) -> Callable[..., None]:
     return click.argument("host", type=click.Choice([*HOSTS, "bb"]))(command)
 
 
-def wiring_for(host: str, scope: str) -> Wiring:
+def plan_for(host: str, scope: str) -> InstallPlan:
     project = project_root() if scope == "project" else None
     return host_named(host).wiring(project, os.environ)
 
 
-def show(changes: list[Change], wiring: Wiring, dry_run: bool) -> None:
+def show(changes: list[Change], wiring: InstallPlan, dry_run: bool) -> None:
     for change in changes:
         verb = "create" if change.before is None else "remove" if change.after is None else "change"
         click.echo(printable(f"Would {verb} {change.path}" if dry_run else f"{verb.capitalize()}d {change.path}"))
@@ -45,7 +45,7 @@ def install(host: str, scope: str, dry_run: bool) -> None:
     if host == "bb":
         click.echo("\n".join(map(printable, bb.install(os.environ, dry_run))))
         return
-    wiring = wiring_for(host, scope)
+    wiring = plan_for(host, scope)
     installation = Installation(wiring, places(os.environ).state)
     changes = installation.plan_install()
     if changes and not dry_run:

@@ -3,8 +3,8 @@
 import click
 
 from loopwarden.commands.choosing import chosen_runs
-from loopwarden.live.asking import add_to
 from loopwarden.live.entries import Reset
+from loopwarden.live.rpc import add_to
 from loopwarden.views.quantities import counted
 
 

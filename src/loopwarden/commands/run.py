@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import click
 
-from loopwarden.engine.redact import excerpt
+from loopwarden.redact import excerpt
 
 # How Go's `flag` package spells the value in `-kill=true`.
 _TRUE = ("1", "t", "T", "true", "TRUE", "True")

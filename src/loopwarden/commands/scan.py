@@ -10,9 +10,9 @@ import click
 import msgspec
 
 from loopwarden.commands.context import LOOP_FOUND, UNREADABLE, console, current_settings
-from loopwarden.engine.redact import printable
 from loopwarden.engine.rules import THRESHOLDS, Rules
 from loopwarden.places import ASSETS, places
+from loopwarden.redact import printable
 from loopwarden.scan.results import Findings, Problem
 from loopwarden.scan.selection import Selection, parse_since
 from loopwarden.transcripts.discovery import Candidate, candidates, host_locations

@@ -7,12 +7,12 @@ import click
 
 from loopwarden.commands.choosing import chosen_runs
 from loopwarden.commands.context import project_root
-from loopwarden.engine.redact import printable
 from loopwarden.gates.declaration import declared
 from loopwarden.gates.scope import set_task_scope, task_scope
-from loopwarden.gates.stamps import own_run
 from loopwarden.globs import PatternError, globs_of
+from loopwarden.hosts.surroundings import own_run
 from loopwarden.places import places
+from loopwarden.redact import printable
 
 
 @click.command(short_help="Show or set the paths that a task may edit.")

@@ -2,7 +2,7 @@
 
 import click
 
-from loopwarden.live.asking import resident_id
+from loopwarden.live.rpc import resident_id
 
 
 @click.command(short_help="End the resident process.")

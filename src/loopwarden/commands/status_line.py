@@ -17,7 +17,7 @@ def print_line() -> None:
     with suppress(OSError, EOFError, ValueError):
         line = client.exchange(request)
     if not isinstance(line, bytes):
-        from loopwarden.live.asking import WardenError, work_here
+        from loopwarden.live.rpc import WardenError, work_here
 
         try:
             line = work_here(request, line)

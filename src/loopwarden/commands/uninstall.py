@@ -4,11 +4,11 @@ import os
 
 import click
 
-from loopwarden.commands.install import host_options, show, wiring_for
-from loopwarden.engine.redact import printable
+from loopwarden.commands.install import host_options, plan_for, show
 from loopwarden.installing import bb
 from loopwarden.installing.plans import Installation
 from loopwarden.places import places
+from loopwarden.redact import printable
 
 
 @click.command(short_help="Take loopwarden out of an agent.")
@@ -18,7 +18,7 @@ def uninstall(host: str, scope: str, dry_run: bool) -> None:
     if host == "bb":
         click.echo("\n".join(map(printable, bb.uninstall(os.environ, dry_run))))
         return
-    wiring = wiring_for(host, scope)
+    wiring = plan_for(host, scope)
     installation = Installation(wiring, places(os.environ).state)
     changes = installation.plan_uninstall()
     if not dry_run:

@@ -12,9 +12,9 @@ import msgspec
 
 from loopwarden.commands.context import console, current_settings
 from loopwarden.engine.cases import Case
-from loopwarden.engine.redact import printable
 from loopwarden.engine.rules import THRESHOLDS
 from loopwarden.following.follower import FollowedRun, Follower
+from loopwarden.redact import printable
 from loopwarden.transcripts.discovery import host_locations
 from loopwarden.views.case_card import case_card, plain
 

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
+from loopwarden.digests import digest
 from loopwarden.engine.cases import Case
-from loopwarden.engine.failures.assessment import digest
-from loopwarden.engine.redact import mask, printable
 from loopwarden.engine.signals import Signal
+from loopwarden.redact import mask, printable
 from loopwarden.scan.results import Run, ScannedCase, Spent, Step
 from loopwarden.views.snapshot import LiveRun
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from loopwarden.engine.advice import WORDING
 from loopwarden.engine.detectors.streak import MAX_LISTED, Pattern, Report, Status, Streak
 from loopwarden.engine.observations import SeenCall
-from loopwarden.engine.redact import excerpt
 from loopwarden.engine.rules import Kind
+from loopwarden.redact import excerpt
 
 EXPIRY = 200  # calls without activity
 _NEARBY = 10  # calls
@@ -160,7 +160,7 @@ class Casebook:
         """Detectors no longer follow a stretch that has ended, so its failing command's success is noted here."""
         for case in self._ended:
             was_failing = case.lead.pattern not in (*_DIFFUSE, "oscillation")
-            if was_failing and case.agent == call.agent and call.call in case.lead.repeated:
+            if was_failing and case.agent == call.agent and call.call_key in case.lead.repeated:
                 case.move("recovered")
                 case.is_intended = False
 

@@ -1,6 +1,6 @@
-"""What happens in a run, free of host detail."""
+"""What happens in a run."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -60,4 +60,43 @@ class ToolCall(Struct, frozen=True):
     time: float | None = None  # seconds since the epoch
 
 
+class Replacement(NamedTuple):
+    path: str
+    old: str | None  # None where the whole file is written
+    new: str
+
+
+class Arguments(Struct, frozen=True):
+    """A call's arguments, whatever its tool calls them."""
+
+    text: str = ""  # all that matter, in a fixed order
+    subject: str = ""  # the one that says best what the call is about, such as a query
+    search_terms: str = ""
+    code: str = ""  # for an interpreter
+    keys: str = ""  # typed into a running program
+
+
+class Edit(Struct, frozen=True):
+    """What an editing tool is asked to change."""
+
+    paths: tuple[str, ...] = ()
+    replacements: tuple[Replacement, ...] = ()
+    moved_to: tuple[str, ...] = ()
+    is_opaque: bool = False  # the record names at most the files, and not the change
+
+
+class NeutralCall(ToolCall, frozen=True):
+    """A call as the engine and the gates get it from `decoding.neutral`. `input` is empty: these stand for it."""
+
+    arguments: Arguments = Arguments()
+    edit: Edit = Edit()
+    tool_waits: bool = False
+    tool_steps_debugger: bool = False
+    tool_is_external: bool = False  # a server's, whose effect is unknown
+    says_nothing_found: bool = False
+    says_not_applied: bool = False
+    says_terminal_is_busy: bool = False
+
+
 Event = Prompt | Message | ToolCall
+NeutralEvent = Prompt | Message | NeutralCall

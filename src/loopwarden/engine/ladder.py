@@ -12,8 +12,8 @@ from msgspec import Struct
 from loopwarden.engine import messages
 from loopwarden.engine.cases import Case, CaseFile
 from loopwarden.engine.observations import Intent, Observation, SeenCall, SeenPrompt
-from loopwarden.engine.redact import excerpt
 from loopwarden.engine.tracker import Tracker
+from loopwarden.redact import excerpt
 
 Mode = Literal["watch", "nudge", "block", "stop"]
 Action = Literal["allow", "notify", "nudge", "block", "stop"]
@@ -62,14 +62,13 @@ class Ladder:
         self._results: dict[tuple[str, str], None] = {}
 
     def see(self, seen: Observation) -> None:
-        self.tracker.see(seen)
         if isinstance(seen, SeenPrompt) and not seen.automatic:
             for case in self.tracker.casebook.live:
                 self._rung(case).forgiven = case.further_rounds + self._rung(case).refusals
         elif isinstance(seen, SeenCall) and seen.ending not in ("blocked", "cancelled"):
             self._see_call(seen)
 
-    def note(self, action: Action, case_id: int) -> None:
+    def note_delivery(self, action: Action, case_id: int) -> None:
         rung = self._rungs.setdefault(case_id, _Rung())
         rung.notified = True
         rung.nudged |= action != "notify"
@@ -78,16 +77,13 @@ class Ladder:
     def has_notified(self, case_id: int) -> bool:
         return case_id in self._rungs and self._rungs[case_id].notified
 
-    def heights(self) -> Iterator[tuple[int, Action]]:
+    def escalations(self) -> Iterator[tuple[int, Action]]:
         """The open cases that have gone far enough for a refusal or a stop, whatever the mode."""
         for case in self.tracker.casebook.open_files:
             if (rounds := self._rounds(case)) >= _ROUNDS_TO_BLOCK:
                 yield case.id, "stop" if rounds >= _ROUNDS_TO_STOP else "block"
 
-    def dismiss(self, case_id: int) -> None:
-        self.tracker.dismiss(case_id)
-
-    def after(self, agent: str, *, can_nudge: bool = True) -> Verdict:
+    def due(self, agent: str, *, can_nudge: bool = True) -> Verdict:
         """What is due after an observation. A stop stays due until the person steps in."""
         if stop := self._stop(agent):
             return stop
@@ -128,7 +124,7 @@ class Ladder:
     def _objection(self, case: CaseFile, intent: Intent) -> str | None:
         """The way out, if this call would start another round."""
         rung, pattern = self._rung(case), case.lead.pattern
-        repeated = any(intent.call in streak.repeated for streak in case.streaks)
+        repeated = any(intent.call_key in streak.repeated for streak in case.streaks)
         if intent.writes and case.lead.kind in ("edit-retry", "failed-edit", "oscillation"):
             same_file = case.lead.command.endswith(excerpt(intent.path or ""))
             in_the_loop = case.lead.kind == "edit-retry" or repeated or (pattern == "failed-edit" and same_file)
@@ -138,8 +134,8 @@ class Ladder:
         return None
 
     def _see_call(self, call: SeenCall) -> None:
-        fresh = (call.call, call.result) not in self._results
-        self._results[call.call, call.result] = None
+        fresh = (call.call_key, call.result_key) not in self._results
+        self._results[call.call_key, call.result_key] = None
         if len(self._results) > _MAX_RESULTS:
             del self._results[next(iter(self._results))]
         for case in self.tracker.casebook.open_files:

@@ -1,8 +1,11 @@
-"""What is kept of an event: digests and masked excerpts, never a prompt, a file's content or a whole output."""
+"""What is kept of an event: digests and masked excerpts, never a prompt, a file's content or a whole output.
+
+The journal stores these. A `name=` is a field's stored name, which can never change.
+"""
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from loopwarden.engine.events import Ending
 from loopwarden.engine.failures.outcome import Outcome
@@ -40,17 +43,18 @@ class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     tool: str
     role: Role
     label: str  # the command, or the tool and what it was aimed at
-    call: str  # equal for the same command in the same folder, however its output is trimmed
-    action: str  # equal for rewordings: the same program and verb, or the same tool
-    sought: str | None = None  # equal for searches that differ only in their options
+    # Each key is equal for two calls that are alike in one respect; `observing/keys.py` says in which.
+    call_key: str = field(name="call")  # the same command in the same folder
+    action_key: str = field(name="action")  # rewordings: the same program and verb, or the same tool
+    search_key: str | None = field(default=None, name="sought")
     outcome: Outcome = "unknown"
     ending: Ending = "finished"
-    result: str = ""  # equal for the same output, apart from noise
-    failure: str | None = None  # the fingerprint
-    wall: int | None = None  # a checksum of the main error
-    walls: frozenset[int] = frozenset()  # and of every error that it reports
-    bare_wall: str | None = None  # equal for the same main error, whatever paths and names it mentions
-    answer: str | None = None  # equal for the same verdict from a program that neither fails nor sounds content
+    result_key: str = field(default="", name="result")
+    fingerprint: str | None = field(default=None, name="failure")
+    error_key: int | None = field(default=None, name="wall")  # of the main error
+    error_keys: frozenset[int] = field(default=frozenset(), name="walls")  # of every error that it reports
+    bare_error_key: str | None = field(default=None, name="bare_wall")
+    answer_key: str | None = field(default=None, name="answer")
     tally: int = 0  # failing tests or errors, where the output counts them
     passes: int = 0  # passing tests beside them
     excerpt: str = ""
@@ -59,7 +63,7 @@ class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     lines: bytes = b""  # a checksum for each line that a read showed
     edited: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
-    place: frozenset[int] = frozenset()  # checksums of the words that an edit looked for
+    edit_key: frozenset[int] = field(default=frozenset(), name="place")
     traits: frozenset[Trait] = frozenset()
     batch: str | None = None
     id: str | None = None
@@ -71,7 +75,7 @@ class SeenPrompt(Struct, frozen=True, tag="prompt", omit_defaults=True):
     digest: str
     automatic: bool = False
     complaint: str | None = None  # the few words that say so
-    wall: str | None = None  # equal where the same error is pasted
+    error_key: str | None = field(default=None, name="wall")  # equal where the same error is pasted
     reruns: int = 0  # how many repeats the person asks for
     time: float | None = None
     new_task: bool = False
@@ -89,7 +93,7 @@ class Intent(Struct, frozen=True):
     """A call that is about to be made."""
 
     agent: str
-    call: str
+    call_key: str
     role: Role
     writes: tuple[str, ...]
     path: str | None

@@ -2,20 +2,18 @@
 
 from msgspec.structs import replace
 
-from loopwarden.engine.cases import Case, Casebook
+from loopwarden.engine.cases import Casebook
 from loopwarden.engine.detectors.answers import Answers
 from loopwarden.engine.detectors.failed_edits import FailedEdits
 from loopwarden.engine.detectors.failures import Failures
 from loopwarden.engine.detectors.oscillation import Oscillation
+from loopwarden.engine.detectors.repeats import Stale
 from loopwarden.engine.detectors.respawn import Respawn
-from loopwarden.engine.detectors.stale import Stale
 from loopwarden.engine.detectors.streak import Circumstances, Detector, Streak
 from loopwarden.engine.detectors.talk import Complaints, Echoes
 from loopwarden.engine.detectors.terminal import StuckTerminal
-from loopwarden.engine.events import MAIN_AGENT, Event, Message, Prompt
+from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
-from loopwarden.engine.observing.calls import observe_call
-from loopwarden.engine.observing.prose import observe_message, observe_prompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.signals import Signal, ToolFailures
 
@@ -35,9 +33,8 @@ class _Agent:
 class Tracker:
     def __init__(self, rules: Rules) -> None:
         self.rules = replace(rules)  # our own copy, which the detectors share
-        self.calls = 0
         self.casebook = Casebook()
-        self._latest_call = 0
+        self.latest_call = 0
         self.reset()
 
     def reset(self) -> None:
@@ -50,10 +47,6 @@ class Tracker:
     def retune(self, rules: Rules) -> None:
         """New rules hold from here on, and what was found stands."""
         self.rules.threshold, self.rules.allow, self.rules.detectors = rules.threshold, rules.allow, rules.detectors
-
-    @property
-    def cases(self) -> list[Case]:
-        return [case.view() for case in self.casebook.files]
 
     @property
     def signals(self) -> list[Signal]:
@@ -69,32 +62,23 @@ class Tracker:
         dismissed_calls = {call for streak in dismissed for call in streak.repeated}
         return dismissed + [streak for streak in counted if not streak.repeated <= dismissed_calls]
 
-    def observe(self, event: Event, *, stored: bool = True) -> Observation:
-        """Reduce an event to what is kept of it, without taking it in."""
-        if isinstance(event, Prompt):
-            return observe_prompt(event)
-        if isinstance(event, Message):
-            return observe_message(event)
-        return observe_call(event, event.number or self._latest_call + 1, self.rules, stored=stored)
-
     def see(self, seen: Observation) -> None:
         if isinstance(seen, SeenCall):
-            self.calls += 1
-            self._latest_call = max(self._latest_call, seen.number)
+            self.latest_call = max(self.latest_call, seen.number)
             if seen.ending == "blocked":
                 return
             if seen.outcome == "passed":
                 self.casebook.see_success(seen)
         agent = self._agent(seen.agent)
-        agent.circumstances.see(seen, self._latest_call)
+        agent.circumstances.see(seen, self.latest_call)
         for detector in agent.detectors:
             for report in detector.see(seen):
-                self.casebook.file(report, seen.agent, self._latest_call)
+                self.casebook.file(report, seen.agent, self.latest_call)
         for report in self._respawn.see(seen):
-            self.casebook.file(report, MAIN_AGENT, self._latest_call)
+            self.casebook.file(report, MAIN_AGENT, self.latest_call)
         if isinstance(seen, SeenPrompt) and not seen.automatic:
-            self.casebook.see_prompt(self._latest_call, new_task=seen.new_task)
-        self.casebook.age(self._latest_call)
+            self.casebook.see_prompt(self.latest_call, new_task=seen.new_task)
+        self.casebook.age(self.latest_call)
         self._forget_ended_streaks()
         self._tool_failures.see(seen)
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from loopwarden.engine.cases import Case
 from loopwarden.engine.messages import headline
-from loopwarden.engine.redact import excerpt
 from loopwarden.engine.signals import Signal
+from loopwarden.redact import excerpt
 from loopwarden.views.gate_text import check_summary
 from loopwarden.views.snapshot import CheckView, Delivery, LiveRun
 

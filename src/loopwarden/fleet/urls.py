@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from loopwarden.engine.redact import MASK, excerpt
+from loopwarden.redact import MASK, excerpt
 
 _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
 # Secret keys often hold a bare slash. Digits before the slash are a port instead.

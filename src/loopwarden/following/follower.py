@@ -10,17 +10,18 @@ from stat import S_ISREG
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.neutral import neutral
+from loopwarden.decoding.recording import Recording
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import ToolCall
-from loopwarden.engine.redact import excerpt, printable
 from loopwarden.engine.rules import Rules
 from loopwarden.following.growing_file import Arrival, GrowingFile
-from loopwarden.live.asking import show
 from loopwarden.live.entries import Configured, Opened
+from loopwarden.live.rpc import show
 from loopwarden.live.state import RunState
 from loopwarden.places import file_state
+from loopwarden.redact import excerpt, printable
 from loopwarden.transcripts.discovery import files_beneath
-from loopwarden.transcripts.recording import Recording
 
 _MAX_RUNS = 200
 _LOGGED = ".db"  # SQLite writes to a log beside the file
@@ -104,10 +105,10 @@ class Follower:
         return run
 
     def _feed(self, run: FollowedRun, arrival: Arrival) -> Iterator[Case]:
-        tracker, event = run.state.tracker, arrival.event
-        rounds = {case.id: case.further_rounds for case in tracker.casebook.open_files}
-        run.state.apply(tracker.observe(replace(event, number=None) if isinstance(event, ToolCall) else event))
-        for case in [] if arrival.old else tracker.casebook.open_files:
+        session, event = run.state.session, arrival.event
+        rounds = {case.id: case.further_rounds for case in session.casebook.open_files}
+        run.state.apply(session.observe(neutral(replace(event, number=None) if isinstance(event, ToolCall) else event)))
+        for case in [] if arrival.old else session.casebook.open_files:
             if case.id not in run.raised and case.further_rounds != rounds.get(case.id):
                 run.raised.add(case.id)
                 yield case.view()
@@ -115,7 +116,7 @@ class Follower:
 
 def _show(run: FollowedRun) -> None:
     for case_id in show(replace(run.state.snapshot(), updated=time.time())):
-        run.state.ladder.dismiss(case_id)
+        run.state.session.dismiss(case_id)
 
 
 def _state_of(path: Path) -> str:

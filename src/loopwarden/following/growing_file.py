@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from loopwarden.decoding.fields import Record
+from loopwarden.decoding.recording import Recording
+from loopwarden.decoding.source import MAX_RECORD_BYTES, Source, UnreadableError
 from loopwarden.engine.events import Event, ToolCall
-from loopwarden.transcripts.fields import Record
 from loopwarden.transcripts.formats import RECORDS_TO_TELL, stepwise_format, whole_runs
-from loopwarden.transcripts.recording import Recording
-from loopwarden.transcripts.source import MAX_RECORD_BYTES, Source, UnreadableError
 
 _SAMPLE = 256  # bytes by which a file is known to be the one that was read
 

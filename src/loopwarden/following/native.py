@@ -7,15 +7,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.fields import embedded_object, integer, string
+from loopwarden.decoding.recording import Recording
 from loopwarden.engine.cases import Case
 from loopwarden.engine.rules import Rules
 from loopwarden.files import text_in
 from loopwarden.following.follower import Follower
-from loopwarden.live.asking import show
+from loopwarden.live.rpc import show
 from loopwarden.places import home_folder
 from loopwarden.transcripts.discovery import locations_by_host
-from loopwarden.transcripts.fields import embedded_object, integer, string
-from loopwarden.transcripts.recording import Recording
 
 _PROGRAMS = {
     **dict.fromkeys(("claude", "claude-code"), "claude-code"),

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from loopwarden.engine.failures.assessment import digest
+from loopwarden.digests import digest
 from loopwarden.engine.failures.noise import MAX_OUTPUT
 from loopwarden.gates.check_script import strict_command
 from loopwarden.settings import Check

@@ -1,8 +1,9 @@
 """What is kept and shown of a check that failed."""
 
-from loopwarden.engine.failures.assessment import Assessment, digest
+from loopwarden.digests import digest
+from loopwarden.engine.failures.assessment import Assessment
 from loopwarden.engine.failures.noise import lines_of
-from loopwarden.engine.redact import excerpt, mask, printable
+from loopwarden.redact import excerpt, mask, printable
 
 _KEPT_FACTS = 5
 _SHOWN_LINES = 40

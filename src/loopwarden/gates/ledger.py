@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from loopwarden.engine.failures.assessment import digest
+from loopwarden.digests import digest
 from loopwarden.engine.observations import SeenCall
 from loopwarden.gates import entries
 from loopwarden.gates.entries import Baselined, Checked, GateEntry, Pinned, Reach, RefusedEdit, Stamped

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from loopwarden.engine.events import OWN_WORDS
 from loopwarden.engine.messages import quoted
-from loopwarden.engine.observing.reading import Reading
-from loopwarden.engine.redact import name_excerpt
+from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.gates import scope
-from loopwarden.gates.calls import is_edit, written_paths
+from loopwarden.gates.calls import written_paths
 from loopwarden.gates.own_commands import own_commands
 from loopwarden.gates.roots import Roots
+from loopwarden.redact import name_excerpt
 
 _LISTED = 30  # patterns
 
@@ -25,15 +25,15 @@ class Objection(NamedTuple):
     refused_path: str | None = None
 
 
-def objection_to(roots: Roots, reading: Reading, exempt: tuple[str, ...]) -> Objection | None:
+def objection_to(roots: Roots, parsed: ParsedCall, exempt: tuple[str, ...]) -> Objection | None:
     """`exempt` are folders that are in every scope."""
-    for words in own_commands(reading.call.command or ""):
-        folder = scope.resolved(reading.folder or "", roots.project)
+    for words in own_commands(parsed.call.command or ""):
+        folder = scope.resolved(parsed.folder or "", roots.project)
         if reason := _only_for_the_person(roots, words, folder):
             return Objection(f"{OWN_WORDS} {reason}")
-    if not is_edit(reading):
+    if not parsed.states_its_changes:
         return None
-    for path in written_paths(reading, roots.project):
+    for path in written_paths(parsed, roots.project):
         is_exempt = any(path.is_relative_to(own_folder) for own_folder in exempt)
         if not is_exempt and (objection := _out_of_scope(roots, path)):
             return objection

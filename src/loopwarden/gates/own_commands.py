@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from loopwarden.engine.purpose import purpose_of
 from loopwarden.engine.shell import Script, Step, parse
+from loopwarden.engine.shell.command import command_of
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "eval")
 _OUR_NAME = re.compile(r"(?:.*/)?loopwarden|(?:\$\(|`)(?:which|command -v) loopwarden[)`]")
@@ -39,7 +39,7 @@ def _calls_in(step: Step) -> Iterator[tuple[str, ...]]:
 
 def _may_launch(step: Step) -> bool:
     """No list of launchers (`uvx`, `conda run`, `mise exec`) is ever whole, so only what merely looks is ruled out."""
-    return "-exec" in step.words or purpose_of(step.text).role == "run"
+    return "-exec" in step.words or command_of(step.text).role == "run"
 
 
 def _given_to_shell(shell: Step, script: Script) -> Iterator[str]:

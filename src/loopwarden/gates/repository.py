@@ -11,9 +11,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from loopwarden.engine.failures.assessment import digest
-from loopwarden.engine.redact import excerpt
+from loopwarden.digests import digest
 from loopwarden.files import text_in
+from loopwarden.redact import excerpt
 
 _TIMEOUT = 20  # seconds for one git command
 _MAX_HASHED_FILES = 2000  # beyond these, size and time stand in for content

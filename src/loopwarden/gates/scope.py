@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from loopwarden.engine.failures.assessment import digest
+from loopwarden.digests import digest
 from loopwarden.files import replace_file
 from loopwarden.globs import Glob, PatternError, globs_of, includes
 

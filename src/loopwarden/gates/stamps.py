@@ -2,23 +2,21 @@
 
 import os
 import time
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from loopwarden.engine.failures.assessment import digest
-from loopwarden.engine.redact import excerpt
+from loopwarden.digests import digest
 from loopwarden.files import replace_file
+from loopwarden.redact import excerpt
 
 FOLDER = ".loopwarden"
 
 Stage = Literal["plan", "explore", "implement", "verify", "review", "done"]
 Shelf = Literal["stage", "handoff"]
 
-_RUN_VARIABLES = ("LOOPWARDEN_RUN", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 _MAX_BYTES = 4096
 _KEPT = 86_400  # seconds
 
@@ -34,18 +32,9 @@ class Stamp(msgspec.Struct, frozen=True):
         return self.thread == thread if self.thread and thread else self.run == run
 
 
-def own_run(environment: Mapping[str, str]) -> str | None:
-    """The run that this process is part of, if its host says."""
-    return next(filter(None, map(environment.get, _RUN_VARIABLES)), None)
-
-
-def own_thread(environment: Mapping[str, str]) -> str | None:
-    return environment.get("BB_THREAD_ID") or None
-
-
-def put(root: Path, shelf: Shelf, text: str, environment: Mapping[str, str]) -> None:
+def put(root: Path, shelf: Shelf, text: str, run: str | None, thread: str | None) -> None:
     folder = root / FOLDER
-    stamp = Stamp(excerpt(text, 300), time.time(), own_run(environment), own_thread(environment))
+    stamp = Stamp(excerpt(text, 300), time.time(), run, thread)
     files = {
         ".gitignore": b"*\n",
         f"{shelf}-{digest(repr((stamp.run, stamp.thread)))}.json": msgspec.json.encode(stamp),

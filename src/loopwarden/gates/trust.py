@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from loopwarden.engine.failures.assessment import digest
+from loopwarden.digests import digest
 from loopwarden.files import replace_file, text_in
 from loopwarden.settings import Check
 

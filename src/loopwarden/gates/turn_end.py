@@ -9,9 +9,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loopwarden.engine.failures.assessment import digest, failure
+from loopwarden.digests import digest
+from loopwarden.engine.failures.assessment import failure
 from loopwarden.engine.failures.noise import lines_of
-from loopwarden.engine.redact import excerpt, name_excerpt
 from loopwarden.gates import decision, scope, stamps
 from loopwarden.gates.changes import Changes
 from loopwarden.gates.check import NOT_FOUND, NOT_RUNNABLE, CheckRun, one_at_a_time, run_check
@@ -23,6 +23,7 @@ from loopwarden.gates.ownership import Owner
 from loopwarden.gates.repository import digest_of_files, path_of, submodules_of
 from loopwarden.gates.trust import approval_of
 from loopwarden.places import places, repository_root
+from loopwarden.redact import excerpt, name_excerpt
 from loopwarden.settings import PROJECT_FILE, Check
 
 DEADLINE = 3500  # seconds for all checks together, which is below the timeout of the installed hook

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from loopwarden.engine.redact import excerpt
 from loopwarden.gates.entries import Checked, Missed
 from loopwarden.gates.roots import Roots
+from loopwarden.redact import excerpt
 
 
 def note_missed_call(roots: Roots, folder: Path) -> None:

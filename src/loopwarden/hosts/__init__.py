@@ -7,9 +7,9 @@ from typing import Protocol, cast
 
 import msgspec
 
-from loopwarden.hosts.moment import Moment, PayloadError, Reply
-from loopwarden.hosts.wiring import Wiring
-from loopwarden.transcripts.fields import Record
+from loopwarden.decoding.fields import Record
+from loopwarden.hosts.hook_event import HookEvent, PayloadError, Reply
+from loopwarden.hosts.install_plan import InstallPlan
 
 HOSTS = ("claude-code", "codex", "gemini-cli", "opencode")
 
@@ -19,14 +19,14 @@ class Host(Protocol):
 
     PROGRAM: str
 
-    def decode(self, payload: Record, environment: Mapping[str, str]) -> Moment | None: ...
+    def decode(self, payload: Record, environment: Mapping[str, str]) -> HookEvent | None: ...
 
-    def encode(self, moment: Moment, reply: Reply) -> Record: ...
+    def encode(self, moment: HookEvent, reply: Reply) -> Record: ...
 
-    def wiring(self, project: Path | None, environment: Mapping[str, str]) -> Wiring: ...
+    def wiring(self, project: Path | None, environment: Mapping[str, str]) -> InstallPlan: ...
 
 
-def encoded_reply(host: str, moment: Moment, reply: Reply) -> bytes:
+def encoded_reply(host: str, moment: HookEvent, reply: Reply) -> bytes:
     encoded = host_named(host).encode(moment, reply)
     return msgspec.json.encode(encoded) + b"\n" if encoded else b""
 

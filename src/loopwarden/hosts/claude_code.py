@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.fields import Record, mapping, mappings, string, text_of
+from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts import foreign
-from loopwarden.hosts.moment import Kind, Moment, Reply, call_from, moment_of
-from loopwarden.hosts.wiring import CALL_TIMEOUT, TURN_END_TIMEOUT, Wiring, client_words, hook_command
+from loopwarden.hosts.hook_event import HookEvent, Kind, Reply, call_from, event_of
+from loopwarden.hosts.install_plan import CALL_TIMEOUT, TURN_END_TIMEOUT, InstallPlan, client_words, hook_command
 from loopwarden.places import ASSETS, home_folder
-from loopwarden.transcripts.fields import Record, mapping, mappings, string, text_of
-from loopwarden.transcripts.results import completed
 
 PROGRAM = "claude"
 OLDEST = (2, 1, 287)
@@ -35,11 +35,11 @@ _PLUGIN = ASSETS / "claude-code"
 _SHARED_FILES = (".claude-plugin/plugin.json", "hooks/register.tsx", "skills/stages/SKILL.md")
 
 
-def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
+def decode(payload: Record, environment: Mapping[str, str]) -> HookEvent | None:
     if sender := foreign.sender_of(payload, environment):
         foreign.note_ignored(sender, environment)
         return None
-    if not (moment := moment_of(payload, _KINDS)):
+    if not (moment := event_of(payload, _KINDS)):
         return None
     moment.text = text_of(payload.get("prompt") or payload.get("last_assistant_message"))
     moment.takes_context = moment.kind in ("prompt", "after", "batch")
@@ -55,7 +55,7 @@ def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
     return moment
 
 
-def encode(moment: Moment, reply: Reply) -> Record:
+def encode(moment: HookEvent, reply: Reply) -> Record:
     """A stop is ignored on PostToolUseFailure; it stays due, and the batch's end delivers it."""
     event = moment.event
     encoded: Record = {"systemMessage": reply.notice} if reply.notice else {}
@@ -71,7 +71,7 @@ def encode(moment: Moment, reply: Reply) -> Record:
     return encoded
 
 
-def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
+def wiring(project: Path | None, environment: Mapping[str, str]) -> InstallPlan:
     """Plain hooks do the watching. The mod only draws, and loads from the skills folder where mods are available."""
     folder = project / ".claude" if project else own_folder(environment)
     handler = {"type": "command", "command": hook_command("claude-code")}
@@ -79,7 +79,7 @@ def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
     files = {name: (_PLUGIN / name).read_text("utf-8") for name in _SHARED_FILES}
     files["hooks/hooks.json"] = json.dumps({"modules": ["./register.tsx"]})
     files["hooks/client.json"] = json.dumps(client_words())
-    return Wiring(
+    return InstallPlan(
         folder / ("settings.local.json" if project else "settings.json"),  # the command names this machine's paths
         hooks,
         {folder / "skills" / "loopwarden" / name: text for name, text in files.items()},

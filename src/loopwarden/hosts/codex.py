@@ -5,13 +5,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.fields import Record, text_of
+from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
-from loopwarden.hosts.moment import Kind, Moment, Reply, call_from, moment_of
-from loopwarden.hosts.wiring import CALL_TIMEOUT, TURN_END_TIMEOUT, Wiring, hook_command
+from loopwarden.hosts.hook_event import HookEvent, Kind, Reply, call_from, event_of
+from loopwarden.hosts.install_plan import CALL_TIMEOUT, TURN_END_TIMEOUT, InstallPlan, hook_command
 from loopwarden.places import home_folder
 from loopwarden.transcripts import codex_tail
-from loopwarden.transcripts.fields import Record, text_of
-from loopwarden.transcripts.results import completed
 
 PROGRAM = "codex"
 
@@ -32,8 +32,8 @@ TRUST_ADVICE = (
 )
 
 
-def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
-    if not (moment := moment_of(payload, _KINDS)):
+def decode(payload: Record, environment: Mapping[str, str]) -> HookEvent | None:
+    if not (moment := event_of(payload, _KINDS)):
         return None
     moment.text = text_of(payload.get("prompt") or payload.get("last_assistant_message"))
     moment.takes_context = moment.kind in ("prompt", "before", "after")
@@ -50,12 +50,12 @@ def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
     return moment
 
 
-def recent_results(moment: Moment) -> list[ToolCall]:
+def recent_results(moment: HookEvent) -> list[ToolCall]:
     """No hook follows a patch that failed, or one sent through the shell."""
     return codex_tail.recent_calls(moment.transcript, moment.cwd)
 
 
-def encode(moment: Moment, reply: Reply) -> Record:
+def encode(moment: HookEvent, reply: Reply) -> Record:
     """An unknown key voids the whole reply. No reply ends a turn midway, so the model is asked to."""
     notice = "\n".join(filter(None, (reply.notice, reply.stop)))
     context = reply.context or (reply.stop and f"{reply.stop}\nMake no more calls, and end the turn.")
@@ -68,11 +68,11 @@ def encode(moment: Moment, reply: Reply) -> Record:
     return encoded | ({"decision": "block", "reason": reply.hold} if reply.hold else {})
 
 
-def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
+def wiring(project: Path | None, environment: Mapping[str, str]) -> InstallPlan:
     """Any change to a handler revokes Codex's trust in it, so these stay constant."""
     handler = {"type": "command", "command": hook_command("codex")}
     hooks = {event: handler | {"timeout": _TIMEOUTS.get(event, CALL_TIMEOUT)} for event in _EVENTS}
-    return Wiring(
+    return InstallPlan(
         (project / ".codex" if project else own_folder(environment)) / "hooks.json", hooks, advice=TRUST_ADVICE
     )
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from loopwarden.decoding.fields import Record, string
 from loopwarden.places import places
-from loopwarden.transcripts.fields import Record, string
 
 _CURSOR_KEYS = {"cursor_version", "conversation_id", "generation_id", "workspace_roots"}
 # Of Claude Code 2.1.358. Copilot CLI 1.0.102 sends none of these.

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from loopwarden.hosts.moment import Kind, Moment, Reply, call_from, moment_of
-from loopwarden.hosts.wiring import CALL_TIMEOUT, TURN_END_TIMEOUT, Wiring, hook_command
+from loopwarden.decoding.fields import Record, mapping, text_of
+from loopwarden.decoding.results import completed
+from loopwarden.hosts.hook_event import HookEvent, Kind, Reply, call_from, event_of
+from loopwarden.hosts.install_plan import CALL_TIMEOUT, TURN_END_TIMEOUT, InstallPlan, hook_command
 from loopwarden.places import home_folder
-from loopwarden.transcripts.fields import Record, mapping, text_of
-from loopwarden.transcripts.results import completed
 
 PROGRAM = "gemini"
 HOOK_NAME = "loopwarden"  # by which the person can switch our hooks off
@@ -24,8 +24,8 @@ _UNUSED = ("PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection", "N
 _KINDS: dict[str, Kind | None] = {**dict.fromkeys(_UNUSED), **_EVENTS}
 
 
-def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
-    if not (moment := moment_of(payload, _KINDS)):
+def decode(payload: Record, environment: Mapping[str, str]) -> HookEvent | None:
+    if not (moment := event_of(payload, _KINDS)):
         return None
     moment.text = text_of(payload.get("prompt" if moment.kind == "prompt" else "prompt_response"))
     moment.takes_context = moment.kind in ("prompt", "after")
@@ -41,7 +41,7 @@ def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
     return moment
 
 
-def encode(moment: Moment, reply: Reply) -> Record:
+def encode(moment: HookEvent, reply: Reply) -> Record:
     encoded: Record = {"systemMessage": reply.notice} if reply.notice else {}
     if reply.deny or reply.hold:
         encoded |= {"decision": "deny", "reason": reply.deny or reply.hold}
@@ -53,10 +53,10 @@ def encode(moment: Moment, reply: Reply) -> Record:
     return encoded | ({"continue": False, "stopReason": reply.stop} if reply.stop else {})
 
 
-def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
+def wiring(project: Path | None, environment: Mapping[str, str]) -> InstallPlan:
     handler = {"name": HOOK_NAME, "type": "command", "command": hook_command("gemini-cli")}
     seconds = {event: TURN_END_TIMEOUT if event == "AfterAgent" else CALL_TIMEOUT for event in _EVENTS}
-    return Wiring(
+    return InstallPlan(
         (project / ".gemini" if project else own_folder(environment)) / "settings.json",
         {event: handler | {"timeout": timeout * 1000} for event, timeout in seconds.items()},
         advice="Sessions that start from now on are watched" + ", in a folder that Gemini trusts" * bool(project) + ".",

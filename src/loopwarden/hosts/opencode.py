@@ -6,14 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.fields import Record, integer, mapping, string, text_of
+from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
-from loopwarden.engine.redact import masked_id
-from loopwarden.hosts.moment import Kind, Moment, PayloadError, Reply, call_from, moment_of
-from loopwarden.hosts.wiring import Wiring, client_words
+from loopwarden.hosts.hook_event import HookEvent, Kind, PayloadError, Reply, call_from, event_of
+from loopwarden.hosts.install_plan import InstallPlan, client_words
 from loopwarden.places import ASSETS, home_folder
-from loopwarden.transcripts.fields import Record, integer, mapping, string, text_of
+from loopwarden.redact import masked_id
 from loopwarden.transcripts.opencode import typed_text
-from loopwarden.transcripts.results import completed
 
 PROGRAM = "opencode"
 
@@ -27,13 +27,13 @@ _KINDS: dict[str, Kind | None] = {
 }
 
 
-def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
+def decode(payload: Record, environment: Mapping[str, str]) -> HookEvent | None:
     given, output = mapping(payload, "input"), mapping(payload, "output")
     properties = mapping(payload, "event", "properties")
     session = string(given.get("sessionID") or properties.get("sessionID"))
     parent = string(payload.get("parent"))  # the session at the top, for a subagent's
     ids = {"session_id": parent or session, "agent_id": parent and session}
-    if not (moment := moment_of(payload | ids, _KINDS)) or (parent and moment.kind == "turn_end"):
+    if not (moment := event_of(payload | ids, _KINDS)) or (parent and moment.kind == "turn_end"):
         return None
     moment.text = typed_text(output.get("parts")) or text_of(payload.get("message"))
     moment.takes_context = moment.kind in ("prompt", "after")
@@ -53,15 +53,15 @@ def decode(payload: Record, environment: Mapping[str, str]) -> Moment | None:
     return moment
 
 
-def encode(moment: Moment, reply: Reply) -> Record:
+def encode(moment: HookEvent, reply: Reply) -> Record:
     fields = {"context": reply.context, "deny": reply.deny, "stop": reply.stop, "hold": reply.hold}
     return {name: text for name, text in (fields | {"notice": reply.notice}).items() if text}
 
 
-def wiring(project: Path | None, environment: Mapping[str, str]) -> Wiring:
+def wiring(project: Path | None, environment: Mapping[str, str]) -> InstallPlan:
     own = Path(environment.get("XDG_CONFIG_HOME") or home_folder(environment) / ".config") / "opencode"
     source = (ASSETS / "opencode" / "loopwarden.js").read_text("utf-8")
-    return Wiring(
+    return InstallPlan(
         files={
             (project / ".opencode" if project else own) / "plugins" / "loopwarden.js": source.replace(
                 '["loopwarden"]', json.dumps(client_words())

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from loopwarden.engine.redact import excerpt
 from loopwarden.installing.plans import InstallError
 from loopwarden.places import ASSETS, places
+from loopwarden.redact import excerpt
 
 _PLUGIN = "loopwarden"
 _TIMEOUT = 600  # seconds; BB downloads its build tools for the first plugin

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from loopwarden.decoding.fields import Record, mapping, string
 from loopwarden.installing.json_edits import Document
-from loopwarden.transcripts.fields import Record, mapping, string
 
 _OURS = re.compile(r"""loopwarden(?:/live/client\.py)?['"]? hook [a-z]""")
 

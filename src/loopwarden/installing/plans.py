@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from loopwarden.engine.failures.assessment import digest
+from loopwarden.digests import digest
 from loopwarden.files import TextFile, content_of, decoded, replace_file
-from loopwarden.hosts.wiring import Wiring
+from loopwarden.hosts.install_plan import InstallPlan
 from loopwarden.installing import hook_settings
 from loopwarden.installing.json_edits import Document
 
@@ -42,7 +42,7 @@ class _Receipt(msgspec.Struct):
 
 
 class Installation:
-    def __init__(self, wiring: Wiring, state_folder: Path) -> None:
+    def __init__(self, wiring: InstallPlan, state_folder: Path) -> None:
         self._wiring = wiring
         self._paths = [*wiring.files, *filter(None, [wiring.settings_file])]
         self._receipt_file = state_folder / "receipts" / f"{digest(str(self._paths[-1]))}.json"

@@ -4,13 +4,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from loopwarden import problems
 from loopwarden.gates import unverified
 from loopwarden.gates.turn_end import Turn
-from loopwarden.hosts.moment import Reply
-from loopwarden.live import gate_notes, problems
+from loopwarden.hosts.hook_event import Reply
+from loopwarden.live import gate_notes
 from loopwarden.live.backlog import Backlog
-from loopwarden.live.errands import Errand
-from loopwarden.live.hooks import Hook
+from loopwarden.live.gate_work import Errand
+from loopwarden.live.hook import Hook
 from loopwarden.live.journal import JournalBusyError, JournalError
 from loopwarden.live.runs import OpenRun
 from loopwarden.live.state import RunState

@@ -4,15 +4,15 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from loopwarden.engine.redact import masked_id, printable
 from loopwarden.gates import unverified
 from loopwarden.gates.decision import gate_failed
 from loopwarden.live import gate_notes
 from loopwarden.live.entries import Opened
 from loopwarden.live.gate_notes import MissedHook
-from loopwarden.live.hooks import Hook, roots_of
+from loopwarden.live.hook import Hook, roots_of
 from loopwarden.live.request import Request
 from loopwarden.live.stores import Stores
+from loopwarden.redact import masked_id, printable
 from loopwarden.settings import lenient_settings
 
 _MAX_KEPT = 200

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec.structs import replace
 
-from loopwarden.live import problems
+from loopwarden import problems
 from loopwarden.views.live_text import report_lines, status_line
 from loopwarden.views.snapshot import LiveRun
 

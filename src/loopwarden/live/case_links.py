@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Collection
 
 from loopwarden.engine.cases import Case, CaseFile
-from loopwarden.engine.ladder import Ladder
+from loopwarden.engine.session import Session
 from loopwarden.live.entries import Dismissed, Told
 
 _KEPT_AT_EACH_END = 4  # calls
@@ -29,8 +29,8 @@ def with_landmarks(dismissed: Dismissed, shown: list[Case]) -> Dismissed:
 
 
 class CaseLinks:
-    def __init__(self, ladder: Ladder) -> None:
-        self._ladder = ladder
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self._waiting: deque[tuple[Told | Dismissed, Collection[int]]] = deque(maxlen=_MAX_WAITING)
         self._former: dict[int, tuple[int, ...]] = {}  # the first release stored no calls, only its own ids
 
@@ -59,13 +59,13 @@ class CaseLinks:
 
     @property
     def _live(self) -> list[CaseFile]:
-        return self._ladder.tracker.casebook.live
+        return self._session.casebook.live
 
     def _carry_out(self, entry: Told | Dismissed, case: CaseFile) -> None:
         if isinstance(entry, Told):
-            self._ladder.note(entry.action, case.id)
+            self._session.note_delivery(entry.action, case.id)
         else:
-            self._ladder.dismiss(case.id)
+            self._session.dismiss(case.id)
 
     def _sharing(self, calls: Collection[int], entry: Told | Dismissed) -> CaseFile | None:
         wanted = set(calls)

@@ -93,7 +93,7 @@ def main(words: list[str]) -> None:
     if not isinstance(answer, bytes):
         set_alarm(GATE_LIMIT)  # until it is known whether a gate depends on this hook
         sys.path.append(__file__.rsplit("/", 3)[0])
-        from loopwarden.live.detour import finish
+        from loopwarden.live.fallback import finish
 
         answer = finish(request, answer, began)
         set_alarm(0)

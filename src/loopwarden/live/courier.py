@@ -9,8 +9,8 @@ from threading import Condition, Thread
 
 import msgspec
 
-from loopwarden.live import problems
-from loopwarden.live.detour import python_running
+from loopwarden import problems
+from loopwarden.live.fallback import python_running
 
 _ROOM = 2**20  # bytes to ask for; the system may give fewer
 

@@ -7,7 +7,7 @@ from threading import Timer
 
 import msgspec
 
-from loopwarden.live import problems
+from loopwarden import problems
 from loopwarden.live.exporting import FOLDER, Shipment
 
 _DEADLINE = 45.0  # seconds

@@ -8,10 +8,10 @@ from typing import Literal
 
 import msgspec
 
+from loopwarden import problems
 from loopwarden.exports import rate_limit
 from loopwarden.exports.destinations import otel_environment
 from loopwarden.exports.news import News
-from loopwarden.live import problems
 from loopwarden.live.courier import launch
 from loopwarden.live.entries import Mentioned
 from loopwarden.settings import Settings

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import msgspec
 
+from loopwarden import problems
 from loopwarden.gates.ledger import Span
-from loopwarden.live import entry_codec, problems
+from loopwarden.live import entry_codec
 from loopwarden.live.entries import Entry
 
 FILE = "journal.sqlite"

@@ -11,11 +11,12 @@ from threading import Lock, Thread
 
 import msgspec
 
-from loopwarden.live import client, problems
+from loopwarden import problems
+from loopwarden.live import client
 from loopwarden.live.answering import MustWaitError
-from loopwarden.live.detour import NOT_WANTED
 from loopwarden.live.entries import Entry
-from loopwarden.live.errands import Errand, carry_out
+from loopwarden.live.fallback import NOT_WANTED
+from loopwarden.live.gate_work import Errand, carry_out
 from loopwarden.live.journal import JournalError
 from loopwarden.live.request import Request, unpack
 from loopwarden.live.warden import Warden

@@ -4,27 +4,28 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.neutral import neutral
+from loopwarden.decoding.prompts import prompt_from
 from loopwarden.engine import messages
 from loopwarden.engine.events import MAIN_AGENT, Ending, Event, Message, Prompt, ToolCall
 from loopwarden.engine.ladder import Verdict
 from loopwarden.engine.observing.calls import intent_of
-from loopwarden.engine.observing.reading import Reading
+from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.gates import calls
 from loopwarden.gates.entries import RefusedEdit
 from loopwarden.gates.objections import objection_to
 from loopwarden.gates.roots import Roots
-from loopwarden.hosts.moment import Moment, Reply
+from loopwarden.hosts.hook_event import HookEvent, Reply
 from loopwarden.live import entries
 from loopwarden.live.case_links import landmarks
 from loopwarden.live.runs import OpenRun
-from loopwarden.transcripts.prompts import prompt_from
 
 _MAX_BATCH = 12  # calls; after more, the hook that ends batches is taken to be missing
 _TOGETHER = 2.0  # seconds within which calls that overlap were made in one reply
 
 
 class Responder:
-    def __init__(self, run: OpenRun, moment: Moment, roots: Roots, now: float) -> None:
+    def __init__(self, run: OpenRun, moment: HookEvent, roots: Roots, now: float) -> None:
         self.reply = Reply()
         self._roots = roots
         self._run, self._state = run, run.state
@@ -39,7 +40,9 @@ class Responder:
         edits = [began for began in latest if began.role == "edit" and began.agent == self._agent]
         recent = recent_results()[::-1] if edits and self._moment.kind in ("before", "turn_end") else []
         for began in edits:
-            alike = (call for call in recent if call.is_error and intent_of(call).call == began.call)
+            alike = (
+                call for call in recent if call.is_error and intent_of(ParsedCall(neutral(call))).call_key == began.call
+            )
             if found := next((call for call in recent if call.id == began.id), None) or next(alike, None):
                 self._finish(replace(found, id=began.id))
 
@@ -62,10 +65,18 @@ class Responder:
         """None for a call that was seen before."""
         if call.id and (call.id in self._state.finished_ids or self._pending(call)):
             return None
-        intent = intent_of(call)
+        intent = intent_of(ParsedCall(neutral(call)))
         number, batch = self._state.calls + 1, self._batch()
         began = entries.Began(
-            number, call.id, self._agent, intent.call, intent.role, call.cwd, batch, self._now, self._moment.delegates
+            number,
+            call.id,
+            self._agent,
+            intent.call_key,
+            intent.role,
+            call.cwd,
+            batch,
+            self._now,
+            self._moment.delegates,
         )
         self._run.add(began)
         return began
@@ -78,15 +89,15 @@ class Responder:
     def guard(self, call: ToolCall, number: int) -> None:
         """The gates' part in `judge`."""
         ending: Ending = "blocked" if self.reply.deny else "refused"
-        reading = _before_its_result(call)
-        if not self.reply.deny and (objection := objection_to(self._roots, reading, self._moment.own_folders)):
+        parsed = _before_its_result(call)
+        if not self.reply.deny and (objection := objection_to(self._roots, parsed, self._moment.own_folders)):
             self.reply.deny = objection.reason
             if objection.refused_path:
                 self._run.add(RefusedEdit(objection.refused_path, self._now))
         if self.reply.deny:
             self._finish(replace(call, output=self.reply.deny, is_error=True, ending=ending))
         else:
-            calls.note_call(self._roots, reading, number, self._now)
+            calls.note_call(self._roots, parsed, number, self._now)
 
     def object_to(self, call: ToolCall) -> None:
         """Deny what the gates deny, of a call that is not to be taken in."""
@@ -103,7 +114,7 @@ class Responder:
 
     def repeat_verdicts(self) -> None:
         """This very hook was taken in before, by a process whose answer it did not wait for."""
-        cases = {case.id: case for case in self._state.tracker.cases}
+        cases = {case.id: case for case in self._state.session.cases}
         for told in self._state.told:
             if told.time == self._now and told.case in cases:
                 verdict = Verdict(told.action, told.message, cases[told.case])
@@ -120,12 +131,12 @@ class Responder:
         return prompt
 
     def _climb(self, call: ToolCall) -> None:
-        intent = intent_of(call)
-        intent = replace(intent, agent=self._agent, call=self._state.aliases.get(intent.call, intent.call))
-        verdict = self._state.ladder.before(intent)
+        intent = intent_of(ParsedCall(neutral(call)))
+        intent = replace(intent, agent=self._agent, call_key=self._state.aliases.get(intent.call_key, intent.call_key))
+        verdict = self._state.session.before(intent)
         if verdict.action == "block":
             self._deliver(verdict)
-            verdict = self._state.ladder.before(intent)
+            verdict = self._state.session.before(intent)
         if verdict.action == "stop":
             self._deliver(verdict)
             self.reply.deny = verdict.refusal
@@ -133,7 +144,7 @@ class Responder:
     def advise(self) -> None:
         """The ladder, after whatever was taken in."""
         can_nudge = self._moment.takes_context and not self.reply.deny
-        while verdict := self._state.ladder.after(self._agent, can_nudge=can_nudge):
+        while verdict := self._state.session.due(self._agent, can_nudge=can_nudge):
             if verdict.action == "stop" and self._moment.kind not in ("after", "batch"):
                 return
             self._deliver(verdict)
@@ -143,7 +154,7 @@ class Responder:
     def _deliver(self, verdict: Verdict) -> None:
         assert verdict.case
         case = verdict.case
-        is_news = verdict.action in ("notify", "nudge") and not self._state.ladder.has_notified(case.id)
+        is_news = verdict.action in ("notify", "nudge") and not self._state.session.has_notified(case.id)
         self._put_in_reply(verdict, is_news=is_news)
         stopped_already = verdict.action == "stop" and self._state.stop and self._state.stop.case == case.id
         if not stopped_already:
@@ -174,7 +185,7 @@ class Responder:
             call = replace(call, number=self._state.calls + 1, agent=self._agent, batch=self._marked_batch())
         self._note_if_unannounced(call, began)
         self._observe(replace(call, time=self._now))
-        calls.note_result(self._roots, call)
+        calls.note_result(self._roots, neutral(call))
 
     def _note_if_unannounced(self, call: ToolCall, began: entries.Began | None) -> None:
         """The hook before a call can be lost, or a turn can end while a subagent's call runs."""
@@ -187,13 +198,13 @@ class Responder:
             calls.note_call(self._roots, _before_its_result(call), call.number, self._last_heard or self._now)
 
     def _observe(self, event: Event) -> None:
-        self._run.add(self._state.tracker.observe(event))
+        self._run.add(self._state.session.observe(neutral(event)))
 
     def _pending(self, call: ToolCall) -> entries.Began | None:
         waiting = reversed(self._state.pending.values())
         if call.id:
             return next((began for began in waiting if began.id == call.id), None)
-        identity = intent_of(call).call
+        identity = intent_of(ParsedCall(neutral(call))).call_key
         return next((began for began in waiting if began.call == identity), None)
 
     def _batch(self) -> str:
@@ -219,5 +230,5 @@ class Responder:
         return self._moment.agent
 
 
-def _before_its_result(call: ToolCall) -> Reading:
-    return Reading(replace(call, output="", ending="cancelled"))
+def _before_its_result(call: ToolCall) -> ParsedCall:
+    return ParsedCall(neutral(replace(call, output="", ending="cancelled")))

@@ -6,10 +6,9 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from loopwarden.engine.cases import Case, CaseFile
-from loopwarden.engine.ladder import Ladder
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
 from loopwarden.engine.rules import Rules
-from loopwarden.engine.tracker import Tracker
+from loopwarden.engine.session import Session
 from loopwarden.gates.entries import Baselined, Ran, Wrote
 from loopwarden.gates.ledger import Ledger
 from loopwarden.live import entries
@@ -32,8 +31,7 @@ Value = TypeVar("Value")
 class RunState:
     def __init__(self, host: str, id: str) -> None:
         self.host, self.id = host, id
-        self.tracker = Tracker(Rules())
-        self.ladder = Ladder(self.tracker, "nudge")
+        self.session = Session(Rules(), "nudge")
         self.project: str | None = None
         self.started = self.updated = 0.0
         self.ended: float | None = None
@@ -54,14 +52,14 @@ class RunState:
         self.stop: Stop | None = None
         self.told: deque[Delivery] = deque(maxlen=_MAX_DELIVERIES)
         self._outcomes = bytearray()
-        self._links = CaseLinks(self.ladder)
+        self._links = CaseLinks(self.session)
         self._earlier_cases: list[Case] = []  # of calls that these detectors have not seen
 
     def start_from(self, shown: LiveRun, first_call: int) -> None:
         """Keep what was shown of the calls before this one, in place of replaying them."""
         earlier = [case for case in shown.cases if case.opened_at < first_call]
         self._earlier_cases = [replace(case, status="expired") if case.status == "open" else case for case in earlier]
-        self.tracker.casebook.opened = max((case.id for case in earlier), default=0)
+        self.session.casebook.opened = max((case.id for case in earlier), default=0)
         self.calls = shown.calls
         self._outcomes = bytearray(shown.outcomes.encode())
 
@@ -116,8 +114,7 @@ class RunState:
             case entries.Mentioned(message):
                 self.mentioned.add(message)
             case entries.Configured(mode, rules):
-                self.ladder.mode = mode
-                self.tracker.retune(rules)
+                self.session.configure(rules, mode)
             case entries.Opened(project, time, thread, server):
                 self.thread, self.server = thread, server
                 self.project, self.started, self.ended = self.project or project, self.started or time, None
@@ -128,7 +125,7 @@ class RunState:
                 if self.stop and self.stop.case == dismissed:
                     self.stop = None
             case entries.Reset():
-                self.tracker.reset()
+                self.session.reset()
                 self.told.clear()
                 self._earlier_cases = []
                 self.stop = None
@@ -136,9 +133,9 @@ class RunState:
                 self.ledger.apply(entry)
 
     def _see(self, seen: Observation) -> None:
-        opened = self.tracker.casebook.opened
-        self.ladder.see(seen)
-        if self.tracker.casebook.opened > opened:
+        opened = self.session.casebook.opened
+        self.session.see(seen)
+        if self.session.casebook.opened > opened:
             self._links.see_new_case()
 
     def _end_batch(self, agent: str) -> None:
@@ -146,8 +143,8 @@ class RunState:
 
     def _finish(self, call: SeenCall) -> None:
         began = self.pending.pop(call.number, None)
-        if began and began.call != call.call:
-            _keep(self.aliases, began.call, call.call)
+        if began and began.call != call.call_key:
+            _keep(self.aliases, began.call, call.call_key)
         if call.id:
             _keep(self.finished_ids, call.id, None)
         self.calls = max(self.calls, call.number)
@@ -160,17 +157,17 @@ class RunState:
         self.ledger.see_call_end(call, call.time or self.updated)
 
     def snapshot(self) -> LiveRun:
-        cases: list[Case | CaseFile] = [*self._earlier_cases, *self.tracker.casebook.files]
+        cases: list[Case | CaseFile] = [*self._earlier_cases, *self.session.casebook.files]
         dropped = {case.id for case in [case for case in cases if case.status != "open"][:-_MAX_CLOSED_CASES]}
-        failures = sorted(self.tracker.failures, key=lambda streak: -streak.rounds)[:_TRACKED]
+        failures = sorted(self.session.failures, key=lambda streak: -streak.rounds)[:_TRACKED]
         return LiveRun(
             id=self.id,
             format=self.host,
             project=self.project,
-            mode=self.ladder.mode,
+            mode=self.session.mode,
             calls=self.calls,
             cases=[case if isinstance(case, Case) else case.view() for case in cases if case.id not in dropped],
-            signals=self.tracker.signals,
+            signals=self.session.signals,
             tracked=[Tracked(streak.command, streak.excerpt, streak.rounds) for streak in failures],
             told=list(self.told),
             stop=self.stop,

@@ -7,24 +7,25 @@ from pathlib import Path
 
 import msgspec
 
+from loopwarden import problems
+from loopwarden.decoding.fields import embedded_object, string
 from loopwarden.hosts import encoded_reply
-from loopwarden.hosts.moment import PayloadError
-from loopwarden.live import entries, followed, gate_notes, problems
+from loopwarden.hosts.hook_event import PayloadError
+from loopwarden.live import entries, followed, gate_notes
 from loopwarden.live.answering import answer_hook
-from loopwarden.live.asking import in_project
 from loopwarden.live.backlog import Backlog
 from loopwarden.live.case_links import with_landmarks
-from loopwarden.live.detour import NOT_WANTED, PROBE
-from loopwarden.live.errands import Errand
 from loopwarden.live.exporting import export
+from loopwarden.live.fallback import NOT_WANTED, PROBE
 from loopwarden.live.gate_views import with_stamped_stage
-from loopwarden.live.hooks import Hook
+from loopwarden.live.gate_work import Errand
+from loopwarden.live.hook import Hook
 from loopwarden.live.journal import JournalError
 from loopwarden.live.request import Request
+from loopwarden.live.rpc import in_project
 from loopwarden.live.stores import DAY, Stores
 from loopwarden.places import code_version
 from loopwarden.settings import Settings, lenient_settings
-from loopwarden.transcripts.fields import embedded_object, string
 from loopwarden.views.live_text import mod_view, status_line
 from loopwarden.views.snapshot import LiveRun, Status
 

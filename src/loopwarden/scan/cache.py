@@ -8,7 +8,7 @@ from stat import S_ISREG
 
 import msgspec
 
-from loopwarden.engine.failures.assessment import digest
+from loopwarden.digests import digest
 from loopwarden.engine.rules import Rules
 from loopwarden.places import code_version, file_state
 from loopwarden.scan.results import Findings

@@ -8,20 +8,22 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
+from loopwarden.decoding.neutral import neutral
+from loopwarden.decoding.recording import Recording, Spend
+from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import Event, Prompt, ToolCall
-from loopwarden.engine.ladder import Action, Ladder
+from loopwarden.engine.ladder import Action
 from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.observing.calls import observe_call
-from loopwarden.engine.redact import excerpt
+from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.rules import Rules
-from loopwarden.engine.tracker import Tracker
+from loopwarden.engine.session import Session
+from loopwarden.pricing import dollars_in, tokens_in
+from loopwarden.redact import excerpt
 from loopwarden.scan.results import Findings, Problem, Run, ScannedCase, Spent, Step, outcome_mark
-from loopwarden.scan.spending import dollars_in, tokens_in
 from loopwarden.transcripts.discovery import Candidate
 from loopwarden.transcripts.formats import TRANSCRIPT_ENDINGS, NotATranscriptError, read_file, read_source
-from loopwarden.transcripts.recording import Recording, Spend
-from loopwarden.transcripts.source import Source, UnreadableError
 
 _first_call = attrgetter("first_call")
 
@@ -63,7 +65,8 @@ def steps_in(path: str, id: str | None, rules: Rules, numbers: Container[int] | 
             if is_other_run or not isinstance(event, ToolCall):
                 return
             if numbers is None or event.number in numbers:
-                steps.append(Step.of(observe_call(event, event.number or 0, rules, stored=False)))
+                result = ParsedResult(ParsedCall(neutral(event)))
+                steps.append(Step.of(observe_call(result, event.number or 0, rules)))
 
         run = Recording(format, keep_step)
         runs.append((run, steps))
@@ -81,9 +84,8 @@ class _Follower:
 
     def __init__(self, format: str, rules: Rules) -> None:
         self.recording = Recording(format, self._see)
-        self._tracker = Tracker(rules)
-        self._ladder = Ladder(self._tracker, "watch")
-        self._heights: dict[tuple[int, Action], int] = {}
+        self._session = Session(rules)
+        self._escalated_at: dict[tuple[int, Action], int] = {}
         self._outcomes: dict[int, str] = {}
         self._spends: list[Spend] = []
         self._latest: float | None = None
@@ -91,10 +93,9 @@ class _Follower:
         self._worked_at: dict[int, float] = {}
 
     def _see(self, event: Event) -> None:
-        seen = self._tracker.observe(event, stored=False)
-        self._ladder.see(seen)
-        for height in self._ladder.heights():
-            self._heights.setdefault(height, self.recording.calls)
+        seen = self._session.take(neutral(event))
+        for escalation in self._session.escalations():
+            self._escalated_at.setdefault(escalation, self.recording.calls)
         if event.time:
             if self._latest and not (isinstance(event, Prompt) and not event.automatic):
                 self._worked += max(event.time - self._latest, 0)
@@ -112,8 +113,8 @@ class _Follower:
             path=path,
             format=run.format,
             calls=run.calls,
-            cases=list(map(self._scanned, self._tracker.cases)),
-            signals=self._tracker.signals,
+            cases=list(map(self._scanned, self._session.cases)),
+            signals=self._session.signals,
             id=run.id,
             project=run.project,
             ended=self._latest,
@@ -122,8 +123,8 @@ class _Follower:
         )
 
     def _scanned(self, case: Case) -> ScannedCase:
-        stop_at = self._heights.get((case.id, "stop"))
-        block_at = self._heights.get((case.id, "block"), stop_at)
+        stop_at = self._escalated_at.get((case.id, "stop"))
+        block_at = self._escalated_at.get((case.id, "block"), stop_at)
         return ScannedCase(**asdict(case), spent=self._spent(case), would_block_at=block_at, would_stop_at=stop_at)
 
     def _spent(self, case: Case) -> Spent:

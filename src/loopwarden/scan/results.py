@@ -39,7 +39,7 @@ class Run(Struct, frozen=True):
 
 
 def outcome_mark(call: SeenCall) -> str:
-    return "f" if call.failure else "e" if call.edited else "."
+    return "f" if call.fingerprint else "e" if call.edited else "."
 
 
 class Step(Struct, frozen=True):

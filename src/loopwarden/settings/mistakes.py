@@ -8,9 +8,9 @@ from typing import get_args
 import msgspec
 
 from loopwarden.engine.ladder import Mode
-from loopwarden.engine.redact import excerpt
 from loopwarden.engine.rules import Kind
 from loopwarden.globs import PatternError, globs_of
+from loopwarden.redact import excerpt
 from loopwarden.settings.schema import Settings
 
 DESTINATIONS = ("otel", "otel_environment", "notify")  # never quoted, since they hold secrets

@@ -10,20 +10,20 @@ from threading import Event, Lock, Thread
 
 from msgspec.structs import replace
 
+from loopwarden import problems
 from loopwarden.engine.advice import WORDING
 from loopwarden.engine.cases import Case, Evidence
-from loopwarden.engine.lines import Repeat, RepeatedLines
 from loopwarden.engine.messages import quoted
-from loopwarden.engine.redact import excerpt, printable
 from loopwarden.engine.rules import THRESHOLDS
 from loopwarden.following.native import NativeRun
-from loopwarden.live import problems
-from loopwarden.live.asking import show
 from loopwarden.live.entries import Configured, Opened
+from loopwarden.live.rpc import show
 from loopwarden.live.state import RunState
 from loopwarden.places import places
+from loopwarden.redact import excerpt, printable
 from loopwarden.settings import lenient_settings
 from loopwarden.terminal import tap
+from loopwarden.terminal.lines.repeats import Repeat, RepeatedLines
 from loopwarden.terminal.screen import Screen
 
 _TICK = 0.25  # seconds between looks at a transcript, and between updates of `status`

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from importlib.util import find_spec
 
-from loopwarden.engine.redact import without_escapes
+from loopwarden.redact import without_escapes
 
 _CAN_EMULATE = find_spec("avt") is not None
 _MAX_LINE = 1000  # characters kept of one line

@@ -16,7 +16,7 @@ from contextlib import suppress
 from threading import Thread
 from typing import NamedTuple, NoReturn
 
-from loopwarden.engine.redact import printable
+from loopwarden.redact import printable
 from loopwarden.terminal.inherited import Inherited
 from loopwarden.terminal.outlet import tell
 from loopwarden.terminal.streams import Streams

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import count as numbers
 
-from loopwarden.engine.events import MAIN_AGENT, ToolCall
-from loopwarden.transcripts import code_mode, screen, swe_agent
-from loopwarden.transcripts.fields import (
+from loopwarden.decoding import code_mode
+from loopwarden.decoding.fields import (
     Record,
     amount,
     arguments_of,
@@ -20,9 +19,11 @@ from loopwarden.transcripts.fields import (
     string,
     text_of,
 )
-from loopwarden.transcripts.recording import Recording, Spend, StartRun
-from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import describe
+from loopwarden.decoding.recording import Recording, Spend, StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe
+from loopwarden.engine.events import MAIN_AGENT, ToolCall
+from loopwarden.transcripts import screen, swe_agent
 
 _FILLER = re.compile(r"Executed \S+( \S+)?\Z|\(no assistant text\)|\(tool use\)|\[tool call\]")
 _CODE_IN_MESSAGE = re.compile(r"` executed with exit code (-?\d{1,10})\.\s*\Z")

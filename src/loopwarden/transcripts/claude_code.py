@@ -4,11 +4,11 @@ import heapq
 from collections.abc import Iterator
 from pathlib import Path
 
+from loopwarden.decoding.fields import Record, count, mapping, mappings, moment, string, text_of
+from loopwarden.decoding.recording import Recording, Spend, StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe
 from loopwarden.engine.events import MAIN_AGENT
-from loopwarden.transcripts.fields import Record, count, mapping, mappings, moment, string, text_of
-from loopwarden.transcripts.recording import Recording, Spend, StartRun
-from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import describe
 
 
 def recognises(record: Record) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from loopwarden.transcripts import code_mode
-from loopwarden.transcripts.fields import (
+from loopwarden.decoding import code_mode
+from loopwarden.decoding.fields import (
     Record,
     arguments_of,
     count,
@@ -14,9 +14,9 @@ from loopwarden.transcripts.fields import (
     string,
     text_of,
 )
-from loopwarden.transcripts.recording import Recording, Spend, StartRun
-from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import describe
+from loopwarden.decoding.recording import Recording, Spend, StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe
 
 
 def recognises(record: Record) -> bool:

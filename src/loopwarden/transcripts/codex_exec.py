@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from loopwarden.transcripts.fields import Record, arguments_of, integer, mapping, string, text_of
-from loopwarden.transcripts.recording import Recording, StartRun
-from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import describe
+from loopwarden.decoding.fields import Record, arguments_of, integer, mapping, string, text_of
+from loopwarden.decoding.recording import Recording, StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe
 
 _CALLS = ("command_execution", "file_change", "mcp_tool_call", "web_search", "collab_tool_call")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.fields import embedded_object, integer, mapping, text_of
+from loopwarden.decoding.recording import Recording
+from loopwarden.decoding.results import completed
 from loopwarden.engine.events import Event, ToolCall
-from loopwarden.engine.redact import MASK, masked_id
+from loopwarden.redact import MASK, masked_id
 from loopwarden.transcripts import codex
-from loopwarden.transcripts.fields import embedded_object, integer, mapping, text_of
-from loopwarden.transcripts.recording import Recording
-from loopwarden.transcripts.results import completed
 
 _NEAR, _FAR = 2**17, 2**22  # bytes
 

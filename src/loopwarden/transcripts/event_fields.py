@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, get_args
 
 import msgspec
 
+from loopwarden.decoding.fields import Record, embedded_object, mapping, moment, text_of
+from loopwarden.decoding.tools import command_line
 from loopwarden.engine.events import ToolKind
-from loopwarden.transcripts.fields import Record, embedded_object, mapping, moment, text_of
-from loopwarden.transcripts.tools import command_line
 
 TYPES = ("prompt", "message", "tool")
 KINDS = get_args(ToolKind)

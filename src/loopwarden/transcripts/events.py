@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.fields import Record, identifier, moment
+from loopwarden.decoding.recording import Recording, StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import command_line, describe
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
 from loopwarden.transcripts.event_fields import FIELDS, KINDS, TYPES, as_meant, known_fields
-from loopwarden.transcripts.fields import Record, identifier, moment
-from loopwarden.transcripts.recording import Recording, StartRun
-from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import command_line, describe
 
 _PYTHON_TYPES: dict[str, type | tuple[type, ...]] = {
     **dict.fromkeys(("text", "tool", "command", "path", "cwd", "output"), str),

@@ -6,6 +6,9 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from loopwarden.decoding.fields import Record
+from loopwarden.decoding.recording import Recording, StartRun
+from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.events import Event
 from loopwarden.transcripts import (
     atif,
@@ -20,9 +23,6 @@ from loopwarden.transcripts import (
     openhands_sdk,
     swe_agent,
 )
-from loopwarden.transcripts.fields import Record
-from loopwarden.transcripts.recording import Recording, StartRun
-from loopwarden.transcripts.source import Source, UnreadableError
 
 RECORDS_TO_TELL = 500
 TRANSCRIPT_ENDINGS = (".jsonl", ".ndjson", ".json", ".traj", ".gz")

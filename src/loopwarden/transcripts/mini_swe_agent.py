@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from loopwarden.decoding.fields import Record, amount, arguments_of, mapping, mappings, moment, string, text_of
+from loopwarden.decoding.recording import Recording, StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe
 from loopwarden.engine.events import ToolCall
-from loopwarden.transcripts.fields import Record, amount, arguments_of, mapping, mappings, moment, string, text_of
 from loopwarden.transcripts.openhands import chat_spend
-from loopwarden.transcripts.recording import Recording, StartRun
-from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import describe
 
 _BLOCK = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\n(.*?)\n```", re.DOTALL)
 

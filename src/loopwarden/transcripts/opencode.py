@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from loopwarden.engine.events import MAIN_AGENT
-from loopwarden.transcripts.fields import (
+from loopwarden.decoding.fields import (
     Record,
     amount,
     count,
@@ -18,9 +17,10 @@ from loopwarden.transcripts.fields import (
     string,
     text_of,
 )
-from loopwarden.transcripts.recording import Recording, Spend, StartRun
-from loopwarden.transcripts.source import Source, UnreadableError
-from loopwarden.transcripts.tools import describe
+from loopwarden.decoding.recording import Recording, Spend, StartRun
+from loopwarden.decoding.source import Source, UnreadableError
+from loopwarden.decoding.tools import describe
+from loopwarden.engine.events import MAIN_AGENT
 
 DATABASE_MAGIC = b"SQLite format 3\0"
 

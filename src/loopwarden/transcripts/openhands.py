@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from loopwarden.transcripts.fields import (
+from loopwarden.decoding.fields import (
     Record,
     amount,
     count,
@@ -14,9 +14,9 @@ from loopwarden.transcripts.fields import (
     string,
     text_of,
 )
-from loopwarden.transcripts.recording import Recording, Spend, StartRun
-from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import describe
+from loopwarden.decoding.recording import Recording, Spend, StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe
 
 _NO_CALLS = (
     "system",

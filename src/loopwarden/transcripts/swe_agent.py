@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.fields import Record, arguments_of, mappings, string, text_of
+from loopwarden.decoding.recording import StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe, shell_words
 from loopwarden.engine.events import ToolCall
-from loopwarden.transcripts.fields import Record, arguments_of, mappings, string, text_of
-from loopwarden.transcripts.recording import StartRun
-from loopwarden.transcripts.source import Source
-from loopwarden.transcripts.tools import describe, shell_words
 
 _WINDOW_EDITS = ("edit", "insert", "create", "append")
 _OWN_TOOLS = ("open", "goto", "scroll_up", "scroll_down", "find_file", "search_file", "search_dir", "submit")

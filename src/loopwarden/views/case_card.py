@@ -7,7 +7,7 @@ from rich.text import Text
 
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
-from loopwarden.engine.redact import printable
+from loopwarden.redact import printable
 from loopwarden.views.quantities import counted
 
 _LISTED_CALLS = 10

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from loopwarden.engine.failures.assessment import Assessment
-from loopwarden.engine.redact import mask
+from loopwarden.redact import mask
 from loopwarden.views.case_card import plain
 
 _DROPPED = "Left out: colour, timings, line numbers, addresses, ids, temporary paths, order, warnings and other output."

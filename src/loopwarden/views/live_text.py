@@ -6,7 +6,7 @@ from loopwarden.engine.advice import SIGNAL_ADVICE
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import headline
-from loopwarden.engine.redact import excerpt
+from loopwarden.redact import excerpt
 from loopwarden.views.gate_text import gate_lines
 from loopwarden.views.quantities import counted
 from loopwarden.views.snapshot import LiveRun

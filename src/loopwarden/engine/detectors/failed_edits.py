@@ -58,4 +58,4 @@ class FailedEdits:
 def _same_place(edit: SeenCall, earlier: SeenCall) -> bool:
     if edit.path != earlier.path:
         return False
-    return len(edit.place & earlier.place) * 2 >= min(len(edit.place), len(earlier.place))
+    return len(edit.edit_key & earlier.edit_key) * 2 >= min(len(edit.edit_key), len(earlier.edit_key))

@@ -48,10 +48,10 @@ class Failures:
             return
         if "commits" in seen.traits:
             self._solved_at = self._now.steps
-        wall = self._wall_hit_by(seen) if seen.failure else self._wall_mentioned_by(seen)
+        wall = self._wall_hit_by(seen) if seen.fingerprint else self._wall_mentioned_by(seen)
         for other in [other for other in self._walls if other is not wall]:
             yield from self._move_past(other, seen)
-        if not seen.failure and wall is None:
+        if not seen.fingerprint and wall is None:
             return
         if wall is None:
             wall = _Wall(Streak("retry", "retry"), seen, self._now.steps)
@@ -61,14 +61,16 @@ class Failures:
             yield from self._go_round(wall, seen)
         wall.latest, wall.step = seen, self._now.steps
         if len(wall.failures) < MAX_LISTED:
-            wall.failures[seen.call] = seen.failure or wall.failures.get(seen.call)
+            wall.failures[seen.call_key] = seen.fingerprint or wall.failures.get(seen.call_key)
 
     def _wall_hit_by(self, call: SeenCall) -> _Wall | None:
         for wall in reversed(self._walls):
             gap = self._now.steps - wall.step
-            if call.call in wall.failures:
+            if call.call_key in wall.failures:
                 limit = _SOLVED_WORK_GAP if self._solved_at > wall.step else _SAME_CALL_GAP
-                same = wall.failures[call.call] == call.failure or call.ending == wall.latest.ending == "refused"
+                same = (
+                    wall.failures[call.call_key] == call.fingerprint or call.ending == wall.latest.ending == "refused"
+                )
                 if same and (gap <= limit or wall.reported):
                     return wall
             elif wall.reported and wall.step <= self._now.asked_at and gap > _OTHER_CALL_GAP:
@@ -85,18 +87,18 @@ class Failures:
     def _wall_mentioned_by(self, call: SeenCall) -> _Wall | None:
         """A script that catches the error and prints it exits 0, and is still up against it."""
         recent = (wall for wall in self._walls if self._now.steps - wall.step <= _OTHER_COMMAND_GAP)
-        return next((wall for wall in recent if call.wall and call.wall == wall.latest.wall), None)
+        return next((wall for wall in recent if call.error_key and call.error_key == wall.latest.error_key), None)
 
     def _move_past(self, wall: _Wall, call: SeenCall) -> Iterator[Report]:
         """What a result that is not this failure means for the streak."""
-        same_call = call.call in wall.failures
+        same_call = call.call_key in wall.failures
         if call.outcome != "failed" and call.ending == "finished" and (same_call or _gets_through(call, wall)):
             self._walls.remove(wall)
             self._solved_at = self._now.steps if call.role == "run" else self._solved_at
             yield Report(wall.streak, "recovered")
         elif same_call and call.outcome == "failed" and call.ending != "refused":
             if len(wall.doubts) < MAX_LISTED:
-                wall.doubts.add(call.failure)
+                wall.doubts.add(call.fingerprint)
             yield Report(wall.streak, "changed")
         elif same_call:
             yield Report(wall.streak, "unknown")
@@ -104,11 +106,13 @@ class Failures:
     def _counts(self, wall: _Wall, call: SeenCall) -> bool:
         if call.batch is not None and call.batch == wall.latest.batch:
             return False
-        if call.call == wall.latest.call and call.passes > wall.latest.passes > 0:
+        if call.call_key == wall.latest.call_key and call.passes > wall.latest.passes > 0:
             return False  # new tests pass beside an old failure
         if _sent_together(call, wall.latest):
             return False
-        wants_other_lines = call.call == wall.latest.call and call.label != wall.latest.label and not call.edited
+        wants_other_lines = (
+            call.call_key == wall.latest.call_key and call.label != wall.latest.label and not call.edited
+        )
         if wants_other_lines and self._now.steps == wall.step + 1 and not wall.excused:
             wall.excused += 1
             return False
@@ -121,7 +125,7 @@ class Failures:
     def _go_round(self, wall: _Wall, call: SeenCall) -> Iterator[Report]:
         streak = wall.streak
         got_on_meanwhile = "shell" not in call.traits and self._now.ran_at > wall.step
-        if call.call not in wall.failures and (got_on_meanwhile or not _same_error(call, wall.latest)):
+        if call.call_key not in wall.failures and (got_on_meanwhile or not _same_error(call, wall.latest)):
             wall.doubts.add(_ONLY_ALIKE)
         streak.note_edits(self._now.edited_since(wall.step))
         streak.add(call)
@@ -133,7 +137,7 @@ class Failures:
 
 def _sent_together(call: SeenCall, earlier: SeenCall) -> bool:
     """Where a format marks no batches: different questions, answered faster than a model can reply."""
-    if call.role != "other" or call.call == earlier.call or call.batch or not (call.time and earlier.time):
+    if call.role != "other" or call.call_key == earlier.call_key or call.batch or not (call.time and earlier.time):
         return False
     return call.time - earlier.time <= 1
 
@@ -141,24 +145,28 @@ def _sent_together(call: SeenCall, earlier: SeenCall) -> bool:
 def _same_error(call: SeenCall, earlier: SeenCall) -> bool:
     """Do two different calls hit one wall? A bare exit status or a timeout counts only between rewordings."""
     if "silent" in call.traits or call.ending == "timeout":
-        return call.failure == earlier.failure and call.action == earlier.action and call.role == "run"
+        return call.fingerprint == earlier.fingerprint and call.action_key == earlier.action_key and call.role == "run"
     if call.path != earlier.path and "shell" not in call.traits:
         return False
     if call.tally or earlier.tally:
-        return call.failure == earlier.failure
-    return call.wall in earlier.walls or earlier.wall in call.walls or call.failure == earlier.failure
+        return call.fingerprint == earlier.fingerprint
+    return (
+        call.error_key in earlier.error_keys
+        or earlier.error_key in call.error_keys
+        or call.fingerprint == earlier.fingerprint
+    )
 
 
 def _alike(call: SeenCall, earlier: SeenCall) -> bool:
     if call.ending == earlier.ending == "refused":
         return True
     telling = "silent" not in call.traits and not call.tally
-    return telling and call.bare_wall == earlier.bare_wall and call.tool == earlier.tool
+    return telling and call.bare_error_key == earlier.bare_error_key and call.tool == earlier.tool
 
 
 def _gets_through(call: SeenCall, wall: _Wall) -> bool:
     """Does a call that was not among the failing ones show that the wall is gone?"""
-    if call.role != wall.latest.role or call.action != wall.latest.action:
+    if call.role != wall.latest.role or call.action_key != wall.latest.action_key:
         return False
     if call.role == "edit":
         return call.path == wall.latest.path or _ONLY_ALIKE in wall.doubts
@@ -169,7 +177,7 @@ def _name(streak: Streak, call: SeenCall) -> tuple[Kind, Pattern]:
     kind: Kind = "retry" if len(streak.repeated) == 1 else "same-error"
     if call.ending in ("timeout", "refused"):
         return kind, "timeout" if call.ending == "timeout" else "refusal"
-    if call.role == "edit" and (kind == "retry" or call.place):
+    if call.role == "edit" and (kind == "retry" or call.edit_key):
         return "failed-edit", "failed-edit"
     if streak.attempts >= 2 and kind == "retry":
         return "edit-retry", "edit-retry"

@@ -62,15 +62,15 @@ class Oscillation:
             swing.streak.rounds and self._now.excuses(swing.step, 0)
         ):
             return
-        shared = len(call.place & swing.place)
-        same_place = self._now.ran_at > swing.step and shared >= 0.8 * max(min(len(call.place), len(swing.place)), 5)
-        swing.step, swing.batch, swing.place, swing.other_changes = self._now.steps, call.batch, call.place, 0
+        shared = len(call.edit_key & swing.place)
+        same_place = self._now.ran_at > swing.step and shared >= 0.8 * max(min(len(call.edit_key), len(swing.place)), 5)
+        swing.step, swing.batch, swing.place, swing.other_changes = self._now.steps, call.batch, call.edit_key, 0
         swing.directions.add(change.after)
-        if len(swing.directions) == 1 and not same_place and call.call not in swing.streak.repeated:
+        if len(swing.directions) == 1 and not same_place and call.call_key not in swing.streak.repeated:
             swing.streak = Streak("oscillation", "oscillation")
         swing.streak.add(call)
         swing.streak.note_edits([change.path])
         undone = len(swing.directions) > 1
         # Three steps may be a test of the fix: take it out, see red, put it back.
-        if (undone or call.place) and self._rules.reached("oscillation", swing.streak.rounds, extra=undone):
+        if (undone or call.edit_key) and self._rules.reached("oscillation", swing.streak.rounds, extra=undone):
             yield Report(swing.streak)

@@ -37,7 +37,7 @@ class Respawn:
     def see(self, seen: Observation) -> Iterator[Report]:
         if not isinstance(seen, SeenCall) or "allowed" in seen.traits:
             return
-        if self._streak and seen.outcome == "passed" and seen.call in self._streak.repeated:
+        if self._streak and seen.outcome == "passed" and seen.call_key in self._streak.repeated:
             yield Report(self._streak, "recovered")
             self._streak = None
             self._subagents.clear()
@@ -51,9 +51,9 @@ class Respawn:
         subagent.edited.update(seen.edited[: MAX_LISTED - len(subagent.edited)])
         known = subagent.failure
         subagent.committed |= "commits" in seen.traits
-        if seen.role == "run" and seen.failure and "silent" not in seen.traits:
+        if seen.role == "run" and seen.fingerprint and "silent" not in seen.traits:
             subagent.failure = seen
-            if not known or known.failure != seen.failure:
+            if not known or known.fingerprint != seen.fingerprint:
                 yield from self._judge(subagent, seen)
         elif seen.role == "run" and seen.outcome == "passed":
             subagent.failure = None
@@ -62,16 +62,21 @@ class Respawn:
         chain = [latest]
         for earlier in reversed(self._subagents.values()):
             in_turn = earlier.last_call < chain[0].first_call and earlier.delegations < chain[0].delegations
-            if in_turn and not earlier.committed and earlier.failure and earlier.failure.failure == call.failure:
+            if (
+                in_turn
+                and not earlier.committed
+                and earlier.failure
+                and earlier.failure.fingerprint == call.fingerprint
+            ):
                 chain.insert(0, earlier)
         # Subagents that each work on files of their own only share a failure that was there already.
         workers = [subagent.edited for subagent in chain[:-1] if subagent.edited]
         if (len(workers) > 1 and not set.intersection(*workers)) or not self._rules.reached("same-error", len(chain)):
             return
-        if self._streak and self._failure == call.failure:
+        if self._streak and self._failure == call.fingerprint:
             self._streak.add(call)
         else:
-            self._streak, self._failure = Streak("same-error", "respawn"), call.failure
+            self._streak, self._failure = Streak("same-error", "respawn"), call.fingerprint
             for subagent in chain:
                 self._streak.add(subagent.failure or call)
                 self._streak.note_edits(sorted(subagent.edited))

@@ -57,7 +57,7 @@ class Streak:
         self.command, self.folder, self.excerpt = call.label, call.folder, call.excerpt
         self.list_call(call.number)
         if len(self.repeated) < MAX_LISTED:
-            self.repeated.add(call.call)
+            self.repeated.add(call.call_key)
 
     def list_call(self, number: int) -> None:
         if len(self.calls) == MAX_LISTED:

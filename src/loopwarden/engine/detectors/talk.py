@@ -25,9 +25,9 @@ class Complaints:
         if not isinstance(seen, SeenPrompt) or seen.automatic:
             return
         complaint = seen.complaint or (
-            "(the same error, pasted again)" if seen.wall and seen.wall == self._wall else None
+            "(the same error, pasted again)" if seen.error_key and seen.error_key == self._wall else None
         )
-        self._wall = seen.wall
+        self._wall = seen.error_key
         if complaint is None:
             if self._streak:
                 yield Report(self._streak, "unknown")
@@ -63,8 +63,8 @@ class Echoes:
             yield from self._prompt(seen)
 
     def _call(self, call: SeenCall) -> Iterator[Report]:
-        known = (call.call, call.result) in self._results
-        self._results[call.call, call.result] = None
+        known = (call.call_key, call.result_key) in self._results
+        self._results[call.call_key, call.result_key] = None
         if len(self._results) > _MAX_KEPT:
             del self._results[next(iter(self._results))]
         waiting = call.ending == "running" or call.traits & {"sleeps", "pending", "allowed"}

@@ -1,16 +1,16 @@
 """The answer to both questions for one result."""
 
 import re
-from hashlib import blake2b
 
 from msgspec import Struct
 
+from loopwarden.digests import digest
 from loopwarden.engine.failures.facts import facts_in
 from loopwarden.engine.failures.families import EXCEPTION
 from loopwarden.engine.failures.noise import lines_of, normalise
-from loopwarden.engine.failures.outcome import Outcome, judge
+from loopwarden.engine.failures.outcome import Outcome, outcome_of
 from loopwarden.engine.failures.pytest_report import pytest_facts
-from loopwarden.engine.purpose import purpose_of
+from loopwarden.engine.shell.command import command_of
 
 RULES_VERSION = 1  # fingerprints made under different versions never match
 
@@ -51,7 +51,7 @@ def assess(command: str | None, output: str | bytes | None, exit_code: int | Non
 
 
 def assess_lines(command: str, lines: list[str], exit_code: int | None) -> Assessment:
-    outcome, reason = judge(purpose_of(command if command.strip() else "unknown"), lines, exit_code)
+    outcome, reason = outcome_of(command_of(command if command.strip() else "unknown"), lines, exit_code)
     return failure(lines, exit_code, reason) if outcome == "failed" else Assessment(outcome, reason=reason)
 
 
@@ -62,10 +62,6 @@ def failure(lines: list[str], exit_code: int | None, reason: str) -> Assessment:
         facts += [normalise(line) for line in lines if line][-_LAST_LINES:] if not facts else []
         facts += [f"exit status {exit_code}"] if exit_code and len(facts) < 2 else []
     return Assessment("failed", digest(str(RULES_VERSION), *sorted(facts)), reason, tuple(facts), _headline(facts))
-
-
-def digest(*parts: str) -> str:
-    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
 def _headline(facts: list[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from loopwarden.engine.redact import without_escapes
+from loopwarden.redact import without_escapes
 
 MAX_OUTPUT = 200_000  # characters; of more, the two ends are read
 MAX_LINE = 1000

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from loopwarden.engine.failures.families import CRASH, EXCEPTION, FAILED, PASSED, TROUBLE
-from loopwarden.engine.purpose import Purpose
+from loopwarden.engine.shell.command import Command
 
 Outcome = Literal["passed", "failed", "unknown"]
 
@@ -13,31 +13,31 @@ _BROKEN_PIPE = 141
 _INTERRUPTED = 130
 
 
-def judge(purpose: Purpose, lines: list[str], exit_code: int | None) -> tuple[Outcome, str]:
+def outcome_of(command: Command, lines: list[str], exit_code: int | None) -> tuple[Outcome, str]:
     """The outcome, and the reason for it."""
     if exit_code == _INTERRUPTED:
         return "unknown", "it was interrupted"
-    answered_no = exit_code == 1 and purpose.answers_with_status
+    answered_no = exit_code == 1 and command.answers_with_status
     if exit_code not in (None, 0, _BROKEN_PIPE) and not answered_no:
         return "failed", f"exit status {exit_code}"
     stripped = [line.strip() for line in lines if line]
-    status_counts = exit_code == 0 and not purpose.hides_status
-    if not status_counts and any(_is_trouble(line, purpose) for line in stripped):
+    status_counts = exit_code == 0 and not command.hides_status
+    if not status_counts and any(_is_trouble(line, command) for line in stripped):
         return "failed", "the shell or a utility reports an error"
-    if purpose.role == "run":
+    if command.role == "run":
         if any(map(FAILED.match, stripped)):
             return "failed", "the output has a failing summary"
         if not status_counts and not reports_pass(stripped) and _crashed(stripped):
             return "failed", "the output shows a crash or a fatal error"
-    elif purpose.role == "write" and not status_counts and _crashed(stripped[-20:]):
+    elif command.role == "write" and not status_counts and _crashed(stripped[-20:]):
         return "failed", "the output shows a crash or a fatal error"
     if answered_no:
-        if purpose.role == "run" and not purpose.ends_in_question:
+        if command.role == "run" and not command.ends_in_question:
             return "failed", "exit status 1"
         return "passed", 'exit status 1 is an answer here ("no match", "they differ")'
     if exit_code is not None:
         return "passed", f"exit status {exit_code}, and no failing summary"
-    if purpose.role == "run" and reports_pass(stripped):
+    if command.role == "run" and reports_pass(stripped):
         return "passed", "the output has a passing summary"
     return "unknown", "there is no exit status and no summary"
 
@@ -52,14 +52,14 @@ def lines_after_pass(lines: list[str]) -> list[str] | None:
     return next((tail[index + 1 :] for index in reversed(range(len(tail))) if PASSED.match(tail[index].strip())), None)
 
 
-def _is_trouble(line: str, purpose: Purpose) -> bool:
+def _is_trouble(line: str, command: Command) -> bool:
     """A log being shown can hold such a line too, so for a mere look the speaker must be part of the command."""
     if ":" not in line or not TROUBLE.match(line):
         return False
     speaker = line.partition(":")[0].rpartition("/")[2]
     if speaker in ("find", "grep", "du", "rg") and "Permission denied" in line:
         return False  # one closed folder among many
-    return purpose.role == "run" or speaker in purpose.programs or speaker in ("bash", "sh", "zsh", "(eval)")
+    return command.role == "run" or speaker in command.programs or speaker in ("bash", "sh", "zsh", "(eval)")
 
 
 def _crashed(lines: list[str]) -> bool:

@@ -1,69 +1,57 @@
 """Observe a tool call."""
 
-import re
-from typing import cast
-
-from msgspec.structs import replace
-
-from loopwarden.engine.events import ToolCall
-from loopwarden.engine.failures.assessment import digest
+from loopwarden.digests import digest
 from loopwarden.engine.failures.noise import normalise
-from loopwarden.engine.observations import Intent, SeenCall
-from loopwarden.engine.observing import edits, likeness, tone
-from loopwarden.engine.observing.reading import Reading
+from loopwarden.engine.observations import Intent, SeenCall, Trait
+from loopwarden.engine.observing import keys, phrases
+from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.observing.traits import traits_of
-from loopwarden.engine.redact import excerpt, masked_id, name_excerpt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.shell import without_heredocs
+from loopwarden.redact import excerpt, masked_id, name_excerpt
 
-_WORD = re.compile(r"\\\w|(\w+)")  # without a pattern's punctuation and escapes
-_MAX_KEPT_OUTPUT = 50_000
-_MAX_WALLS = 20
+_MAX_ERRORS = 20
 _MAX_EDITED = 20
-_AIM_KEYS = ("pattern", "query", "url", "description", "arguments", "code")
+_LAST_LINES = 20
 
 
-def observe_call(call: ToolCall, number: int, rules: Rules, *, stored: bool = True) -> SeenCall:
-    """An observation that is not to be stored may put work off, and keep a small output for that."""
-    reading = Reading(call)
-    purpose, role, verdict = reading.purpose, reading.role, reading.verdict
-    at_once = stored or len(call.output) > _MAX_KEPT_OUTPUT
-    result = likeness.result_of(reading) if at_once else cast(str, likeness.Deferred(reading))
-    edited, replacements = reading.edited(), reading.replacements()
-    applied = call.ending == "finished" and (role == "run" or not reading.failed)
-    path = reading.path()
-    label = excerpt(_without_content(reading.command, path) or _label(call, path))
-    traits = traits_of(reading, label, rules)
-    telling = verdict.headline or _telling_line(reading)
-    error = verdict.headline or (normalise(telling) if "sounds_wrong" in traits else "")
+def observe_call(result: ParsedResult, number: int, rules: Rules) -> SeenCall:
+    parsed, assessment = result.parsed, result.assessment
+    call, path = parsed.call, parsed.path
+    label = excerpt(_label(parsed))
+    traits = traits_of(result, label, rules)
+    telling_line = assessment.headline or _telling_line(result)
+    error = _main_error(result, telling_line, traits)
+    result_key = keys.result_key(result)
+    replacements = parsed.replacements()
+    was_applied = _was_applied(result)
+    shows_lines_of_file = parsed.role in ("read", "search") and bool(path) and not error
     return SeenCall(
         number=number,
         agent=masked_id(call.agent),
         tool=name_excerpt(call.tool),
-        role=role,
+        role=parsed.role,
         label=label,
-        call=reading.identity(),
-        action=digest(purpose.action if purpose else call.tool),
-        sought=_sought(reading) if role == "search" else None,
-        outcome=verdict.outcome,
+        call_key=parsed.key,
+        action_key=digest(parsed.command.action if parsed.command else call.tool),
+        search_key=keys.search_key(parsed) if parsed.role == "search" else None,
+        outcome=assessment.outcome,
         ending=call.ending,
-        result=result,
-        failure=verdict.fingerprint,
-        wall=likeness.wall_of(error) if error else None,
-        walls=frozenset(map(likeness.wall_of, verdict.facts[-_MAX_WALLS:])),
-        bare_wall=likeness.bare_wall_of(error) if reading.failed else None,
-        answer=likeness.answer_of(reading, result, traits),
-        tally=verdict.tally,
-        passes=tone.passes_in(reading.lines) if verdict.tally else 0,
-        excerpt=excerpt(telling),
-        folder=reading.folder and name_excerpt(reading.folder),
+        result_key=result_key,
+        fingerprint=assessment.fingerprint,
+        error_key=keys.error_key(error) if error else None,
+        error_keys=frozenset(map(keys.error_key, assessment.facts[-_MAX_ERRORS:])),
+        bare_error_key=keys.bare_error_key(error) if result.failed else None,
+        answer_key=keys.answer_key(result, result_key, traits),
+        tally=assessment.tally,
+        passes=phrases.passes_in(result.lines) if assessment.tally else 0,
+        excerpt=excerpt(telling_line),
+        folder=parsed.folder and name_excerpt(parsed.folder),
         path=path and name_excerpt(path),
-        lines=likeness.line_checksums(call.output) if path and role in ("read", "search") and not error else b"",
-        edited=tuple(map(name_excerpt, edited[:_MAX_EDITED])) if applied else (),
-        changes=tuple(edits.change_of(name_excerpt(file), old, new) for file, old, new in replacements)
-        if applied
-        else (),
-        place=edits.place_of([old for _, old, _ in replacements if old]),
+        lines=keys.line_checksums(call.output) if shows_lines_of_file else b"",
+        edited=tuple(map(name_excerpt, parsed.edited[:_MAX_EDITED])) if was_applied else (),
+        changes=tuple(map(keys.change_of, replacements)) if was_applied else (),
+        edit_key=keys.edit_key(replacements),
         traits=traits,
         batch=call.batch and masked_id(call.batch),
         id=call.id and masked_id(call.id),
@@ -71,35 +59,47 @@ def observe_call(call: ToolCall, number: int, rules: Rules, *, stored: bool = Tr
     )
 
 
-def intent_of(call: ToolCall) -> Intent:
-    reading = Reading(replace(call, ending="cancelled"))
-    edited = reading.edited()
-    path = call.path or next(iter(edited), None)
-    return Intent(masked_id(call.agent), reading.identity(), reading.role, edited, path)
+def intent_of(parsed: ParsedCall) -> Intent:
+    path = parsed.call.path or next(iter(parsed.edited), None)
+    return Intent(masked_id(parsed.call.agent), parsed.key, parsed.role, parsed.edited, path)
+
+
+def _label(parsed: ParsedCall) -> str:
+    call, path = parsed.call, parsed.path
+    if parsed.line:
+        return _without_content(parsed.line, path)
+    if call.arguments.subject or path:
+        return " ".join(filter(None, (call.tool, call.arguments.subject, path)))
+    return f"{call.tool} {call.arguments.text}"
 
 
 def _without_content(command: str, path: str | None) -> str:
     """A here-document is often a file's content, which is not ours to keep."""
     line, heredocs = without_heredocs(command)
-    return f"{line} <<… {path if path and path not in line else ''}" if heredocs else line
+    if not heredocs:
+        return line
+    if path is None or path in line:
+        return f"{line} <<…"
+    return f"{line} <<… {path}"
 
 
-def _label(call: ToolCall, path: str | None) -> str:
-    aim = next((value for key in _AIM_KEYS if isinstance(value := call.input.get(key), str)), None)
-    if aim or path or not call.input:
-        return " ".join(filter(None, (call.tool, aim, path)))
-    return f"{call.tool} {edits.canonical(call.input)}"
-
-
-def _sought(reading: Reading) -> str:
-    if reading.purpose:
-        return digest(*reading.purpose.operands, *reading.purpose.searched)
-    pattern = str(reading.call.input.get("pattern") or reading.call.input)
-    return digest(*filter(None, _WORD.findall(pattern)), reading.call.path or "")
-
-
-def _telling_line(reading: Reading) -> str:
-    if reading.role not in ("run", "other"):  # the rest would quote a file
+def _telling_line(result: ParsedResult) -> str:
+    if result.parsed.role not in ("run", "other"):  # the rest would quote a file
         return ""
-    tail = [line for line in reading.lines[-20:] if line]
-    return next(filter(tone.sounds_wrong, tail), tail[-1] if tail else "")
+    tail = [line for line in result.lines[-_LAST_LINES:] if line]
+    if not tail:
+        return ""
+    return next(filter(phrases.sounds_wrong, tail), tail[-1])
+
+
+def _main_error(result: ParsedResult, telling_line: str, traits: frozenset[Trait]) -> str:
+    if result.assessment.headline:
+        return result.assessment.headline
+    return normalise(telling_line) if "sounds_wrong" in traits else ""
+
+
+def _was_applied(result: ParsedResult) -> bool:
+    """A command line that edits and then runs a check has made its edit, even if the check fails."""
+    if result.parsed.call.ending != "finished":
+        return False
+    return result.parsed.role == "run" or not result.failed

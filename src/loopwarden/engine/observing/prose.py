@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 
+from loopwarden.digests import digest
 from loopwarden.engine.events import Message, Prompt
-from loopwarden.engine.failures.assessment import assess_lines, digest
+from loopwarden.engine.failures.assessment import assess_lines
 from loopwarden.engine.failures.noise import lines_of
 from loopwarden.engine.observations import SeenMessage, SeenPrompt
 from loopwarden.engine.observing.tasks import only_urges_on
-from loopwarden.engine.redact import excerpt, masked_id
+from loopwarden.redact import excerpt, masked_id
 
 _OPENING = 400  # a complaint comes at the start of a prompt; the rest is often a pasted log
 _MAX_PASTE = 20_000
@@ -69,7 +70,7 @@ def observe_prompt(prompt: Prompt) -> SeenPrompt:
     reruns = _reruns_in(text)
     is_same_task = complaint or wall or reruns or only_urges_on(text)
     return SeenPrompt(
-        agent, own, complaint=complaint, wall=wall, reruns=reruns, time=prompt.time, new_task=not is_same_task
+        agent, own, complaint=complaint, error_key=wall, reruns=reruns, time=prompt.time, new_task=not is_same_task
     )
 
 

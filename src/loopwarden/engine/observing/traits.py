@@ -1,78 +1,115 @@
 """The yes-or-no facts about a call that detectors ask for."""
 
-import re
 from collections.abc import Iterator
 
 from loopwarden.engine.failures.outcome import lines_after_pass
 from loopwarden.engine.observations import Trait
-from loopwarden.engine.observing import tone
-from loopwarden.engine.observing.edits import canonical
-from loopwarden.engine.observing.reading import Reading
+from loopwarden.engine.observing import phrases
+from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.rules import Rules
 
-_WAITING_TOOL = re.compile(r"(?<![a-z])(?:[Ww]ait|[Ss]leep)(?![a-z])")
-_STEPPING_TOOL = re.compile(r"(?i)step_?(?:over|in|into|out)$|(?:debug|gdb|pdb|lldb).{0,20}(?:step|next|continue)$")
+
+def traits_of(result: ParsedResult, label: str, rules: Rules) -> frozenset[Trait]:
+    tail = "\n".join(result.lines[-20:])[-1500:].rstrip()
+    return frozenset((*_of_call(result.parsed, label, rules), *_of_result(result, tail), *_of_wording(result, tail)))
 
 
-def traits_of(reading: Reading, label: str, rules: Rules) -> frozenset[Trait]:
-    tail = "\n".join(reading.lines[-20:])[-1500:].rstrip()
-    return frozenset((*_of_call(reading, label, rules), *_of_waiting(reading, tail), *_of_tone(reading, tail)))
-
-
-def _of_call(reading: Reading, label: str, rules: Rules) -> Iterator[Trait]:
-    call, purpose = reading.call, reading.purpose
-    if rules.allow and rules.allows(call.tool, label, *((reading.command, purpose.core) if purpose else ())):
+def _of_call(parsed: ParsedCall, label: str, rules: Rules) -> Iterator[Trait]:
+    call, command = parsed.call, parsed.command
+    names = [call.tool, label]
+    if command:
+        names += [parsed.line, command.core]
+    if rules.allows(*names):
         yield "allowed"
     if call.kind == "shell":
         yield "shell"
-    if call.kind == "edit" and (not call.input or (len(call.input) == 1 and type(call.input.get("changes")) is list)):
+    if call.edit.is_opaque:
         yield "opaque"
-    if purpose and purpose.commits and not reading.failed:
-        yield "commits"
-    if purpose and purpose.moves_revision:
-        yield "moves_revision"
-    if not (call.output if reading.shows_file else any(reading.lines)):
-        yield "silent"
-    if reading.role == "search" and tone.says_nothing_found(call.output):
-        yield "silent"
-
-
-def _of_waiting(reading: Reading, tail: str) -> Iterator[Trait]:
-    call, purpose = reading.call, reading.purpose
-    if purpose.sleeps if purpose else _WAITING_TOOL.search(call.tool):
+    if command is None:
+        if call.tool_waits:
+            yield "sleeps"
+        return
+    if command.sleeps:
         yield "sleeps"
-    if reading.role == "other" and _STEPPING_TOOL.search(call.tool):
-        yield "pending"
-    if call.ending == "running" or (purpose and purpose.background):
+    if command.background:
         yield "starts_job"
-    if purpose and purpose.lists_processes and tail:
+    if command.moves_revision:
+        yield "moves_revision"
+
+
+def _of_result(result: ParsedResult, tail: str) -> Iterator[Trait]:
+    call, command = result.parsed.call, result.parsed.command
+    if command and command.commits and not result.failed:
+        yield "commits"
+    if call.ending == "running":
+        yield "starts_job"
+    if _is_silent(result):
+        yield "silent"
+    if _is_pending(result, tail):
         yield "pending"
-    quotes_files = reading.role == "edit" or (reading.role == "search" and not reading.failed)
-    pending = not quotes_files and tone.sounds_pending(f"{reading.verdict.headline}\n{tail[-300:]}")
+    if _is_job_over(result, tail):
+        yield "job_over"
+    if _terminal_swallowed(result.parsed, tail) or _terminal_stayed_busy(result.parsed):
+        yield "interrupts"
+
+
+def _is_silent(result: ParsedResult) -> bool:
+    call = result.parsed.call
+    if result.shows_file:
+        return not call.output
+    found_nothing = result.parsed.role == "search" and call.says_nothing_found
+    return found_nothing or not any(result.lines)
+
+
+def _is_pending(result: ParsedResult, tail: str) -> bool:
+    call, command, role = result.parsed.call, result.parsed.command, result.parsed.role
+    lists_processes = command is not None and command.lists_processes and bool(tail)
+    if call.tool_steps_debugger or lists_processes:
+        return True
+    quotes_files = role == "edit" or (role == "search" and not result.failed)
+    if quotes_files or not phrases.sounds_pending(f"{result.assessment.headline}\n{tail[-300:]}"):
+        return False
     # A to-do list says "pending" only because it was told to.
-    if pending and not (reading.role == "other" and tone.sounds_pending(canonical(call.input)[:5000])):
-        yield "pending"
-    if reading.role == "other" and tone.says_job_is_over(call.output[:500]):
-        yield "job_over"
-    if reading.role == "run" and not reading.failed and tone.is_final_state(tail):
-        yield "job_over"
-    no_status = call.kind == "shell" and call.exit_code is None and call.is_error is None
-    if no_status and reading.command and any(map(tone.swallows_input, tail.split("\n")[-3:])):
-        yield "interrupts"
-    keys = reading.command or str(call.input.get("chars") or "")
-    if call.ending == "running" and (tone.is_interrupt(keys) or tone.says_terminal_is_busy(call.output)):
-        yield "interrupts"
+    echoes_arguments = role == "other" and phrases.sounds_pending(call.arguments.text[:5000])
+    return not echoes_arguments
 
 
-def _of_tone(reading: Reading, tail: str) -> Iterator[Trait]:
-    if reading.failed or reading.call.ending != "finished":
+def _is_job_over(result: ParsedResult, tail: str) -> bool:
+    if result.parsed.role == "other":
+        return phrases.says_job_is_over(result.parsed.call.output[:500])
+    ran_well = result.parsed.role == "run" and not result.failed
+    return ran_well and phrases.is_final_state(tail)
+
+
+def _terminal_swallowed(parsed: ParsedCall, tail: str) -> bool:
+    """The command was typed into a pager, or into an unfinished line."""
+    has_status = parsed.call.exit_code is not None or parsed.call.is_error is not None
+    if has_status or not parsed.line:
+        return False
+    return any(map(phrases.swallows_input, tail.split("\n")[-3:]))
+
+
+def _terminal_stayed_busy(parsed: ParsedCall) -> bool:
+    call = parsed.call
+    if call.ending != "running":
+        return False
+    return call.says_terminal_is_busy or phrases.is_interrupt(parsed.line or call.arguments.keys)
+
+
+def _of_wording(result: ParsedResult, tail: str) -> Iterator[Trait]:
+    parsed = result.parsed
+    if result.failed or parsed.call.ending != "finished":
         return
-    if reading.role == "edit" and tone.sounds_wrong(reading.call.output[:500]):
+    if parsed.role == "edit" and phrases.sounds_wrong(parsed.call.output[:500]):
         yield "sounds_wrong"
-    if reading.role != "run":
+    if parsed.role != "run":
         return
-    after_pass = lines_after_pass(reading.lines)
-    if tone.sounds_wrong(tail if after_pass is None else "\n".join(after_pass)):
+    after_pass = lines_after_pass(result.lines)
+    if after_pass is not None:
+        yield "sounds_wrong" if phrases.sounds_wrong("\n".join(after_pass)) else "sounds_right"
+        return
+    is_routine = parsed.command is not None and parsed.command.routine
+    if phrases.sounds_wrong(tail):
         yield "sounds_wrong"
-    elif after_pass is not None or (reading.purpose and reading.purpose.routine) or tone.sounds_right(tail[-300:]):
+    elif is_routine or phrases.sounds_right(tail[-300:]):
         yield "sounds_right"

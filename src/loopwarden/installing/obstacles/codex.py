@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from loopwarden.decoding.fields import Record, mapping
 from loopwarden.files import content_of, text_in
 from loopwarden.hosts.codex import TRUST_ADVICE, own_folder
 from loopwarden.installing.hook_settings import our_handlers
 from loopwarden.installing.json_edits import Document
 from loopwarden.installing.obstacles.site import Layer, Obstacle, Site, deciding_layer, layer_that_sets
 from loopwarden.installing.plans import InstallError
-from loopwarden.transcripts.fields import Record, mapping
 
 _SYSTEM_FOLDER = Path("/etc/codex")
 _FEATURE_NAMES = ("hooks", "codex_hooks")  # the older name counts only where no layer has the newer

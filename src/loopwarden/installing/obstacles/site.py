@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from loopwarden.transcripts.fields import Record, mapping
+from loopwarden.decoding.fields import Record, mapping
 
 
 class Obstacle(NamedTuple):

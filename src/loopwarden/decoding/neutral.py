@@ -1,0 +1,143 @@
+"""The last step before the engine: put a call's arguments, and a tool's stock phrases, into neutral fields.
+
+The `events` format, ATIF and the Python API carry any agent's calls, so names are known wherever they turn up.
+"""
+
+import json
+import re
+from typing import overload
+
+from loopwarden.decoding.fields import Record, first_string, mappings
+from loopwarden.engine.events import (
+    Arguments,
+    Edit,
+    Event,
+    Message,
+    NeutralCall,
+    NeutralEvent,
+    Prompt,
+    Replacement,
+    ToolCall,
+)
+from loopwarden.engine.shell import patches
+
+_OLD_TEXT = ("old_string", "oldString", "old_str", "oldText", "old_text", "search")
+_NEW_TEXT = ("new_string", "newString", "new_str", "newText", "new_text", "replace")
+_WHOLE_FILE = ("content", "file_text", "contents", "new_source")
+_PATCH = ("input", "patch", "patchText", "diff", "command")
+_SUBJECT = ("pattern", "query", "url", "description", "arguments", "code")
+# These only explain a call or limit it, so two calls that differ in them are the same.
+_INCIDENTAL = ("description", "explanation", "instruction", "thought", "timeout", "yield_time_ms", "max_output_tokens")
+
+_WAITING_TOOL = re.compile(r"(?<![a-z])(?:[Ww]ait|[Ss]leep)(?![a-z])")
+_STEPPING_TOOL = re.compile(r"(?i)step_?(?:over|in|into|out)$|(?:debug|gdb|pdb|lldb).{0,20}(?:step|next|continue)$")
+
+_NOTHING_FOUND = re.compile(r"No (?:matches|files|results)(?: found)?\b.{0,200}\s*\Z|Found 0 \w+\.?\s*\Z")
+_BUSY_TERMINAL = re.compile(r"is NOT executed|previous command is still running", re.IGNORECASE)
+_NOT_APPLIED = re.compile(
+    r"(?<![\w/.-])(?:errors?|fail(?:ed|ing|ure)|did not|does not|could not|cannot|not found|no replacement|no changes"
+    r"|invalid|is required|already exists|rejected|is empty|unknown)(?![\w/-]|\.\w)",
+    re.IGNORECASE,
+)
+
+
+@overload
+def neutral(event: ToolCall) -> NeutralCall: ...
+@overload
+def neutral(event: Event) -> NeutralEvent: ...
+def neutral(event: Event) -> NeutralEvent:
+    if isinstance(event, Prompt | Message):
+        return event
+    call = event
+    return NeutralCall(
+        tool=call.tool,
+        kind=call.kind,
+        command=call.command,
+        path=call.path,
+        cwd=call.cwd,
+        output=call.output,
+        exit_code=call.exit_code,
+        is_error=call.is_error,
+        ending=call.ending,
+        agent=call.agent,
+        id=call.id,
+        number=call.number,
+        batch=call.batch,
+        time=call.time,
+        arguments=_arguments_of(call),
+        edit=_edit_of(call) if call.kind == "edit" else Edit(),
+        tool_waits=bool(_WAITING_TOOL.search(call.tool)),
+        tool_steps_debugger=call.kind == "other" and bool(_STEPPING_TOOL.search(call.tool)),
+        tool_is_external=call.tool.startswith("mcp"),
+        says_nothing_found=bool(_NOTHING_FOUND.match(call.output)),
+        says_not_applied=_says_not_applied(call),
+        says_terminal_is_busy=call.ending == "running" and bool(_BUSY_TERMINAL.search(call.output[-1000:])),
+    )
+
+
+def _arguments_of(call: ToolCall) -> Arguments:
+    given = call.input
+    if not given:
+        return Arguments()
+    subjects = [given[key] for key in _SUBJECT if isinstance(given.get(key), str)]
+    return Arguments(
+        text=_as_text(given),
+        subject=subjects[0] if subjects else "",
+        search_terms=str(given.get("pattern") or given) if call.kind == "search" else "",
+        code=str(given.get("code") or ""),
+        keys=str(given.get("chars") or ""),
+    )
+
+
+def _as_text(arguments: Record) -> str:
+    kept = {key: value for key, value in arguments.items() if key not in _INCIDENTAL}
+    try:
+        return json.dumps(kept, sort_keys=True, default=repr)
+    except (TypeError, ValueError, RecursionError):  # a program can pass any object
+        return " ".join(map(str, kept))
+
+
+def _edit_of(call: ToolCall) -> Edit:
+    arguments = call.input
+    if patch := _patch_in(arguments):
+        return Edit(patches.patched_files(patch), patches.replacements_in(patch), patches.moved_files(patch))
+    only_lists_files = list(arguments) == ["changes"] and isinstance(arguments["changes"], list)
+    return Edit(
+        paths=(call.path,) if call.path else _listed_paths(arguments.get("changes")),
+        replacements=_replacements_in(arguments, call.path or ""),
+        is_opaque=only_lists_files or not arguments,
+    )
+
+
+def _patch_in(arguments: Record) -> str | None:
+    for key in _PATCH:
+        text = arguments.get(key)
+        if isinstance(text, str) and patches.patched_files(text):
+            return text
+    return None
+
+
+def _listed_paths(changes: object) -> tuple[str, ...]:
+    if isinstance(changes, dict):
+        return tuple(map(str, changes))
+    return tuple(str(change.get("path")) for change in mappings(changes))
+
+
+def _replacements_in(arguments: Record, path: str) -> tuple[Replacement, ...]:
+    has_parts = isinstance(arguments.get("edits"), list)
+    parts = mappings(arguments["edits"]) if has_parts else [arguments]
+    found = []
+    for part in parts[: patches.MAX_REPLACEMENTS]:
+        if old := first_string(part, _OLD_TEXT):
+            found.append(Replacement(path, old, first_string(part, _NEW_TEXT) or ""))
+        elif whole := first_string(part, _WHOLE_FILE):
+            found.append(Replacement(path, None, whole))
+    return tuple(found)
+
+
+def _says_not_applied(call: ToolCall) -> bool:
+    """Only the first line counts: after it, editors quote the file."""
+    has_status = call.exit_code is not None or call.is_error is not None
+    if call.kind == "edit" or (call.kind == "shell" and not has_status):
+        return bool(_NOT_APPLIED.search(call.output.lstrip()[:300].partition("\n")[0]))
+    return False

@@ -1,0 +1,94 @@
+"""What a result's wording suggests, where no status says it."""
+
+import re
+
+_SHORT_ANSWER = 200  # characters
+
+_OPENS_WITH_ERROR = re.compile(
+    r"\W{0,3}(?:[\w ]{1,60}: ){0,1}(?:error|failure|failed|blocked|denied|unable to|cannot|could not|invalid"
+    r"|unknown (?:command|tool)"
+    r"|no such file|file not found|the (?:file|path) \S+ does not exist)\b(?![-_./]\w)",
+    re.IGNORECASE,
+)
+_WRONG = re.compile(
+    r"(?<![\w/.-])(?<!\b0 )(?<!\bno )(?:errors?(?! +no\b|:? +-?\d)|fail(?:s|ed|ing|ure)?|exception|incorrect|wrong"
+    r"|mismatch|not found|missing|bug|still"
+    r"|unexpected|not working|does not|did not|no such|cannot|could not)(?![\w/-]|\.\w|: 0\b)|[✗✘❌]"
+    r"|(?-i:[a-z](?:Error|Exception)\b)",
+    re.IGNORECASE,
+)
+_RIGHT = re.compile(
+    r"\b(?:pass(?:ed|es)?|success\w{0,5}|succeeded|ok|done|complete[d]?|finished|built|compiled|valid|correct(?:ly)?"
+    r"|works|saved|wrote"
+    r"|written|generated|no (?:errors|issues|problems)|up.to.date)\b|[✓✔✅]",
+    re.IGNORECASE,
+)
+_PENDING = re.compile(
+    r"\b(?:in.progress|pending|queued|(?:still|is|now) running|running\W{0,3}$|status\W{1,5}running|starting|waiting"
+    r"|not ready|not yet"
+    r"|provisioning|deploying|creating|building|initiali[sz]ing|connection refused|failed to connect|couldn't connect"
+    r"|econnrefused"
+    r"|rate.?limit\w{0,3}|too many requests|try again|retry (?:later|after|in)|temporar\w{1,3}|unavailable|overloaded"
+    r"|(?:is|was) locked"
+    r"|could not get lock|429|50[23])(?!\w)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_PASSES = re.compile(r"\b(\d{1,7}) (?:passed|passing)\b|^[#ℹ] pass (\d{1,7})$", re.MULTILINE)
+_JOB_OVER = re.compile(r"status\W{1,5}(?:completed|failed|killed|exited|finished)\b", re.IGNORECASE)
+_FINAL_STATE = re.compile(r"\b(?:FAILED|CANCELL?ED|ROLLBACK_COMPLETE|TERMINATED)\b|\bExited \(\d")
+_SWALLOWING_PROMPT = re.compile(r"(?:[db]?quote|heredoc|cmdsubst)>|\(END\)|--More--|:|>")
+_INTERRUPT_KEY = re.compile(r"(?:C-[cdz\\]|\^[CDZ]|[\x03\x04\x1a])\s{0,4}\Z")
+
+# Each match of the pattern of that name holds one of these, which are much quicker to look for.
+_WRONG_STEMS = "error fail exception incorrect wrong mis not bug still unexpected such ✗ ✘ ❌".split()  # noqa: SIM905
+_PENDING_STEMS = "progress queued ing not refused connect limit many try temporar unavail overl lock 429 50".split()  # noqa: SIM905
+
+
+def _has_any(text: str, stems: list[str]) -> bool:
+    return any(map(text.lower().__contains__, stems))
+
+
+def opens_with_error(output: str) -> bool:
+    return bool(_OPENS_WITH_ERROR.match(output.lstrip()[:200]))
+
+
+def sounds_wrong(text: str) -> bool:
+    return _has_any(text, _WRONG_STEMS) and bool(_WRONG.search(text))
+
+
+def sounds_right(text: str) -> bool:
+    return bool(_RIGHT.search(text))
+
+
+def tells_outcome(line: str) -> bool:
+    if line.lstrip().lower().startswith("debug"):
+        return False
+    return sounds_wrong(line) or sounds_right(line)
+
+
+def passes_in(lines: list[str]) -> int:
+    return max((int(before or after) for before, after in _PASSES.findall("\n".join(lines[-12:]))), default=0)
+
+
+def sounds_pending(text: str) -> bool:
+    return _has_any(text, _PENDING_STEMS) and bool(_PENDING.search(text))
+
+
+def says_job_is_over(text: str) -> bool:
+    return bool(_JOB_OVER.search(text))
+
+
+def is_final_state(text: str) -> bool:
+    """A short answer to a poll, which names a state that nothing follows."""
+    if len(text) >= _SHORT_ANSWER or sounds_pending(text):
+        return False
+    return says_job_is_over(text) or bool(_FINAL_STATE.search(text))
+
+
+def swallows_input(line: str) -> bool:
+    """A pager's prompt, or the shell's for an unfinished line."""
+    return bool(_SWALLOWING_PROMPT.fullmatch(line.strip()))
+
+
+def is_interrupt(keys: str) -> bool:
+    return bool(_INTERRUPT_KEY.match(keys))

@@ -1,0 +1,99 @@
+"""One run under watch. `Monitor`, `scan` and the live hooks all judge a run through this."""
+
+from collections.abc import Iterator
+
+from loopwarden.engine.cases import Case, Casebook
+from loopwarden.engine.detectors.streak import Streak
+from loopwarden.engine.events import Message, NeutralEvent, Prompt
+from loopwarden.engine.ladder import Action, Ladder, Mode, Verdict
+from loopwarden.engine.observations import Intent, Observation
+from loopwarden.engine.observing.calls import observe_call
+from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.engine.observing.prose import observe_message, observe_prompt
+from loopwarden.engine.rules import Rules
+from loopwarden.engine.signals import Signal
+from loopwarden.engine.tracker import Tracker
+
+
+class Session:
+    """Asking for a verdict changes nothing. It counts once it is noted as delivered, so a replay gives one state."""
+
+    def __init__(self, rules: Rules, mode: Mode = "watch") -> None:
+        self._tracker = Tracker(rules)
+        self._ladder = Ladder(self._tracker, mode)
+
+    @property
+    def mode(self) -> Mode:
+        return self._ladder.mode
+
+    @property
+    def rules(self) -> Rules:
+        return self._tracker.rules
+
+    @property
+    def cases(self) -> list[Case]:
+        """Open and closed, the oldest first."""
+        return [case.view() for case in self.casebook.files]
+
+    @property
+    def casebook(self) -> Casebook:
+        return self._tracker.casebook
+
+    @property
+    def signals(self) -> list[Signal]:
+        return self._tracker.signals
+
+    @property
+    def failures(self) -> list[Streak]:
+        """The failures that the main agent is being followed for, with or without a case."""
+        return self._tracker.failures
+
+    def take(self, event: NeutralEvent) -> Observation:
+        observation = self.observe(event)
+        self.see(observation)
+        return observation
+
+    def observe(self, event: NeutralEvent | ParsedResult) -> Observation:
+        """The first half of `take`: reduce an event to what is kept of it. A journal stores this."""
+        if isinstance(event, Prompt):
+            return observe_prompt(event)
+        if isinstance(event, Message):
+            return observe_message(event)
+        result = event if isinstance(event, ParsedResult) else ParsedResult(ParsedCall(event))
+        number = result.parsed.call.number or self._tracker.latest_call + 1
+        return observe_call(result, number, self.rules)
+
+    def see(self, observation: Observation) -> None:
+        """The second half of `take`, which is all that a journal's replay needs."""
+        self._tracker.see(observation)
+        self._ladder.see(observation)
+
+    def before(self, intent: Intent) -> Verdict:
+        """Whether a call may be made. After noting a refusal, ask again: it may have been the last one."""
+        return self._ladder.before(intent)
+
+    def due(self, agent: str, *, can_nudge: bool = True) -> Verdict:
+        """What is to be said now. A stop stays due until the person steps in."""
+        return self._ladder.due(agent, can_nudge=can_nudge)
+
+    def note_delivery(self, action: Action, case_id: int) -> None:
+        self._ladder.note_delivery(action, case_id)
+
+    def has_notified(self, case_id: int) -> bool:
+        return self._ladder.has_notified(case_id)
+
+    def escalations(self) -> Iterator[tuple[int, Action]]:
+        """The open cases that have gone far enough for a refusal or a stop, whatever the mode."""
+        return self._ladder.escalations()
+
+    def configure(self, rules: Rules, mode: Mode) -> None:
+        """New settings hold from here on, and what was found stands."""
+        self._tracker.retune(rules)
+        self._ladder.mode = mode
+
+    def dismiss(self, case_id: int) -> None:
+        self._tracker.dismiss(case_id)
+
+    def reset(self) -> None:
+        """Forget all cases and counts. Calls and cases go on with their numbers."""
+        self._tracker.reset()

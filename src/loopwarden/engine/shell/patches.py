@@ -1,0 +1,42 @@
+"""Read a patch: a unified diff, or the form that the `apply_patch` program takes."""
+
+import re
+
+from loopwarden.engine.events import Replacement
+
+MAX_REPLACEMENTS = 50
+
+_BEFORE_FILE = r"(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)"
+_PATCHED_FILE = re.compile(rf"^{_BEFORE_FILE}(\S.{{0,300}})$", re.MULTILINE)
+_FILE_LINE = re.compile(rf"{_BEFORE_FILE}(.+)")
+_MOVED_FILE = re.compile(r"^\*\*\* Move to: (.*\S)", re.MULTILINE)
+
+
+def holds_whole_patch(text: str) -> bool:
+    return "*** Begin Patch" in text
+
+
+def patched_files(patch: str) -> tuple[str, ...]:
+    paths = map(str.rstrip, _PATCHED_FILE.findall(patch))
+    return tuple(dict.fromkeys(path for path in paths if path != "/dev/null"))
+
+
+def moved_files(patch: str) -> tuple[str, ...]:
+    """The new name of each file that the patch renames."""
+    return tuple(_MOVED_FILE.findall(patch))
+
+
+def replacements_in(patch: str) -> tuple[Replacement, ...]:
+    """One for each file: its removed and its added lines."""
+    files: dict[str, tuple[list[str], list[str]]] = {}
+    removed: list[str] = []
+    added: list[str] = []
+    for line in patch.split("\n"):
+        if name := _FILE_LINE.match(line):
+            removed, added = files.setdefault(name[1].strip(), ([], []))
+        elif line.startswith("+"):
+            added.append(line[1:])
+        elif line.startswith("-") and not line.startswith("--- "):
+            removed.append(line[1:])
+    replacements = [Replacement(path, "\n".join(old), "\n".join(new)) for path, (old, new) in files.items()]
+    return tuple(replacements[:MAX_REPLACEMENTS])

@@ -1,0 +1,119 @@
+"""Apply the rules to a text, and replace what they find."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain
+
+from loopwarden.masking import looks
+from loopwarden.masking.rules import BY_CONTEXT, BY_PLACE, BY_SHAPE, Rule
+
+MASK = "[masked]"
+
+_Span = tuple[int, int]
+
+_LONG_WORD = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{looks.LONG},4000}}={{0,2}}")
+_LOOSE_WORD = re.compile(r"(?<![\w+./\\-])[\w+./\\-]{14,4000}={0,2}", re.ASCII)
+_MAX_URL = 300  # characters
+_URL_START = re.compile(rf"://\S{{0,{_MAX_URL}}}\Z")
+_URL_PART = re.compile(r"(?<![\w.-])[\w-]{14,4000}(?![\w.-])")
+_CHECKSUM_MARKS = ("sha1-", "sha256-", "sha384-", "sha512-", "SHA256:", "h1:")
+_FILE_OR_HOST = re.compile(r"\.[a-z]{1,5}\d?\.?\Z")
+_MAX_ID = 160  # characters
+_MAX_ID_NAME = 12  # characters
+_ID_NAME = re.compile(r"""(?:(?<![a-z])(?:u?id|U?ID)|Id)s?["']? ?[:=] ?\[?["']?\Z""")
+# What APIs put in front of their ids, and package locks in front of their checksums.
+_ID_PREFIX = re.compile(r"(?:toolu|tooluse|srvtoolu|call|msg|req|resp|ses|prt|run|cus|dpl|prj|chatcmpl|sha\d{1,3})[_-]")
+
+
+class _RuleSet:
+    def __init__(self, *rules: Rule) -> None:
+        self._by_stem: dict[str, list[Rule]] = {}
+        for rule in rules:
+            for stem in rule.stems:
+                self._by_stem.setdefault(stem, []).append(rule)
+
+    def spans(self, text: str) -> Iterator[_Span]:
+        stems = filter(text.lower().__contains__, self._by_stem)
+        for rule in {rule for stem in stems for rule in self._by_stem[stem]}:
+            yield from _spans_of(rule, text)
+
+
+_FOR_NAMES = _RuleSet(*BY_SHAPE, *BY_CONTEXT)
+_FOR_TEXT = _RuleSet(*BY_SHAPE, *BY_CONTEXT, *BY_PLACE)
+
+
+def mask(text: str) -> str:
+    return _replaced(text, chain(_FOR_TEXT.spans(text), _long_random_words(text), _loose_random_words(text)))
+
+
+def mask_name(name: str) -> str:
+    """For paths and ids, which are often random by nature. So it takes more than that to be masked here."""
+    return _replaced(name, chain(_FOR_NAMES.spans(name), _long_random_words(name)))
+
+
+def is_plain_id(id: str) -> bool:
+    """Is the id free of secrets? One that says what it identifies may be as long and as random as it likes."""
+    if not _ID_PREFIX.match(id):
+        return len(id) <= _MAX_ID and mask_name(id) == id
+    return next(_FOR_NAMES.spans(id), None) is None
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Compiled on first use, since a hook that starts afresh needs few of the rules."""
+    return re.compile(pattern, re.ASCII)
+
+
+def _spans_of(rule: Rule, text: str) -> Iterator[_Span]:
+    position = harmless_until = 0
+    while found := _compiled(rule.pattern).search(text, position):
+        value = found["value"].removeprefix("\\").removeprefix("$'").rstrip("\\\"'").lstrip("\"'")
+        if rule.applies(value, found):
+            yield found.span("value")
+            position = found.end()
+        elif found.start() < harmless_until:  # looking into every level would take quadratic time
+            position = found.end()
+        else:  # a harmless value may hold another pair, as in `--env=NAME=value`
+            position, harmless_until = max(found.start("value"), found.start() + 1), found.end()
+
+
+def _long_random_words(text: str) -> Iterator[_Span]:
+    for found in _LONG_WORD.finditer(text):
+        if looks.is_long_and_random(found[0]) and not _is_checksum(found):
+            yield found.span()
+
+
+def _loose_random_words(text: str) -> Iterator[_Span]:
+    """Random words wherever they stand, but for the names of files, folders and hosts."""
+    has_url = "://" in text
+    for found in _LOOSE_WORD.finditer(text):
+        word = found[0]
+        if has_url and _URL_START.search(text, max(found.start() - _MAX_URL, 0), found.start() + 2):
+            parts = list(_URL_PART.finditer(text, *found.span()))
+        elif "/" in word or "\\" in word or _FILE_OR_HOST.search(word):
+            parts = []
+        else:
+            parts = [found]
+        for part in parts:
+            if looks.is_surely_random(part[0]) and not _is_id(part) and not _is_checksum(part):
+                yield part.span()
+
+
+def _is_id(found: re.Match[str]) -> bool:
+    named_as_id = _ID_NAME.search(found.string, max(found.start() - _MAX_ID_NAME, 0), found.start())
+    return bool(named_as_id or _ID_PREFIX.match(found[0]))
+
+
+def _is_checksum(found: re.Match[str]) -> bool:
+    return found.string.endswith(_CHECKSUM_MARKS, 0, found.start())
+
+
+def _replaced(text: str, spans: Iterator[_Span]) -> str:
+    kept: list[str] = []
+    position = 0
+    for start, end in sorted(spans):
+        if start > position or not kept:
+            kept += [text[position:start], MASK]
+        position = max(position, end)
+    return "".join(kept) + text[position:]

@@ -1,0 +1,56 @@
+"""A failing command that is run again and again, however many lines each run prints."""
+
+from collections import deque
+from itertools import islice
+
+from loopwarden.engine.failures.noise import normalise
+from loopwarden.terminal.lines.subjects import clues_in
+
+_MAX_VERDICTS = 50
+
+# Each line that ends a failed run holds one of these, in small letters.
+_VERDICT_STEMS = (
+    *("err", "fail", "no tests ran", "*not*", "exit status", ": ***", "build stopped", "elifecycle", " issue"),
+    *("conflict", "rejected]", "panic: ", "node.js v"),
+)
+
+
+class RepeatedRuns:
+    """Follows the lines with which tools end a failed run. One counts when its whole run brought nothing new."""
+
+    def __init__(self, recent: deque[str], threshold: int, longest_run: int) -> None:
+        self._recent = recent
+        self._threshold = threshold
+        self._longest_run = longest_run
+        self._sightings: dict[str, list[int]] = {}
+
+    def see(self, line: str, number: int) -> list[int]:
+        """Returns the numbers of the latest lines, up to the threshold, that ended the same run as this one."""
+        if not _may_tell_of_failure(line) or not clues_in(line).ends_a_run:
+            return []
+        sightings = self._sightings.pop(line, [])
+        if sightings and not self._is_same_run(number - sightings[-1]):
+            sightings = []
+        self._sightings[line] = [*sightings, number][-self._threshold :]
+        if len(self._sightings) > _MAX_VERDICTS:
+            del self._sightings[next(iter(self._sightings))]
+        return self._sightings[line]
+
+    def forget(self) -> None:
+        self._sightings.clear()
+
+    def _is_same_run(self, length: int) -> bool:
+        if length > self._longest_run:
+            return False
+        latest = set(islice(reversed(self._recent), length))
+        before = set(islice(reversed(self._recent), length, 2 * length))
+        if any(clues_in(line).says_checks_passed for line in latest):
+            return False
+        news = [line for line in latest - before if not clues_in(line).is_narration]
+        known = {normalise(line, holds_places=True) for line in before - latest}
+        return all(normalise(line, holds_places=True) in known for line in news)
+
+
+def _may_tell_of_failure(line: str) -> bool:
+    """A quick look, since every line comes this way."""
+    return any(map(line.lower().__contains__, _VERDICT_STEMS))
