@@ -5,8 +5,8 @@ import json
 import msgspec
 from compatibility.observed import HERE
 
-from loopwarden.live.entries import Entry
-from loopwarden.live.journal import FORMAT
+from loopwarden.live.journal.database import FORMAT
+from loopwarden.live.journal.entries import Entry
 from loopwarden.views.snapshot import LiveRun
 
 

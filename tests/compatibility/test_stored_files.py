@@ -11,7 +11,7 @@ import pytest
 from agent import Agent, context, denial
 from compatibility.observed import HERE, SETTINGS_FILES, released_installation
 
-from loopwarden.live.journal import FORMAT
+from loopwarden.live.journal.database import FORMAT
 
 WORDING = {"summary", "next_check", "message", "reason", "note"}
 

@@ -11,9 +11,9 @@ from agent import RED, Agent, context, denial, held
 from waiting import eventually
 
 from loopwarden.gates.entries import Missed
-from loopwarden.live import entry_codec, upgrade
-from loopwarden.live.entries import Entry
 from loopwarden.live.gate_work import Errand
+from loopwarden.live.journal import codec, upgrade
+from loopwarden.live.journal.entries import Entry
 from loopwarden.live.request import Request
 from loopwarden.live.warden import Warden
 
@@ -98,13 +98,13 @@ def test_a_snapshot_that_cannot_be_read_is_worked_out_anew(user):
 
 
 def test_the_first_release_takes_a_later_kind_for_an_empty_mention():
-    stored = entry_codec.encode(Missed("/app", 1.0))
+    stored = codec.encode(Missed("/app", 1.0))
     assert {key: value for key, value in json.loads(stored).items() if key != "later"} == {
         "type": "mentioned",
         "message": "",
     }
-    assert entry_codec.decode(stored) == Missed("/app", 1.0)
-    assert {kind.__struct_config__.tag for kind in get_args(Entry)} >= entry_codec.FIRST_TAGS
+    assert codec.decode(stored) == Missed("/app", 1.0)
+    assert {kind.__struct_config__.tag for kind in get_args(Entry)} >= codec.FIRST_TAGS
 
 
 def set_threshold(user, threshold):

@@ -12,7 +12,7 @@ from loopwarden.commands.context import current_settings
 from loopwarden.engine.cases import Case
 from loopwarden.engine.messages import headline
 from loopwarden.files import content_of, decoded, replace_file
-from loopwarden.live.entries import Dismissed
+from loopwarden.live.journal.entries import Dismissed
 from loopwarden.live.rpc import add_to
 from loopwarden.places import places
 from loopwarden.redact import printable

@@ -3,7 +3,7 @@
 import click
 
 from loopwarden.commands.choosing import chosen_runs
-from loopwarden.live.entries import Reset
+from loopwarden.live.journal.entries import Reset
 from loopwarden.live.rpc import add_to
 from loopwarden.views.quantities import counted
 

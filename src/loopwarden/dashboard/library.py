@@ -13,7 +13,7 @@ from loopwarden.dashboard.rows import Pair, key_of, paired
 from loopwarden.engine.rules import Rules
 from loopwarden.live.followed import without_doubles
 from loopwarden.live.gate_views import with_stamped_stage
-from loopwarden.live.journal import JournalError
+from loopwarden.live.journal.database import JournalError
 from loopwarden.live.rpc import WardenError, ask, live_runs
 from loopwarden.live.warden import Warden
 from loopwarden.places import places

@@ -13,7 +13,7 @@ from aiohttp import web
 from loopwarden.dashboard.library import Library
 from loopwarden.dashboard.page import document, policy
 from loopwarden.files import replace_file, text_in
-from loopwarden.live.entries import Dismissed
+from loopwarden.live.journal.entries import Dismissed
 from loopwarden.live.rpc import WardenError, add_to
 
 _YEAR = 365 * 86_400

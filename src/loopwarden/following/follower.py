@@ -16,9 +16,9 @@ from loopwarden.engine.cases import Case
 from loopwarden.engine.events import ToolCall
 from loopwarden.engine.rules import Rules
 from loopwarden.following.growing_file import Arrival, GrowingFile
-from loopwarden.live.entries import Configured, Opened
+from loopwarden.live.journal.entries import Configured, Opened
+from loopwarden.live.journal.state import RunState
 from loopwarden.live.rpc import show
-from loopwarden.live.state import RunState
 from loopwarden.places import file_state
 from loopwarden.redact import excerpt, printable
 from loopwarden.transcripts.discovery import files_beneath

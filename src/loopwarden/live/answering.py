@@ -12,9 +12,9 @@ from loopwarden.live import gate_notes
 from loopwarden.live.backlog import Backlog
 from loopwarden.live.gate_work import Errand
 from loopwarden.live.hook import Hook
-from loopwarden.live.journal import JournalBusyError, JournalError
-from loopwarden.live.runs import OpenRun
-from loopwarden.live.state import RunState
+from loopwarden.live.journal.database import JournalBusyError, JournalError
+from loopwarden.live.journal.runs import OpenRun
+from loopwarden.live.journal.state import RunState
 from loopwarden.live.stores import Stores
 
 _TURN_END_PATIENCE = 3.0  # seconds

@@ -7,9 +7,9 @@ from pathlib import Path
 from loopwarden.gates import unverified
 from loopwarden.gates.decision import gate_failed
 from loopwarden.live import gate_notes
-from loopwarden.live.entries import Opened
 from loopwarden.live.gate_notes import MissedHook
 from loopwarden.live.hook import Hook, roots_of
+from loopwarden.live.journal.entries import Opened
 from loopwarden.live.request import Request
 from loopwarden.live.stores import Stores
 from loopwarden.redact import masked_id, printable

@@ -13,7 +13,7 @@ from loopwarden.exports import rate_limit
 from loopwarden.exports.destinations import otel_environment
 from loopwarden.exports.news import News
 from loopwarden.live.courier import launch
-from loopwarden.live.entries import Mentioned
+from loopwarden.live.journal.entries import Mentioned
 from loopwarden.settings import Settings
 
 FOLDER = "exports"

@@ -6,10 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from loopwarden.exports.news import News, news_between
-from loopwarden.live.entries import Dismissed, Entry, Mentioned, Reset
 from loopwarden.live.exporting import untold
-from loopwarden.live.journal import Journal
-from loopwarden.live.runs import Runs
+from loopwarden.live.journal.database import Journal
+from loopwarden.live.journal.entries import Dismissed, Entry, Mentioned, Reset
+from loopwarden.live.journal.runs import Runs
 from loopwarden.views.snapshot import LiveRun
 
 

@@ -12,7 +12,7 @@ from loopwarden.gates.decision import gate_failed
 from loopwarden.hosts import encoded_reply
 from loopwarden.hosts.hook_event import HookEvent, Reply
 from loopwarden.live import gate_notes
-from loopwarden.live.entries import Entry, Mentioned
+from loopwarden.live.journal.entries import Entry, Mentioned
 from loopwarden.places import places
 from loopwarden.redact import excerpt
 

@@ -18,13 +18,13 @@ from loopwarden.gates.unverified import note_unchecked_work
 from loopwarden.hosts import host_named
 from loopwarden.hosts.hook_event import HookEvent, PayloadError, Reply
 from loopwarden.hosts.surroundings import own_thread
-from loopwarden.live import entries
 from loopwarden.live.gate_notes import MissedHook
 from loopwarden.live.gate_work import Errand
+from loopwarden.live.journal import entries
+from loopwarden.live.journal.runs import OpenRun
+from loopwarden.live.journal.state import RunState
 from loopwarden.live.request import Request
 from loopwarden.live.responder import Responder
-from loopwarden.live.runs import OpenRun
-from loopwarden.live.state import RunState
 from loopwarden.places import repository_root
 from loopwarden.redact import excerpt, printable
 from loopwarden.settings import Settings, lenient_settings

@@ -14,10 +14,10 @@ import msgspec
 from loopwarden import problems
 from loopwarden.live import client
 from loopwarden.live.answering import MustWaitError
-from loopwarden.live.entries import Entry
 from loopwarden.live.fallback import NOT_WANTED
 from loopwarden.live.gate_work import Errand, carry_out
-from loopwarden.live.journal import JournalError
+from loopwarden.live.journal.database import JournalError
+from loopwarden.live.journal.entries import Entry
 from loopwarden.live.request import Request, unpack
 from loopwarden.live.warden import Warden
 from loopwarden.places import code_version

@@ -16,9 +16,9 @@ from loopwarden.gates.entries import RefusedEdit
 from loopwarden.gates.objections import objection_to
 from loopwarden.gates.roots import Roots
 from loopwarden.hosts.hook_event import HookEvent, Reply
-from loopwarden.live import entries
-from loopwarden.live.case_links import landmarks
-from loopwarden.live.runs import OpenRun
+from loopwarden.live.journal import entries
+from loopwarden.live.journal.case_links import landmarks
+from loopwarden.live.journal.runs import OpenRun
 
 _MAX_BATCH = 12  # calls; after more, the hook that ends batches is taken to be missing
 _TOGETHER = 2.0  # seconds within which calls that overlap were made in one reply

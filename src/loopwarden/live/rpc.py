@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from loopwarden.live import client
-from loopwarden.live.entries import Entry
+from loopwarden.live.journal.entries import Entry
 from loopwarden.live.request import unpack
 from loopwarden.places import places, project_of
 from loopwarden.views.snapshot import LiveRun, Status
@@ -87,7 +87,7 @@ def work_here(request: bytes, answer: object) -> bytes:
 
 
 def _answer_here(request: bytes) -> "bytes | Errand":
-    from loopwarden.live.journal import JournalError
+    from loopwarden.live.journal.database import JournalError
     from loopwarden.live.warden import Warden
 
     asked, folder = unpack(request), places(os.environ).state

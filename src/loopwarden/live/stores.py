@@ -12,9 +12,9 @@ from loopwarden.live import gate_notes
 from loopwarden.live.courier import Courier, Parcel
 from loopwarden.live.exporting import export, untold
 from loopwarden.live.gate_views import with_stamped_stage
-from loopwarden.live.journal import Journal, JournalError
+from loopwarden.live.journal.database import Journal, JournalError
+from loopwarden.live.journal.runs import OpenRun, Runs
 from loopwarden.live.request import Request
-from loopwarden.live.runs import OpenRun, Runs
 from loopwarden.settings import Settings
 
 DAY = 86_400

@@ -11,16 +11,17 @@ from loopwarden import problems
 from loopwarden.decoding.fields import embedded_object, string
 from loopwarden.hosts import encoded_reply
 from loopwarden.hosts.hook_event import PayloadError
-from loopwarden.live import entries, followed, gate_notes
+from loopwarden.live import followed, gate_notes
 from loopwarden.live.answering import answer_hook
 from loopwarden.live.backlog import Backlog
-from loopwarden.live.case_links import with_landmarks
 from loopwarden.live.exporting import export
 from loopwarden.live.fallback import NOT_WANTED, PROBE
 from loopwarden.live.gate_views import with_stamped_stage
 from loopwarden.live.gate_work import Errand
 from loopwarden.live.hook import Hook
-from loopwarden.live.journal import JournalError
+from loopwarden.live.journal import entries
+from loopwarden.live.journal.case_links import with_landmarks
+from loopwarden.live.journal.database import JournalError
 from loopwarden.live.request import Request
 from loopwarden.live.rpc import in_project
 from loopwarden.live.stores import DAY, Stores

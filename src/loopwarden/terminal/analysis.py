@@ -16,9 +16,9 @@ from loopwarden.engine.cases import Case, Evidence
 from loopwarden.engine.messages import quoted
 from loopwarden.engine.rules import THRESHOLDS
 from loopwarden.following.native import NativeRun
-from loopwarden.live.entries import Configured, Opened
+from loopwarden.live.journal.entries import Configured, Opened
+from loopwarden.live.journal.state import RunState
 from loopwarden.live.rpc import show
-from loopwarden.live.state import RunState
 from loopwarden.places import places
 from loopwarden.redact import excerpt, printable
 from loopwarden.settings import lenient_settings

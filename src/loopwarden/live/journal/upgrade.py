@@ -5,9 +5,9 @@ only the latest entries, which are more than any of them remembers.
 """
 
 from loopwarden.engine.observations import SeenCall
-from loopwarden.live.entries import Began, Entry
-from loopwarden.live.journal import Journal
-from loopwarden.live.state import RunState
+from loopwarden.live.journal.database import Journal
+from loopwarden.live.journal.entries import Began, Entry
+from loopwarden.live.journal.state import RunState
 from loopwarden.views.snapshot import LiveRun
 
 MAX_REPLAYED = 4000  # entries

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from loopwarden.live.entries import Entry
+from loopwarden.live.journal.entries import Entry
 
 # The first release takes any other tag for damage, and sets the whole journal aside. It ignores fields that it does not
 # know, so an entry of a later kind travels as a field of an empty mention.

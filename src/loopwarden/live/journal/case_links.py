@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from loopwarden.engine.cases import Case, CaseFile
 from loopwarden.engine.session import Session
-from loopwarden.live.entries import Dismissed, Told
+from loopwarden.live.journal.entries import Dismissed, Told
 
 _KEPT_AT_EACH_END = 4  # calls
 _MAX_WAITING = 40

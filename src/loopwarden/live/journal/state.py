@@ -11,9 +11,9 @@ from loopwarden.engine.rules import Rules
 from loopwarden.engine.session import Session
 from loopwarden.gates.entries import Baselined, Ran, Wrote
 from loopwarden.gates.ledger import Ledger
-from loopwarden.live import entries
-from loopwarden.live.case_links import CaseLinks
 from loopwarden.live.gate_views import gates_of
+from loopwarden.live.journal import entries
+from loopwarden.live.journal.case_links import CaseLinks
 from loopwarden.scan.results import outcome_mark
 from loopwarden.views.snapshot import Delivery, LiveRun, Stop, Tracked
 

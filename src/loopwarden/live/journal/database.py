@@ -11,8 +11,8 @@ import msgspec
 
 from loopwarden import problems
 from loopwarden.gates.ledger import Span
-from loopwarden.live import entry_codec
-from loopwarden.live.entries import Entry
+from loopwarden.live.journal import codec
+from loopwarden.live.journal.entries import Entry
 
 FILE = "journal.sqlite"
 
@@ -101,13 +101,13 @@ class Journal:
 
     def entries_before(self, key: int, end: int, except_tags: Sequence[str]) -> Iterator[Entry]:
         """The entries that are left out are not even parsed."""
-        openings = [entry_codec.opening(tag) for tag in except_tags]
+        openings = [codec.opening(tag) for tag in except_tags]
         conditions = "".join(f" AND substr(body, 1, {len(opening)}) != ?" for opening in openings)
         query = f"SELECT body FROM entries WHERE run = ? AND position < ?{conditions} ORDER BY position"
         return self._readable(self._query(query, key, end, *openings))
 
     def append(self, key: int, position: int, entry: Entry) -> None:
-        self._query("INSERT INTO entries VALUES (?, ?, ?)", key, position, entry_codec.encode(entry))
+        self._query("INSERT INTO entries VALUES (?, ?, ?)", key, position, codec.encode(entry))
 
     def put_span(self, key: int, root: str, number: int, span: Span) -> None:
         until = span.ended or span.began + _LONGEST_CALL
@@ -182,7 +182,7 @@ class Journal:
         """An entry that cannot be read stays where it is, for the release that can."""
         reported = False
         for (body,) in rows:
-            if (entry := entry_codec.decode(body)) is not None:
+            if (entry := codec.decode(body)) is not None:
                 yield entry
             elif not reported:
                 self.note_problem("a journal entry was skipped: it is from a later loopwarden, or damaged")

@@ -11,10 +11,10 @@ import msgspec
 from loopwarden.engine.observations import SeenCall
 from loopwarden.gates.entries import Ran, Wrote
 from loopwarden.gates.ledger import Span
-from loopwarden.live import upgrade
-from loopwarden.live.entries import BatchEnded, Began, Entry
-from loopwarden.live.journal import Journal
-from loopwarden.live.state import RunState
+from loopwarden.live.journal import upgrade
+from loopwarden.live.journal.database import Journal
+from loopwarden.live.journal.entries import BatchEnded, Began, Entry
+from loopwarden.live.journal.state import RunState
 from loopwarden.scan.results import Step
 from loopwarden.views.snapshot import LiveRun
 
