@@ -1,28 +1,72 @@
-"""Read and replace people's own files without harming them."""
+"""Turn bytes into text or JSON, and replace people's own files without harming them.
+
+A hook's fallback uses this module where only the standard library can be imported.
+"""
 
 import codecs
 import glob
+import json
 import os
+import re
 import tempfile
 from pathlib import Path
 from stat import S_IMODE
 from typing import NamedTuple
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_HOLE = bytes(4)  # a log that is emptied under its writer starts with zeros, which would pass for UTF-32
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_JSON_SPACE = " \t\r\n"
+_JSON_WITH_CONTROL_CHARACTERS = json.JSONDecoder(strict=False)
 
 
 class TextFile(NamedTuple):
     text: str
-    mark: bytes = b""
+    encoding: str
+    data: bytes
 
     def encoded(self, text: str) -> bytes:
         """Other text, saved the way that this was."""
-        return self.mark + text.encode(_MARKS.get(self.mark, "utf-8"))
+        if self.data.startswith(codecs.BOM_UTF16_BE):  # the codec would write in this machine's byte order
+            return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
+        return text.encode(self.encoding)
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec for text that starts with these bytes: UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    return "utf-8" if data.startswith(_HOLE) else json.detect_encoding(data)
 
 
 def decoded(data: bytes, errors: str = "strict") -> TextFile:
-    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-    return TextFile(data[len(mark) :].decode(_MARKS.get(mark, "utf-8"), errors), mark)
+    encoding = encoding_of(data)
+    return TextFile(data.decode(encoding, errors), encoding, data)
+
+
+def lenient_json(data: bytes) -> object:
+    """The one JSON value in the data, in spite of bad bytes, raw control characters or half an emoji.
+
+    Raises ValueError if there is none.
+    """
+    text = decoded(data, "replace").text.strip(_JSON_SPACE)
+    try:
+        value, end = lenient_json_at(text, 0)
+    except RecursionError as error:
+        raise ValueError("the JSON is nested too deeply") from error
+    if end < len(text):
+        raise ValueError("more follows the JSON value")
+    return value
+
+
+def lenient_json_at(text: str, start: int) -> tuple[object, int]:
+    """The JSON value that starts there, and where it ends. Raises ValueError or RecursionError."""
+    value, end = _JSON_WITH_CONTROL_CHARACTERS.raw_decode(text, start)
+    if _SURROGATE_ESCAPE.search(text, start, end):
+        value = without_surrogates(value)
+    return value, end
+
+
+def without_surrogates(value: object) -> object:
+    """Replace halves of emoji, which JavaScript leaves when it cuts a string and UTF-8 cannot hold."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
 
 
 def content_of(path: Path) -> bytes | None:
@@ -33,7 +77,7 @@ def content_of(path: Path) -> bytes | None:
 
 
 def text_in(path: Path) -> str:
-    """Empty if there is no such file."""
+    """The text of a file, which is empty if there is no such file."""
     return decoded(content_of(path) or b"", "replace").text
 
 

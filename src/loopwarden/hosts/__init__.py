@@ -8,6 +8,7 @@ from typing import Protocol, cast
 import msgspec
 
 from loopwarden.decoding.fields import Record
+from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.hook_event import HookEvent, PayloadError, Reply
 from loopwarden.hosts.install_plan import InstallPlan
 
@@ -15,11 +16,12 @@ HOSTS = ("claude-code", "codex", "gemini-cli", "opencode")
 
 
 class Host(Protocol):
-    """A host that loses some results can add `recent_results(moment)`, the latest calls in its transcript."""
-
     PROGRAM: str
 
     def decode(self, payload: Record, environment: Mapping[str, str]) -> HookEvent | None: ...
+
+    def recent_results(self, moment: HookEvent) -> list[ToolCall]:
+        """The latest calls in the transcript of a host whose hooks lose some results."""
 
     def encode(self, moment: HookEvent, reply: Reply) -> Record: ...
 

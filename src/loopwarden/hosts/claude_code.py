@@ -55,6 +55,10 @@ def decode(payload: Record, environment: Mapping[str, str]) -> HookEvent | None:
     return moment
 
 
+def recent_results(moment: HookEvent) -> list[ToolCall]:
+    return []
+
+
 def encode(moment: HookEvent, reply: Reply) -> Record:
     """A stop is ignored on PostToolUseFailure; it stays due, and the batch's end delivers it."""
     event = moment.event

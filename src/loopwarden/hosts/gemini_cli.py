@@ -5,6 +5,7 @@ from pathlib import Path
 
 from loopwarden.decoding.fields import Record, mapping, text_of
 from loopwarden.decoding.results import completed
+from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.hook_event import HookEvent, Kind, Reply, call_from, event_of
 from loopwarden.hosts.install_plan import CALL_TIMEOUT, TURN_END_TIMEOUT, InstallPlan, hook_command
 from loopwarden.places import home_folder
@@ -39,6 +40,10 @@ def decode(payload: Record, environment: Mapping[str, str]) -> HookEvent | None:
         text = text_of(mapping(response, "error").get("message") or response.get("llmContent"))
         moment.results = [completed(call, text, is_error=bool(response.get("error")))]
     return moment
+
+
+def recent_results(moment: HookEvent) -> list[ToolCall]:
+    return []
 
 
 def encode(moment: HookEvent, reply: Reply) -> Record:

@@ -53,6 +53,10 @@ def decode(payload: Record, environment: Mapping[str, str]) -> HookEvent | None:
     return moment
 
 
+def recent_results(moment: HookEvent) -> list[ToolCall]:
+    return []
+
+
 def encode(moment: HookEvent, reply: Reply) -> Record:
     fields = {"context": reply.context, "deny": reply.deny, "stop": reply.stop, "hold": reply.hold}
     return {name: text for name, text in (fields | {"notice": reply.notice}).items() if text}

@@ -33,7 +33,7 @@ def obstacles(site: Site) -> Iterator[Obstacle]:
 
 def _read(path: Path) -> Layer:
     file, document = read_settings(path)
-    if file.mark:
+    if file.encoding != "utf-8":
         raise InstallError(f"{path}: Gemini CLI cannot read it; save it as UTF-8 without a byte-order mark")
     return Layer(path, document.value)
 
