@@ -21,7 +21,7 @@ LISTS = {
     "pending": (phrases._PENDING.pattern, phrases._PENDING_STEMS, True),
     "endings": (endings._ENDING.pattern, endings._ENDING_WORDS, False),
     "cut": (noise._CUT.pattern, noise._CUT_WORDS, False),
-    "verdicts": (f"{families.FAILED.pattern}|{subjects._LAST_WORDS.pattern}", runs._VERDICT_STEMS, True),
+    "ends of runs": (f"{families.FAILED.pattern}|{subjects._LAST_WORDS.pattern}", runs._ENDING_STEMS, True),
     **{rule.name: (rule.pattern, rule.stems, True) for rule in RULES},
 }
 ANY_OTHER = "\0"

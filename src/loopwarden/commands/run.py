@@ -69,7 +69,7 @@ def run(
       loopwarden run -kill -threshold 5 -- ./agent.sh
     """
     from loopwarden.terminal.outlet import tell
-    from loopwarden.terminal.tap import Watching
+    from loopwarden.terminal.protocol import Watching
     from loopwarden.terminal.wrapper import Killing, wrap
 
     killing = Killing(kill or kill_after is not None, None if kill_after is None else max(kill_after, 0.001))

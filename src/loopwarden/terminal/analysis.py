@@ -3,8 +3,9 @@
 import os
 import socket
 import time
-from collections.abc import Iterable
+from collections import deque
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from threading import Event, Lock, Thread
 
@@ -22,17 +23,19 @@ from loopwarden.live.rpc import show
 from loopwarden.places import places
 from loopwarden.redact import excerpt, printable
 from loopwarden.settings import lenient_settings
-from loopwarden.terminal import tap
+from loopwarden.terminal import protocol
 from loopwarden.terminal.lines.repeats import Repeat, RepeatedLines
+from loopwarden.terminal.protocol import News, Watching
 from loopwarden.terminal.screen import Screen
 
 _TICK = 0.25  # seconds between looks at a transcript, and between updates of `status`
 _PERSON_DRIVES = 2.0  # seconds after a key in which a full screen shows what the person asked for
 _MAX_CASES = 100
+_COLUMNS, _ROWS = 200, 50  # until a terminal gives its size
 _ERASES_HISTORY = b"\x1b[3J"
 
 
-def analyse(connection: socket.socket, watching: tap.Watching, group: int, since: float) -> None:
+def analyse(connection: socket.socket, watching: Watching, group: int, since: float) -> None:
     try:
         _Analysis(connection, watching, group, since).run()
     except BaseException as error:  # noqa: BLE001 - the emulator's panics are not exceptions
@@ -40,7 +43,7 @@ def analyse(connection: socket.socket, watching: tap.Watching, group: int, since
 
 
 class _Analysis:
-    def __init__(self, connection: socket.socket, watching: tap.Watching, group: int, since: float) -> None:
+    def __init__(self, connection: socket.socket, watching: Watching, group: int, since: float) -> None:
         folder = _working_folder()
         if folder is None:
             os.chdir("/")  # finding our own files, and asking the resident process, need a folder that exists
@@ -50,10 +53,13 @@ class _Analysis:
         self._connection = connection
         self._command = excerpt(" ".join(watching.words))
         self._lines = RepeatedLines(threshold, watching.window)
-        self._native = NativeRun.of(watching.words, group, since, self._rules, os.environ) if folder else None
-        self._screens = {tap.OUTPUT: Screen(200, 50), tap.ERRORS: Screen(200, 50)}
+        self._native: NativeRun | None = None
+        if folder is not None:
+            self._native = NativeRun.of(watching.words, group, since, self._rules, os.environ)
+        self._screens = {kind: Screen(_COLUMNS, _ROWS) for kind in (protocol.OUTPUT, protocol.ERRORS)}
         self._key_at = 0.0
-        self._cases: list[Case] = []
+        self._cases: list[Case] = []  # replaced and never changed, since the ticker reads it
+        self._case_ids = count(1)
         self._state = RunState("run", f"run-{group}-{since:.0f}")
         self._state.apply(Opened(printable(str(folder or os.environ.get("PWD", "/"))), since))
         self._state.apply(Configured("watch", self._rules))
@@ -65,35 +71,42 @@ class _Analysis:
         ticker = Thread(target=self._tick_on, daemon=True)
         ticker.start()
         with self._connection.makefile("rb") as stream:
-            while frame := tap.next_frame(stream):
-                self._take(*frame)
+            for kind, data in protocol.read_frames(stream):
+                self._take(kind, data)
         self._ended.set()
         ticker.join()
         self._tick(ended=time.time())
 
     def _take(self, kind: int, data: bytes) -> None:
-        if kind == tap.KEYS:
+        if kind == protocol.KEYS:
             self._key_at = time.monotonic()
-        elif kind == tap.SIZE:
-            self._screens[tap.OUTPUT].resize(*map(int, data.split()))
+        elif kind == protocol.SIZE:
+            columns, rows = map(int, data.split())
+            self._screens[protocol.OUTPUT].resize(columns, rows)
         else:
-            screen = self._screens[kind]
-            was_full = screen.full_screen
-            if _ERASES_HISTORY in data:
-                self._lines.forget()
-            lines = screen.feed(data)
-            if screen.full_screen != was_full:
-                self._send("")
-            browsing = screen.full_screen and time.monotonic() - self._key_at < _PERSON_DRIVES
-            if not browsing and not (self._native and self._native.found):
-                self._note(self._lines.see(lines))
+            self._take_output(self._screens[kind], data)
 
-    def _note(self, repeats: Iterable[Repeat]) -> None:
-        for repeat in repeats:
+    def _take_output(self, screen: Screen, data: bytes) -> None:
+        was_full = screen.full_screen
+        if _ERASES_HISTORY in data:
+            self._lines.forget()
+        lines = screen.feed(data)
+        if screen.full_screen != was_full:
+            self._send_news()
+        is_browsing = screen.full_screen and time.monotonic() - self._key_at < _PERSON_DRIVES
+        has_transcript = self._native is not None and self._native.found
+        if is_browsing or has_transcript:
+            return
+        for repeat in self._lines.see(lines):
             if repeat.new_episode and not self._rules.allows(repeat.line, self._command):
-                closed = [replace(case, status="unknown") for case in self._cases[1 - _MAX_CASES :]]
-                self._cases = [*closed, self._case(closed[-1].id + 1 if closed else 1, repeat)]
-                self._send(_warning(self._cases[-1]))
+                self._open_case(repeat)
+
+    def _open_case(self, repeat: Repeat) -> None:
+        case = self._case(next(self._case_ids), repeat)
+        cases = deque((replace(earlier, status="unknown") for earlier in self._cases), maxlen=_MAX_CASES)
+        cases.append(case)
+        self._cases = list(cases)
+        self._send_news(_warning(case))
 
     def _case(self, id: int, repeat: Repeat) -> Case:
         summary, next_check = WORDING["line"]
@@ -107,20 +120,27 @@ class _Analysis:
             self._tick()
 
     def _tick(self, ended: float | None = None) -> None:
-        for case in self._native.poll(ended) if self._native else []:
-            self._send(_warning(case))
+        if self._native:
+            for case in self._native.poll(ended):
+                self._send_news(_warning(case))
+        self._update_status(ended)
+
+    def _update_status(self, ended: float | None) -> None:
         cases = self._cases
-        if (cases or not self._native) and (cases is not self._shown or ended):
+        if self._native and not cases:  # the run is shown by its transcript
+            return
+        if cases is not self._shown or ended:
             show(replace(self._state.snapshot(), cases=cases, updated=time.time(), ended=ended))
             self._shown = cases
 
-    def _send(self, warning: str) -> None:
+    def _send_news(self, warning: str = "") -> None:
         with self._sending, suppress(OSError):
-            self._connection.sendall(tap.encoded(tap.News(warning, self._screens[tap.OUTPUT].full_screen)))
+            news = News(warning, self._screens[protocol.OUTPUT].full_screen)
+            self._connection.sendall(protocol.encode_news(news))
 
 
 def _working_folder() -> Path | None:
-    """None if it has been deleted."""
+    """The working folder, or None if it has been deleted."""
     try:
         return Path.cwd()
     except FileNotFoundError:
@@ -128,6 +148,8 @@ def _working_folder() -> Path | None:
 
 
 def _warning(case: Case) -> str:
-    evidence = case.evidence
-    quotes = (evidence.excerpt,) if case.pattern == "line" else (evidence.command, evidence.excerpt)
-    return "\n".join([f"{case.summary}:", *(f"  {quoted(text)}" for text in quotes if text), f"  {case.next_check}"])
+    quotes = [case.evidence.excerpt]
+    if case.pattern != "line":  # there, the command is the one that the person has just typed
+        quotes.insert(0, case.evidence.command)
+    details = [*(quoted(text) for text in quotes if text), case.next_check]
+    return "\n  ".join([f"{case.summary}:", *details])

@@ -2,11 +2,13 @@
 
 import os
 import signal
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-_STANDARD = (0, 1, 2)
+STDIN, STDOUT, STDERR = 0, 1, 2
+STANDARD_STREAMS = (STDIN, STDOUT, STDERR)
 
 
 class Inherited(NamedTuple):
@@ -16,11 +18,14 @@ class Inherited(NamedTuple):
     extra_descriptors: tuple[int, ...]
 
     def restore(self) -> None:
-        """Undo what Python and the wrapper changed. For the process that is about to become the command."""
+        """Undo what Python and the wrapper changed, in the process that is about to become the command."""
         _restore_locale()
-        for number in (signal.SIGINT, signal.SIGCHLD, signal.SIGPIPE, signal.SIGXFSZ):
-            signal.signal(number, signal.SIG_IGN if number in self.ignored_signals else signal.SIG_DFL)
+        self.restore_handlers([signal.SIGINT, signal.SIGCHLD, signal.SIGPIPE, signal.SIGXFSZ])
         signal.pthread_sigmask(signal.SIG_SETMASK, self.blocked_signals)
+
+    def restore_handlers(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN if number in self.ignored_signals else signal.SIG_DFL)
 
     def with_interrupts(self) -> "Inherited":
         """A script's background job ignores SIGINT, so `-kill` could not stop it."""
@@ -33,8 +38,8 @@ class Inherited(NamedTuple):
         """Close our copies of the command's descriptors, so that their other ends notice when it closes them."""
         for descriptor in self.extra_descriptors:
             os.close(descriptor)
-        if not os.isatty(0):
-            let_go(0)
+        if not os.isatty(STDIN):
+            let_go(STDIN)
 
 
 def take_over() -> Inherited:
@@ -45,7 +50,7 @@ def take_over() -> Inherited:
     inherited = Inherited(
         ignored_signals=frozenset(ignored),
         blocked_signals=frozenset(signal.pthread_sigmask(signal.SIG_BLOCK, [])),
-        closed_streams=frozenset(stream for stream in _STANDARD if not _is_inherited(stream)),
+        closed_streams=frozenset(stream for stream in STANDARD_STREAMS if not _is_inherited(stream)),
         extra_descriptors=_extra_descriptors(),
     )
     # While SIGCHLD is ignored, the system throws a child's exit status away.
@@ -76,7 +81,7 @@ def _extra_descriptors() -> tuple[int, ...]:
         numbers = [int(entry.name) for entry in Path("/dev/fd").iterdir()]
     except OSError:
         return ()
-    return tuple(number for number in numbers if number not in _STANDARD and _is_inherited(number))
+    return tuple(number for number in numbers if number not in STANDARD_STREAMS and _is_inherited(number))
 
 
 def _restore_locale() -> None:

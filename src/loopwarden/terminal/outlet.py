@@ -9,6 +9,9 @@ import stat
 from collections.abc import Callable
 from contextlib import suppress
 
+from loopwarden.terminal import statuses
+from loopwarden.terminal.inherited import STDERR
+
 _STALLED = 1.0  # seconds in which a reader takes nothing
 
 
@@ -17,15 +20,17 @@ class Outlet:
         self.descriptor = descriptor
         self.failure: OSError | None = None  # why output was lost, unless its reader simply left
         mode = os.fstat(descriptor).st_mode
-        is_write_only = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_WRONLY
-        self.is_pipe = stat.S_ISFIFO(mode) and is_write_only  # `select` calls it readable once its reader has left
+        self._access = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE
+        # `select` calls such a pipe readable once its reader has left.
+        self.is_pipe = stat.S_ISFIFO(mode) and self._access == os.O_WRONLY
         self._has_reader = stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
 
     def is_broken(self) -> bool:
         """Whether it is plain, before anything is written, that every write will fail."""
         if self.is_pipe:
-            return bool(select.select([self.descriptor], [], [], 0)[0])
-        if fcntl.fcntl(self.descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY:
+            readable, _, _ = select.select([self.descriptor], [], [], 0)
+            return bool(readable)
+        if self._access == os.O_RDONLY:
             return True
         if self._has_reader or os.isatty(self.descriptor):
             return False  # these can notice even an empty write
@@ -55,9 +60,12 @@ class Outlet:
 
     def status_after(self, status: int) -> int:
         """The command's writes to our pipe succeeded, so its exit status knows nothing of a failure here."""
-        if self.failure is None or status not in (0, 128 + signal.SIGPIPE):
+        has_own_failure = status not in (0, statuses.killed_by(signal.SIGPIPE))
+        if self.failure is None or has_own_failure:
             return status
-        return 128 + signal.SIGXFSZ if self.failure.errno == errno.EFBIG else 1
+        if self.failure.errno == errno.EFBIG:
+            return statuses.killed_by(signal.SIGXFSZ)
+        return statuses.OUTPUT_LOST
 
     def _wait_for_room(self, may_give_up: Callable[[], bool]) -> bool:
         while not select.select([], [self.descriptor], [], _STALLED)[1]:
@@ -69,4 +77,4 @@ class Outlet:
 def tell(text: str) -> None:
     """Write our own words to standard error. If that is closed or full, the command runs all the same."""
     with suppress(OSError):
-        Outlet(2).write(text.encode(errors="replace"))
+        Outlet(STDERR).write(text.encode(errors="replace"))

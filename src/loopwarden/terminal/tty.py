@@ -1,19 +1,20 @@
 """The person's own terminal."""
 
 import os
+import signal
 import termios
 import tty
 from contextlib import suppress
 from typing import Any
 
-from loopwarden.terminal.supervisor import take_terminal
+from loopwarden.terminal.inherited import STDIN, STDOUT
 
 
 class RawTerminal:
     """While the command has a pseudo-terminal, this one only carries bytes."""
 
-    def __init__(self, descriptor: int) -> None:
-        self.descriptor = descriptor
+    def __init__(self) -> None:
+        self.descriptor = STDIN if os.isatty(STDIN) else STDOUT
         self._saved: list[Any] | None = None
 
     @property
@@ -21,7 +22,7 @@ class RawTerminal:
         return self._saved is not None
 
     def make_raw(self) -> None:
-        """Not from the background, where touching the terminal would stop us."""
+        """This does nothing in the background, where touching the terminal would stop us."""
         with suppress(termios.error):
             if not self.is_raw and _is_in_front(self.descriptor):
                 self._saved = termios.tcgetattr(self.descriptor)
@@ -44,7 +45,7 @@ class LentTerminal:
         with suppress(OSError):
             descriptor = os.open("/dev/tty", os.O_RDWR)
             if _is_in_front(descriptor):
-                take_terminal(descriptor, group)
+                give_terminal(descriptor, group)
                 self._descriptor = descriptor
                 return True
             os.close(descriptor)
@@ -52,9 +53,17 @@ class LentTerminal:
 
     def take_back(self) -> None:
         if self._descriptor is not None:
-            take_terminal(self._descriptor, os.getpgrp())
+            give_terminal(self._descriptor, os.getpgrp())
             os.close(self._descriptor)
             self._descriptor = None
+
+
+def give_terminal(terminal: int, group: int) -> None:
+    """Bring the group to the front. Asking for that from the background would stop us with SIGTTOU."""
+    handler = signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+    with suppress(OSError):
+        os.tcsetpgrp(terminal, group)
+    signal.signal(signal.SIGTTOU, handler)
 
 
 def _is_in_front(descriptor: int) -> bool:

@@ -29,6 +29,7 @@ _DOING = re.compile(r"(?:[A-Za-z]+: )?[A-Za-z]{2,20}ing\b")
 _AGENTS_DOING = re.compile(
     rf"(?:[A-Za-z]+: )?(?:{FIRST_PERSON}|(?i:(?:retry|try|read|edit|search|runn?|call|execut)(?:ing)?)\b)"
 )
+_WORD = re.compile(r"[^\W\d]{2,}")
 _TARGET = re.compile(rf"(?<![\w.+-])(?:{FILE})|[`\"]| '|\w: \S")
 
 
@@ -40,9 +41,7 @@ def without_lead(line: str) -> str:
 
 def kind_of(line: str) -> Kind:
     text = without_lead(line).removeprefix("E   ")
-    has_words = len(re.findall(r"[^\W\d]{2,}", text)) >= 2
-    is_exception_with_values = EXCEPTION.match(text) and ": " in text  # such as `AssertionError: 4 != 3`
-    if _FURNITURE.match(text) or PASSED.match(text) or not (has_words or is_exception_with_values):
+    if _is_furniture(text):
         return "furniture"
     if any(pattern.match(text) for pattern in (EXCEPTION, CRASH, TROUBLE, HEADING)):
         return "error"
@@ -57,3 +56,11 @@ def kind_of(line: str) -> Kind:
     if phrases.sounds_right(text) or "(" in text:
         return "furniture"
     return "remark"
+
+
+def _is_furniture(text: str) -> bool:
+    if _FURNITURE.match(text) or PASSED.match(text):
+        return True
+    if EXCEPTION.match(text) and ": " in text:  # values can take the place of words: `AssertionError: 4 != 3`
+        return False
+    return len(_WORD.findall(text)) < 2

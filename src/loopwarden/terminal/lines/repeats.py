@@ -6,10 +6,11 @@ A round is the stretch between two sightings of one line. Rounds count only whil
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from loopwarden.bounded import BoundedDict
 from loopwarden.redact import excerpt
 from loopwarden.terminal.lines.kinds import Kind, kind_of
 from loopwarden.terminal.lines.runs import RepeatedRuns
@@ -32,9 +33,16 @@ class Repeat(NamedTuple):
     new_episode: bool
 
 
+class _Sighting(NamedTuple):
+    """When a line was seen, by the lines so far."""
+
+    distinct: int
+    total: int
+
+
 @dataclass(slots=True)
 class _Line:
-    sightings: list[tuple[int, int]] = field(default_factory=list)  # (distinct lines so far, lines so far)
+    sightings: list[_Sighting]
     kind: Kind | None = None
     subjects: frozenset[str] | None = None  # of its latest round
     times: int = 0  # once it is part of an episode
@@ -45,7 +53,7 @@ class RepeatedLines:
 
     def __init__(self, threshold: int, window: int) -> None:
         self._threshold, self._window = threshold, window
-        self._lines: dict[str, _Line] = {}
+        self._lines: BoundedDict[str, _Line] = BoundedDict(window)
         self._recent: deque[str] = deque(maxlen=_LOOK_BACK)
         self._runs = RepeatedRuns(self._recent, threshold, min(window * _WINDOWS_IN_A_RUN, _LOOK_BACK // 2))
         self._distinct = self._total = 0
@@ -64,32 +72,34 @@ class RepeatedLines:
 
     def forget(self) -> None:
         """The program is about to print its history again. An episode goes on."""
-        self._lines = {key: line for key, line in self._lines.items() if line.times}
+        for key, line in list(self._lines.items()):
+            if not line.times:
+                del self._lines[key]
         self._runs.forget()
 
     def _see_line(self, key: str, text: str) -> Repeat | None:
-        line = self._lines.pop(key, None)
+        line = self._lines.get(key)
         if line is None:
             self._distinct += 1
-            self._lines[key] = _Line([(self._distinct, self._total)])
-            if len(self._lines) > self._window:
-                del self._lines[next(iter(self._lines))]
+            self._lines[key] = _Line([_Sighting(self._distinct, self._total)])
             return None
-        self._lines[key] = line
-        return self._again(key, text, line)
+        self._lines.move_to_end(key)
+        return self._see_again(key, text, line)
 
-    def _again(self, key: str, text: str, line: _Line) -> Repeat | None:
+    def _see_again(self, key: str, text: str, line: _Line) -> Repeat | None:
         if line.times:
-            line.times, self._episode_at = line.times + 1, self._total
-            return Repeat(text, line.times, False)
-        line.kind = line.kind or kind_of(key)
+            line.times += 1
+            self._episode_at = self._total
+            return Repeat(text, line.times, new_episode=False)
+        if line.kind is None:
+            line.kind = kind_of(key)
         if line.kind == "furniture":
             return None
         self._count(line)
         if len(line.sightings) < self._threshold or self._is_excused(line):
             return None
         line.times = len(line.sightings)
-        return self._repeat(text, line.times, since=line.sightings[0][1])
+        return self._repeat(text, line.times, since=line.sightings[0].total)
 
     def _repeat(self, text: str, times: int, since: int) -> Repeat:
         new_episode = since > self._episode_at
@@ -98,23 +108,23 @@ class RepeatedLines:
 
     def _count(self, line: _Line) -> None:
         """Add this sighting, and drop those that progress has made irrelevant."""
-        length = self._total - line.sightings[-1][1]
+        length = self._total - line.sightings[-1].total
         latest_round = [clues_in(key) for key in self._looking_back(0, length)]
         subjects = subjects_of(latest_round)
-        # All is new in a loop's first round too, so that round counts if the next one repeats it.
-        is_first_round = len(line.sightings) == 1
-        if has_succeeded(latest_round) or (not is_first_round and self._has_news_for(line, length)):
+        if has_succeeded(latest_round) or self._has_news_for(line, length):
             line.sightings.clear()
         elif subjects != line.subjects:
             del line.sightings[:-1]
         line.subjects = subjects
-        line.sightings = [seen for seen in line.sightings if self._distinct - seen[0] < self._window]
-        line.sightings.append((self._distinct, self._total))
+        line.sightings = [seen for seen in line.sightings if self._distinct - seen.distinct < self._window]
+        line.sightings.append(_Sighting(self._distinct, self._total))
 
     def _has_news_for(self, line: _Line, length: int) -> bool:
         """Whether the latest round's new lines excuse this one. The less a line says, the less that takes."""
+        if len(line.sightings) == 1:  # all is new in a loop's first round too, so it counts if the next one repeats it
+            return False
         if line.kind == "remark":
-            return self._distinct > line.sightings[-1][0]
+            return self._distinct > line.sightings[-1].distinct
         if line.kind == "stage":
             news = set(self._looking_back(0, length)).difference(self._looking_back(length, 2 * length))
             return any(not clues_in(key).is_narration for key in news)
@@ -122,7 +132,7 @@ class RepeatedLines:
 
     def _is_excused(self, line: _Line) -> bool:
         """The last checks before an alarm, which look further back than the latest round."""
-        length = self._total - line.sightings[0][1]
+        length = self._total - line.sightings[0].total
         if is_one_report(map(clues_in, reversed(self._recent)), length):
             return True
         if len(line.sightings) > 2 or not line.subjects:

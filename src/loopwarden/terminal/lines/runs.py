@@ -3,13 +3,14 @@
 from collections import deque
 from itertools import islice
 
+from loopwarden.bounded import BoundedDict
 from loopwarden.engine.failures.noise import normalise
 from loopwarden.terminal.lines.subjects import clues_in
 
-_MAX_VERDICTS = 50
+_MAX_ENDINGS = 50
 
 # Each line that ends a failed run holds one of these, in small letters.
-_VERDICT_STEMS = (
+_ENDING_STEMS = (
     *("err", "fail", "no tests ran", "*not*", "exit status", ": ***", "build stopped", "elifecycle", " issue"),
     *("conflict", "rejected]", "panic: ", "node.js v"),
 )
@@ -22,19 +23,18 @@ class RepeatedRuns:
         self._recent = recent
         self._threshold = threshold
         self._longest_run = longest_run
-        self._sightings: dict[str, list[int]] = {}
+        self._sightings: BoundedDict[str, deque[int]] = BoundedDict(_MAX_ENDINGS)
 
     def see(self, line: str, number: int) -> list[int]:
         """Returns the numbers of the latest lines, up to the threshold, that ended the same run as this one."""
         if not _may_tell_of_failure(line) or not clues_in(line).ends_a_run:
             return []
-        sightings = self._sightings.pop(line, [])
-        if sightings and not self._is_same_run(number - sightings[-1]):
-            sightings = []
-        self._sightings[line] = [*sightings, number][-self._threshold :]
-        if len(self._sightings) > _MAX_VERDICTS:
-            del self._sightings[next(iter(self._sightings))]
-        return self._sightings[line]
+        sightings = self._sightings.pop(line, None)
+        if sightings is None or not self._is_same_run(number - sightings[-1]):
+            sightings = deque(maxlen=self._threshold)
+        sightings.append(number)
+        self._sightings[line] = sightings
+        return list(sightings)
 
     def forget(self) -> None:
         self._sightings.clear()
@@ -53,4 +53,4 @@ class RepeatedRuns:
 
 def _may_tell_of_failure(line: str) -> bool:
     """A quick look, since every line comes this way."""
-    return any(map(line.lower().__contains__, _VERDICT_STEMS))
+    return any(map(line.lower().__contains__, _ENDING_STEMS))

@@ -58,13 +58,17 @@ class Clues(NamedTuple):
     says_checks_passed: bool = False
     says_build_passed: bool = False
 
+    @property
+    def separates_runs(self) -> bool:
+        return self.ends_a_run or self.starts_a_try
+
 
 @lru_cache(maxsize=1024)
 def clues_in(line: str) -> Clues:
     """The clues in a line whose times have been replaced with ∅."""
     line = line[:_MAX_READ]
     text = without_lead(line)
-    timed = text.replace("∅", "0s")  # tools' verdicts are known by their durations too
+    timed = text.replace("∅", "0s")  # tools' summaries are known by their durations too
     if PASSED.match(timed):
         is_build = bool(_BUILD.search(text))
         return Clues(says_checks_passed=not is_build, says_build_passed=is_build)
@@ -109,7 +113,7 @@ def has_succeeded(latest_first: list[Clues]) -> bool:
     is_about_a_test = latest_first[0].test is not None  # which has to be built in order to fail
     if not is_about_a_test and any(clues.says_build_passed for clues in latest_first):
         return True
-    is_one_run = not any(clues.ends_a_run or clues.starts_a_try for clues in latest_first)
+    is_one_run = not any(clues.separates_runs for clues in latest_first)
     return is_one_run and any(clues.ends_a_test for clues in latest_first)
 
 
@@ -118,7 +122,7 @@ def is_one_report(latest_first: Iterable[Clues], length: int) -> bool:
     for age, clues in enumerate(latest_first):
         if clues.opens_a_report:
             return age >= length
-        if clues.ends_a_run or clues.starts_a_try:
+        if clues.separates_runs:
             return False
     return False
 
@@ -135,8 +139,8 @@ def _test_in(line: str) -> str | None:
 
 
 def _ends_a_run(text: str) -> bool:
-    is_verdict = FAILED.match(text) and not _DIAGNOSTIC.match(text)
-    return bool(is_verdict or _LAST_WORDS.search(text))
+    is_summary = FAILED.match(text) and not _DIAGNOSTIC.match(text)
+    return bool(is_summary or _LAST_WORDS.search(text))
 
 
 def _names_in(text: str) -> list[re.Match[str]]:
