@@ -43,35 +43,40 @@ class SharedFile(NamedTuple):
         return scan_file(Candidate(self.absolute, self.named))
 
 
-Place = tuple[int, list[tuple[bool, str]]]  # sorts into the order of a local scan
-Item = tuple[Place, SharedFile | RemoteObject | Problem]
+# This sorts into the order of a local scan: the number of the file or URL, then (is a folder, name) along the path.
+SortKey = tuple[int, list[tuple[bool, str]]]
+Item = tuple[SortKey, SharedFile | RemoteObject | Problem]
 Batch = list[Item]
-Placed = tuple[Place, Findings]
+Keyed = tuple[SortKey, Findings]
 
 
 def batched(items: Iterable[Item]) -> Iterator[Batch]:
     batch: Batch = []
     total = 0
-    for place, file in items:
+    for sort_key, file in items:
         size = 0 if isinstance(file, Problem) else file.size
-        if batch and (len(batch) == _MOST_FILES or total + size > _MOST_BYTES):
+        has_no_room = len(batch) == _MOST_FILES or total + size > _MOST_BYTES
+        if batch and has_no_room:
             yield batch
             batch, total = [], 0
-        batch.append((place, file))
+        batch.append((sort_key, file))
         total += size
     if batch:
         yield batch
 
 
-def scan_batch(batch: Batch, rules: Rules) -> list[Placed]:
-    return [(place, _scan(file, rules)) for place, file in batch]
+def scan_batch(batch: Batch, rules: Rules) -> list[Keyed]:
+    return [(sort_key, _scan(file, rules)) for sort_key, file in batch]
 
 
-def failed(batch: Batch, message: str) -> list[Placed]:
-    return [
-        (place, Findings(errors=[file if isinstance(file, Problem) else Problem(file.path, message)]))
-        for place, file in batch
-    ]
+def failed(batch: Batch, message: str) -> list[Keyed]:
+    return [(sort_key, Findings(errors=[_problem_with(file, message)])) for sort_key, file in batch]
+
+
+def _problem_with(file: SharedFile | RemoteObject | Problem, message: str) -> Problem:
+    if isinstance(file, Problem):
+        return file
+    return Problem(file.path, message)
 
 
 def _scan(file: SharedFile | RemoteObject | Problem, rules: Rules) -> Findings:

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from loopwarden.engine.rules import Rules
-from loopwarden.fleet.batches import Batch, Placed, failed
+from loopwarden.fleet.batches import Batch, Keyed, failed
 from loopwarden.fleet.stores import INSTALL_EXTRA
 from loopwarden.fleet.urls import cause, shown, without_login
 from loopwarden.scan.results import Problem
@@ -18,6 +18,7 @@ from loopwarden.scan.results import Problem
 _SECONDS_TO_CONNECT = 5
 _SECONDS_FOR_A_WORKER = 10  # long enough for one to be restarted
 _SECONDS_BETWEEN_COUNTS = 1
+_SECONDS_BETWEEN_COUNTS_OF_NONE = 0.2
 _TASKS_FOR_A_THREAD = 3  # enough that none waits for the client, and a bound on the client's memory
 
 
@@ -36,8 +37,8 @@ class Cluster:
         self._unfit: dict[str, str] = {}  # the reason by worker
         self._counted = 0.0
 
-    def scan(self, batches: Iterator[Batch]) -> Iterator[Placed]:
-        """Findings as they come. After a ClusterError, `unfinished` has what was taken but not done."""
+    def scan(self, batches: Iterator[Batch]) -> Iterator[Keyed]:
+        """Yields findings as they come. After a ClusterError, `unfinished` has what was taken but not done."""
         try:
             self._connect()
             while True:
@@ -45,12 +46,7 @@ class Cluster:
                 self._submit(batches)
                 if not self._running:
                     return
-                with suppress(TimeoutError, self._dask.client.CancelledError):
-                    self._dask.wait(list(self._running), _SECONDS_BETWEEN_COUNTS, "FIRST_COMPLETED")
-                for task in [task for task in self._running if task.done()]:
-                    placed = self._outcome(task)
-                    del self._running[task]
-                    yield from placed
+                yield from self._collect()
         except ClusterError:
             raise
         except Exception as error:
@@ -88,7 +84,8 @@ class Cluster:
             return
         while True:
             present: dict[str, int] = self._client.nthreads()
-            self._examine([worker for worker in present if worker not in self._fit and worker not in self._unfit])
+            examined = self._fit.keys() | self._unfit.keys()
+            self._examine([worker for worker in present if worker not in examined])
             gone = self._fit.keys() - present.keys()
             self._fit = {worker: threads for worker, threads in present.items() if worker in self._fit}
             if gone and self._unfit:  # tasks that are bound to the lost workers would never run
@@ -99,7 +96,7 @@ class Cluster:
                 raise ClusterError("no worker of the cluster can run loopwarden")
             if time.monotonic() - began > _SECONDS_FOR_A_WORKER:
                 raise ClusterError(f"the cluster has had no worker for {_SECONDS_FOR_A_WORKER} seconds")
-            time.sleep(0.2)
+            time.sleep(_SECONDS_BETWEEN_COUNTS_OF_NONE)
         self._counted = time.monotonic()
 
     def _examine(self, workers: list[str]) -> None:
@@ -123,17 +120,27 @@ class Cluster:
     def _submit(self, batches: Iterator[Batch]) -> None:
         room = max(_TASKS_FOR_A_THREAD * sum(self._fit.values()) - len(self._running), 0)
         self._waiting += islice(batches, max(room - len(self._waiting), 0))
+        allowed_workers = list(self._fit) if self._unfit else None  # with None, one that joins later can help at once
         for _ in range(min(room, len(self._waiting))):
             work = pickle.dumps((self._waiting[0], self._rules))
-            task = self._client.submit(_task(), work, pure=False, workers=list(self._fit) if self._unfit else None)
+            task = self._client.submit(_task(), work, pure=False, workers=allowed_workers)
             self._running[task] = self._waiting.pop(0)
 
-    def _outcome(self, task: Any) -> list[Placed]:
+    def _collect(self) -> Iterator[Keyed]:
+        with suppress(TimeoutError, self._dask.client.CancelledError):
+            self._dask.wait(list(self._running), _SECONDS_BETWEEN_COUNTS, "FIRST_COMPLETED")
+        done = [task for task in self._running if task.done()]
+        for task in done:
+            keyed = self._outcome(task)
+            del self._running[task]
+            yield from keyed
+
+    def _outcome(self, task: Any) -> list[Keyed]:
         batch = self._running[task]
         if task.cancelled():
             raise ClusterError("the scheduler was lost, or cancelled the scan")
         try:
-            placed: list[Placed] = pickle.loads(task.result(timeout=_SECONDS_FOR_A_WORKER))
+            keyed: list[Keyed] = pickle.loads(task.result(timeout=_SECONDS_FOR_A_WORKER))
         except self._dask.KilledWorker:
             if len(batch) == 1:
                 return failed(batch, "each worker that read it died")
@@ -142,11 +149,12 @@ class Cluster:
             self._waiting.append(batch)
         except ImportError as error:  # a worker joined since the last count
             self._counted = 0
-            if not self._client.nthreads().keys() - self._fit.keys():
+            newcomers = self._client.nthreads().keys() - self._fit.keys()
+            if not newcomers:
                 return failed(batch, f"a worker cannot import loopwarden ({cause(error, '')})")
             self._waiting.append(batch)
         else:
-            return placed
+            return keyed
         return []
 
 

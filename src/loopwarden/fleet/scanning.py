@@ -1,27 +1,29 @@
 """A scan of URLs, or on a cluster: what there is to read, and who reads it."""
 
-import multiprocessing
-import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 
 from loopwarden.engine.rules import Rules
-from loopwarden.fleet.batches import Batch, Item, Place, Placed, SharedFile, batched, scan_batch
+from loopwarden.fleet.batches import Batch, Item, Keyed, SharedFile, SortKey, batched, scan_batch
 from loopwarden.fleet.cluster import Cluster, ClusterError
-from loopwarden.fleet.remote import objects
+from loopwarden.fleet.remote import RemoteObject, objects
 from loopwarden.fleet.urls import shown
+from loopwarden.scan.pool import Pool, usable_cores
 from loopwarden.scan.results import Findings, Problem
 from loopwarden.transcripts.discovery import Candidate
 
-_FIRST: Place = (-1, [])
+_FIRST: SortKey = (-1, [])
 _BATCHES_WORTH_A_POOL = 4  # each process takes a second to import a store's library
 
 
 class Fleet:
-    """`warn` hears at once when this machine takes over from the cluster, since the rest may take long."""
+    """Scans on the cluster at `address`, or on this machine if there is none.
+
+    `warn` hears at once when this machine takes over from the cluster, since the rest may take long.
+    """
 
     def __init__(self, rules: Rules, jobs: int | None, address: str | None, warn: Callable[[str], None]) -> None:
         self._rules, self._jobs, self._address, self._warn = rules, jobs, address, warn
@@ -29,16 +31,18 @@ class Fleet:
     def scan(
         self, files: Sequence[Candidate], urls: Sequence[str], since: float | None, ordered: bool
     ) -> Iterator[Findings]:
-        """In the order of a local scan, which means holding them all, or else as they come."""
+        """The findings in the order of a local scan, which means holding them all, or else as they come."""
         pipes = [(number, file) for number, file in enumerate(files) if _only_here(file.path)]
         ours: Batch = [((number, []), SharedFile.of(file)) for number, file in pipes]
         batches = batched(_items(files, list(dict.fromkeys(urls)), since))
         rest = self._here(batches) if self._address is None else self._on_cluster(self._address, batches)
-        placed = chain(scan_batch(ours, self._rules), rest)
-        for _, findings in sorted(placed, key=itemgetter(0)) if ordered else placed:
+        keyed: Iterable[Keyed] = chain(scan_batch(ours, self._rules), rest)
+        if ordered:
+            keyed = sorted(keyed, key=itemgetter(0))
+        for _, findings in keyed:
             yield findings
 
-    def _on_cluster(self, address: str, batches: Iterator[Batch]) -> Iterator[Placed]:
+    def _on_cluster(self, address: str, batches: Iterator[Batch]) -> Iterator[Keyed]:
         cluster = Cluster(address, self._rules)
         try:
             yield from cluster.scan(batches)
@@ -48,28 +52,18 @@ class Fleet:
         yield _FIRST, Findings(errors=cluster.unused_workers())
         yield from self._here(chain(cluster.unfinished(), batches))
 
-    def _here(self, batches: Iterator[Batch]) -> Iterator[Placed]:
-        processes = self._jobs or os.cpu_count() or 1
+    def _here(self, batches: Iterator[Batch]) -> Iterator[Keyed]:
+        processes = self._jobs or usable_cores()
         first = list(islice(batches, _BATCHES_WORTH_A_POOL))
         batches = chain(first, batches)
         if processes == 1 or len(first) < _BATCHES_WORTH_A_POOL:
             for batch in batches:
                 yield from scan_batch(batch, self._rules)
             return
-        context = multiprocessing.get_context("spawn")  # fsspec's and Dask's threads would not survive a fork
-        pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-        running: set[Future[list[Placed]]] = set()
-        try:
-            while True:
-                more = islice(batches, 2 * processes - len(running))
-                running.update(pool.submit(scan_batch, batch, self._rules) for batch in more)
-                if not running:
-                    return
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                for task in done:
-                    yield from task.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        # fsspec's and Dask's threads would not survive a fork.
+        with closing(Pool(processes, spawn=True)) as pool:
+            for keyed in pool.as_completed(partial(scan_batch, rules=self._rules), batches):
+                yield from keyed
 
 
 def _items(files: Sequence[Candidate], urls: Sequence[str], since: float | None) -> Iterator[Item]:
@@ -78,9 +72,14 @@ def _items(files: Sequence[Candidate], urls: Sequence[str], since: float | None)
             yield (number, []), SharedFile.of(file)
     for number, url in enumerate(urls, len(files)):
         for found in objects(url, urls, since):
-            *folders, name = ("" if isinstance(found, Problem) else found.key).split("/")
-            # A store lists in its own order. On disk, a folder's files come before its subfolders.
-            yield (number, [*((True, folder) for folder in folders), (False, name)]), found
+            yield (number, _order_on_disk(found)), found
+
+
+def _order_on_disk(found: RemoteObject | Problem) -> list[tuple[bool, str]]:
+    """A store lists in its own order. On disk, a folder's files come before its subfolders."""
+    path = "" if isinstance(found, Problem) else found.key
+    *folders, name = path.split("/")
+    return [*((True, folder) for folder in folders), (False, name)]
 
 
 def _only_here(path: str) -> bool:

@@ -1,5 +1,6 @@
 """Open and list what an fsspec URL names."""
 
+import math
 from collections.abc import Iterator
 from datetime import datetime
 from importlib import import_module
@@ -29,9 +30,11 @@ class Store:
         self.root: str = root.rstrip("/")
 
     def entry(self, key: str) -> Entry | None:
-        """None for a folder."""
+        """The object with this key, or None for a folder."""
         details = self._files.info(key)
-        return None if details["type"] == "directory" else _entry(key, details)
+        if details["type"] == "directory":
+            return None
+        return _entry(key, details)
 
     def beneath(self, folder: str) -> Iterator[Entry]:
         """Every object at any depth, in the store's own order."""
@@ -71,13 +74,22 @@ def why_unreadable(error: Exception, url: str) -> str:
         return f"access denied ({cause(error, url)})"
     if isinstance(error, FileNotFoundError):
         # Over HTTP, fsspec calls every failure "not found" and keeps the true one as the cause.
-        detail = f" ({cause(error.__cause__, url)})" if error.__cause__ and url.startswith("http") else ""
-        return f"no such object or folder{detail}"
+        if error.__cause__ and url.startswith("http"):
+            return f"no such object or folder ({cause(error.__cause__, url)})"
+        return "no such object or folder"
     return cause(error, url)
 
 
 def _entry(key: str, details: dict[str, Any]) -> Entry:
-    written = next(filter(None, map(details.get, ("LastModified", "last_modified", "mtime"))), None)
+    return Entry(key, details.get("size") or 0, _last_written(details))
+
+
+def _last_written(details: dict[str, Any]) -> float:
+    """Each kind of store has its own name and type for the time."""
+    times = (details.get(name) for name in ("LastModified", "last_modified", "mtime"))
+    written = next(filter(None, times), None)
     if isinstance(written, datetime):
-        written = written.timestamp()
-    return Entry(key, details.get("size") or 0, written if isinstance(written, int | float) else float("inf"))
+        return written.timestamp()
+    if isinstance(written, int | float):
+        return written
+    return math.inf

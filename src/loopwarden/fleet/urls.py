@@ -10,6 +10,7 @@ _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
 _LOGIN = re.compile(r"(?<=://)(?:[^/:@\[]*:(?!\d+/|:)[^@]*@(?:[^/]*@)?|[^/]*@)")
 _QUERY = re.compile(r"\?(?:(?!::)\S)*")
 _SHORTEST_SECRET = 4  # masking anything shorter would shred the message
+_MAX_CAUSE = 300  # characters
 
 
 def is_url(location: str) -> bool:
@@ -17,7 +18,7 @@ def is_url(location: str) -> bool:
 
 
 def shown(url: str) -> str:
-    """Without the login, and without the query, which may be a signature."""
+    """The URL without the login, and without the query, which may be a signature."""
     return _QUERY.sub("", without_login(url))
 
 
@@ -35,11 +36,21 @@ def login(url: str) -> tuple[str, str] | None:
 
 def cause(error: BaseException, url: str) -> str:
     """A library's complaint as one line. It may quote the URL whole, in pieces or encoded anew."""
-    secrets = [part for found in _LOGIN.findall(url) for part in found.removesuffix("@").split(":", 1)]
-    secrets += [pair.split("=", 1)[-1] for found in _QUERY.findall(url) for pair in found[1:].split("&")]
-    secrets += [piece for secret in secrets for piece in (unquote(secret), *re.split("[/@]", unquote(secret)))]
     text = re.sub(r"\S*://\S*", lambda found: shown(found[0]), str(error))
-    for secret in sorted(secrets, key=len, reverse=True):
+    for secret in sorted(_secrets_in(url), key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, MASK)
-    return excerpt(text, 300) or type(error).__name__
+    return excerpt(text, _MAX_CAUSE) or type(error).__name__
+
+
+def _secrets_in(url: str) -> list[str]:
+    """The user, the password and the query's values: as they are written, decoded, and in pieces."""
+    written: list[str] = []
+    for user_and_password in _LOGIN.findall(url):
+        written += user_and_password.removesuffix("@").split(":", 1)
+    for query in _QUERY.findall(url):
+        written += [pair.split("=", 1)[-1] for pair in query.removeprefix("?").split("&")]
+    secrets = list(written)
+    for decoded in map(unquote, written):
+        secrets += [decoded, *re.split("[/@]", decoded)]
+    return secrets
