@@ -160,8 +160,8 @@ def test_real_changes_are_edits(command, edited):
     ],
 )
 def test_git_commands_that_only_look(words):
-    purpose = command_of(f"git {words}")
-    assert (purpose.role, purpose.written, purpose.moves_revision) == ("read", (), False)
+    found = command_of(f"git {words}")
+    assert (found.role, found.written, found.moves_revision) == ("read", (), False)
 
 
 @pytest.mark.parametrize("words", ["stash", "stash pop", "stash -m list", "bisect good", "checkout -b fix main"])

@@ -1,12 +1,13 @@
-"""The answer to both questions for one result."""
+"""Whether a result is a failure, and which failure it is."""
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 
 from loopwarden.digests import digest
 from loopwarden.engine.failures.facts import facts_in
-from loopwarden.engine.failures.families import EXCEPTION
+from loopwarden.engine.failures.families import is_exception
 from loopwarden.engine.failures.noise import lines_of, normalise
 from loopwarden.engine.failures.outcome import Outcome, outcome_of
 from loopwarden.engine.failures.pytest_report import pytest_facts
@@ -39,39 +40,57 @@ class Assessment(Struct, frozen=True):
 
     @property
     def tally(self) -> int:
-        """Failing tests or errors, or 0 where the output does not count them."""
+        """The number of failing tests or errors, or 0 where the output does not count them."""
         return sum(int(found[1]) for found in map(_COUNT.fullmatch, self.facts) if found)
 
 
 def assess(command: str | None, output: str | bytes | None, exit_code: int | None = None) -> Assessment:
-    """Judge one shell command's result. Never raises; of a huge output it reads the two ends."""
-    text = output.decode("utf-8", "replace") if isinstance(output, bytes) else str(output or "")
-    code = exit_code if isinstance(exit_code, int) else None
-    return assess_lines(str(command or ""), lines_of(text), code)
+    """Assess one shell command's result. Never raises; of a huge output it reads the two ends."""
+    if isinstance(output, bytes):
+        output = output.decode("utf-8", "replace")
+    if not isinstance(exit_code, int):
+        exit_code = None
+    # Callers outside the package may pass anything.
+    return assess_lines(str(command or ""), lines_of(str(output or "")), exit_code)
 
 
 def assess_lines(command: str, lines: list[str], exit_code: int | None) -> Assessment:
-    outcome, reason = outcome_of(command_of(command if command.strip() else "unknown"), lines, exit_code)
-    return failure(lines, exit_code, reason) if outcome == "failed" else Assessment(outcome, reason=reason)
+    if not command.strip():
+        command = "unknown"  # which counts as running a program
+    outcome, reason = outcome_of(command_of(command), lines, exit_code)
+    if outcome == "failed":
+        return failure(lines, exit_code, reason)
+    return Assessment(outcome, reason=reason)
 
 
 def failure(lines: list[str], exit_code: int | None, reason: str) -> Assessment:
     """The assessment of a result that is known to have failed."""
     facts = pytest_facts(lines) or facts_in(lines)
-    if all(map(_COUNT.fullmatch, facts)):
-        facts += [normalise(line) for line in lines if line][-_LAST_LINES:] if not facts else []
-        facts += [f"exit status {exit_code}"] if exit_code and len(facts) < 2 else []
-    return Assessment("failed", digest(str(RULES_VERSION), *sorted(facts)), reason, tuple(facts), _headline(facts))
+    only_counts = all(map(_COUNT.fullmatch, facts))
+    if not facts:
+        printed = [line for line in lines if line]
+        facts = [normalise(line) for line in printed[-_LAST_LINES:]]
+    says_little = only_counts and len(facts) <= 1
+    if says_little and exit_code:
+        facts.append(f"exit status {exit_code}")
+    fingerprint = digest(str(RULES_VERSION), *sorted(facts))
+    return Assessment("failed", fingerprint, reason, tuple(facts), _headline(facts))
 
 
 def _headline(facts: list[str]) -> str:
-    # A line that ends in a colon only announces the next.
-    facts = [
-        f"{fact} {after}" if fact.endswith(":") else fact for fact, after in zip(facts, [*facts[1:], ""], strict=False)
-    ]
-    if raised := [fact for fact in facts if EXCEPTION.match(fact) and not fact.startswith("error")]:
+    if not facts:
+        return ""
+    statements = [_completed(fact, following) for fact, following in pairwise([*facts, ""])]
+    if raised := list(filter(is_exception, statements)):
         return raised[-1]  # of a chain, the one that ended the program
     for pattern in _HEADLINES:
-        if found := next(filter(pattern.search, facts), None):
+        if found := next(filter(pattern.search, statements), None):
             return found
-    return facts[0] if facts else ""
+    return statements[0]
+
+
+def _completed(fact: str, following: str) -> str:
+    """A line that ends in a colon only announces the next."""
+    if fact.endswith(":"):
+        return f"{fact} {following}"
+    return fact

@@ -1,94 +1,35 @@
-"""Pick out what failed from a tool's output: test names, errors, values, files and counts.
-
-The rules go by the shape of a line, not by the tool, so they also serve for tools that have no row in the table.
-"""
+"""Pick out what failed from a tool's output: test names, errors, values, files and counts."""
 
 import re
+from itertools import pairwise
 
-from loopwarden.engine.failures.families import CRASH, EXCEPTION, FAILED, HEADING, PASSED, TROUBLE
+from loopwarden.engine.failures import shapes
+from loopwarden.engine.failures.families import CRASH, EXCEPTION, FAILED, HEADING, PASSED, TROUBLE, is_exception
 from loopwarden.engine.failures.noise import normalise
 
 _DETAIL_LINES = 40  # how far a report may run on after its first line
+_MAX_SUMMARY = 200  # characters
+_BEYOND_ANY_INDENT = 200  # so that, below a test's heading, indenting alone does not make a line a detail
 
-_LOG_PREFIX = re.compile(
-    r"[\[(]?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,]{0,10}Z?[\])]? +(?:\[\d+\] +)?|#\d+ [\d.]+ |\[\d+%\] "
-)
-_ERROR_WORDS = re.compile(
-    r"(?<![\w/.-])(?:errors?|fail(?:ed|ure|s)?|fatal|panic(?:ked)?|exception|cannot|can't|couldn't|could not"
-    r"|unable to|not found"
-    r"|no such|denied|refused|rejected|invalid|undefined|unexpected|unknown|unrecognized|missing|timed out|conflict"
-    r"|abort(?:ed)?|no \w{1,20} '[^']{1,80}' found"
-    r"|does not exist|not allowed|not permitted|mismatch|died|unbound|forbidden|unauthorized)(?![\w/-]|\.\w)",
-    re.IGNORECASE,
-)
-_COMPARISON = re.compile(
-    r"\b(?:assert(?!ions)\w{0,20}|expect(?:ed)?|received|actual|got|want(?:ed)?|but was|should (?:be|equal))\b"
-    r"|\b(?:left|right):| [!=]==? ",
-    re.IGNORECASE,
-)
-_VALUE = re.compile(
-    r"# [^\d]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|but)\b|[-+](?![-+]{2})|\S.{0,200} !==? ",
-    re.IGNORECASE,
-)
-_DIAGNOSTIC = re.compile(r"(?:\[ERROR\] )?[^\s:]{1,300}\.\w{1,6}(?::\d+(?::\d+)?(?::| -) |\(\d+,\d+\): |:\[\d+,\d+\] )")
-_POSITION = re.compile(r"\d+:\d+ +|\^-+\^? ")
-_FILE_HEADING = re.compile(r"(?:In )?(?:\.{0,2}/|[A-Z]:\\)?[\w@.\\/-]{1,300}\.[A-Za-z]\w{0,5}(?: line \d+:)?$")
-_WARNING = re.compile(
-    r"(?:[^\s:]{1,300}(?::\d+){0,2}(?::| -) |\d+:\d+ +|npm |\[|PHP |\(node:\d+\) )?"
-    r"(?:\w{0,30}warn(?:ing)?|note|hint|help|notice|info|debug|deprecated)\b",
-    re.IGNORECASE,
-)
-_PASSING = re.compile(
-    r"[✓✔√] |ok \d|PASS\b|--- (?:PASS|SKIP)|.{0,300}(?:\.\.\. ?ok| PASSED\b.{0,20}| Passed +[\d.]+ sec)$"
-)
-_PROGRESS = re.compile(
-    r"[.FEsxS]{1,200}(?: +\[ *\d+%\]| +\d+ / \d+.{0,10})?$|[\W_]+$|[-=_⎯]{4,}.{0,200}[-=_⎯]$|Start +\d+:|=== PAUSE"
-    r"|# Subtest"
-)
-# A running tally, in the order that chance gave. The reports further down name the same tests.
-_TALLY = re.compile(r".{0,400}(?: \.\.\. ?(?:FAIL(?:ED)?|ERROR)|\(FAILED - \d+\))$")
-_SECTION = re.compile(r"(?:[Ff]ailures|Failed examples|Errors|Results):$")
-_CODE_FRAME = re.compile(r"[>❯]? {0,6}\d{0,6} {0,2}[|│](?: |$)|\d{1,6}:? {2,}\S|Failure/Error:")
-_POINTER = re.compile(r"[\^~]+$|\^-+\^? ")
-_FRAME = re.compile(
-    r'File "(?P<python>[^"]{1,400})", line \d+(?:, in (?P<python_function>\S+))?'
-    r"|(?:at |❯ |--> |from |#\d+ |# |\d+: )(?P<other>.{0,400}?"
-    r"(?:\.\w{1,6}[:(]\d+|node:|Native Method|<anonymous>|\{main\}).{0,100})"
-    r"|(?P<go>[\w./*()-]{3,200})\((?:0x[\w?, {}.]*|\.\.\.|\{0x.*)?\)$|/\S{1,300}:\d+(?: \+0x\w+)?$"
-)
-_LIBRARY = re.compile(
-    r"site-packages|node_modules|node:|/lib/python|<frozen|/rustc/|/gems/"
-    r"|^(?:org\.junit|java\.|jdk\.|testing\.|runtime\.|panic)"
-)
-_CHATTER = re.compile(
-    r"(?:stdout|stderr) \||console\.\w+$|Traceback \(most|During handling|The above exception|Stack trace"
-    r"|(?:duration_ms|location|stack):|test at "
-    r"|npm (?:error|ERR!) A complete log|.{0,80}(?:all warnings being treated|waiting for unfinished)"
-    r"|(?:cc|gcc|g\+\+|clang) -"
-    r"|.{0,40}\b[Nn]o (?:errors|failures)\b|% Total|stack backtrace|\d+: \w+::|Failed tests?: +\d|\d+\.\.\d+$"
-)
-_FAILURE_COUNT = re.compile(
-    r"\b([1-9]\d{0,6}) (?:tests? |previous )?(fail|error)|\b(fail|error)\w{0,4}[:=]? ?([1-9]\d{0,6})\b", re.IGNORECASE
-)
-_OTHER_COUNT = re.compile(
-    r"\b\d+%? (?:tests?|pass|total|warning|problem|examples?|runs|assertions|skip|source file)"
-    r"|\b(?:tests(?: run)?|passed|total): +\d|\d+/\d+ (?:sub)?tests",
-    re.IGNORECASE,
-)
+_REPORT_STARTS = (EXCEPTION, shapes.DIAGNOSTIC, FAILED, CRASH, TROUBLE)
+_SAY_NOTHING = (shapes.PASSING, PASSED, shapes.CHATTER)
+_END_OF_TEST_NAME = re.compile(r" ?\(?<duration>\)?$|:$")
 
 
 def facts_in(lines: list[str]) -> list[str]:
     """The facts, in order of appearance, each once."""
     reader = _Reader()
-    texts = [line.strip() for line in lines]
-    for index, line in enumerate(lines):
-        quoted_source = index + 1 < len(lines) and _POINTER.match(texts[index + 1])
-        if texts[index] and not quoted_source:
-            reader.add(texts[index], len(line) - len(line.lstrip()))
+    for line, following in pairwise([*lines, ""]):
+        text = line.strip()
+        is_quoted_source = shapes.POINTER.match(following.strip())
+        if text and not is_quoted_source:
+            reader.add(text, indent=len(line) - len(line.lstrip()))
     return list(reader.facts or reader.tally)
 
 
 class _Reader:
+    """A report is a line that tells of an error, and the details below it. A heading names its test or file."""
+
     def __init__(self) -> None:
         self.facts: dict[str, None] = {}
         self.tally: dict[str, None] = {}
@@ -96,107 +37,164 @@ class _Reader:
         self._report_indent = 0
         self._details_left = 0
         self._muted_below: int | None = None  # lines indented further belong to a warning or a frame
-        self._python_place = ""
-        self._wants_place = False
-        self._takes_next = False
+        self._python_frame = ""  # the latest one in the project, until its traceback ends
+        self._wants_frame = False
+        self._next_is_message = False
 
     def add(self, text: str, indent: int) -> None:
-        if self._muted_below is not None and indent > self._muted_below and not _DIAGNOSTIC.match(text):
+        if self._is_muted(text, indent):
             return
         self._muted_below = None
-        if prefix := _LOG_PREFIX.match(text):
+        if prefix := shapes.LOG_PREFIX.match(text):
             text = text[prefix.end() :]
-        takes_this, self._takes_next = self._takes_next, False
+        is_message, self._next_is_message = self._next_is_message, False
         if heading := HEADING.match(text):
             self._begin_test(heading[heading.lastindex or 0], text, indent)
-        elif _TALLY.match(text):
+        elif shapes.TALLY.match(text):
             self.tally[normalise(text)] = None
-        elif _SECTION.match(text):
-            self._heading, self._details_left = "", 0
-        elif _CODE_FRAME.match(text):
-            self._details_left = 0 if text[0] != "F" else self._details_left
-        elif not _DIAGNOSTIC.match(text) and (frame := _FRAME.match(text)):
-            self._frame(frame, indent)
-        elif _PASSING.match(text) or PASSED.match(text) or _CHATTER.match(text):
-            self._details_left = 0 if not text.startswith(("duration_ms", "location")) else self._details_left
-        elif _WARNING.match(text):
-            self._muted_below = indent
-            self._details_left, self._wants_place = 0, False
-        elif _PROGRESS.match(text) and not text.startswith("^-"):
+        elif shapes.SECTION.match(text):
+            self._end_section()
+        elif shapes.CODE_FRAME.match(text):
+            if not text.startswith("Failure/Error:"):  # RSpec gives the values below that
+                self._end_report()
+        elif frame := _stack_frame(text):
+            self._take_frame(frame, indent)
+        elif _matches_any(_SAY_NOTHING, text):
+            if not text.startswith(("duration_ms", "location")):  # node:test has these inside a report
+                self._end_report()
+        elif shapes.WARNING.match(text):
+            self._begin_warning(indent)
+        elif _is_progress(text):
             pass
-        elif _FILE_HEADING.match(text) and not self._in_report(indent):
+        elif shapes.FILE_HEADING.match(text) and not self._is_in_report(indent):
             self._heading = normalise(text)
-        elif self._is_summary(text):
-            self._count(text)
+        elif _is_summary(text):
+            self._take_counts(text)
         elif self._starts_report(text, indent):
             self._begin_report(text, indent)
-        elif takes_this or self._in_report(indent) or (self._details_left and _VALUE.match(text)):
+        elif is_message or self._is_detail(text, indent):
             self._details_left -= 1
-            self._keep(text, holds_values=bool(_VALUE.match(text) or _COMPARISON.search(text)))
+            self._keep(text, holds_values=_holds_values(text))
 
-    def _in_report(self, indent: int) -> bool:
+    def _is_muted(self, text: str, indent: int) -> bool:
+        if self._muted_below is None:
+            return False
+        return indent > self._muted_below and not shapes.DIAGNOSTIC.match(text)
+
+    def _is_in_report(self, indent: int) -> bool:
         return self._details_left > 0 and indent > self._report_indent
 
-    def _begin_test(self, name: str, text: str, indent: int) -> None:
-        self._heading = re.sub(r" ?\(?<duration>\)?$|:$", "", normalise(name))
-        self._details_left = 0
-        if not text.startswith("==="):  # Go names a test there before it knows the outcome
-            self.facts[self._heading] = None
-            self._details_left, self._report_indent = _DETAIL_LINES, indent + 200
-
-    def _frame(self, frame: re.Match[str], indent: int) -> None:
-        """Keep the innermost place in the project: Python prints it last, the others first."""
-        self._details_left = 0
-        place = frame["python"] or frame["other"] or frame["go"]
-        if frame["python"]:
-            self._muted_below = indent
-        if not place or _LIBRARY.search(place):
-            return
-        if frame["python"]:
-            self._python_place = f"{place.rpartition('/')[2]} {frame['python_function'] or ''}"
-        elif self._wants_place:
-            self._wants_place = False
-            self._keep(f"at {place}")
-
-    def _is_summary(self, text: str) -> bool:
-        if len(text) > 200 or _DIAGNOSTIC.match(text) or (EXCEPTION.match(text) and not text.startswith("error")):
+    def _is_detail(self, text: str, indent: int) -> bool:
+        if not self._details_left:
             return False
-        counted = _OTHER_COUNT.search(text) or (
-            _FAILURE_COUNT.search(text) and FAILED.match(text) and "make" not in text
-        )
-        return bool(counted and (FAILED.match(text) or _ERROR_WORDS.search(text)))
-
-    def _count(self, text: str) -> None:
-        self._heading, self._details_left = "", 0
-        for before, noun, other_noun, after in _FAILURE_COUNT.findall(text):
-            self.facts[f"{(noun or other_noun).lower()} count: {before or after}"] = None
+        return self._is_in_report(indent) or bool(shapes.VALUE.match(text))
 
     def _starts_report(self, text: str, indent: int) -> bool:
-        if (
-            EXCEPTION.match(text)
-            or _DIAGNOSTIC.match(text)
-            or FAILED.match(text)
-            or CRASH.match(text)
-            or TROUBLE.match(text)
-        ):
+        if _matches_any(_REPORT_STARTS, text):
             return True
-        if self._python_place and indent == 0:  # what ends a traceback is the exception, whatever its name
+        if self._python_frame and indent == 0:  # what ends a traceback is the exception, whatever its name
             return True
-        return bool(_ERROR_WORDS.search(text) or (_COMPARISON.search(text) and not self._in_report(indent)))
+        if shapes.ERROR_WORDS.search(text):
+            return True
+        return not self._is_in_report(indent) and bool(shapes.COMPARISON.search(text))
+
+    def _begin_test(self, name: str, text: str, indent: int) -> None:
+        self._heading = _END_OF_TEST_NAME.sub("", normalise(name))
+        self._end_report()
+        if not text.startswith("==="):  # Go names a test there before it knows the outcome
+            self.facts[self._heading] = None
+            self._expect_details(indent + _BEYOND_ANY_INDENT)
+
+    def _begin_warning(self, indent: int) -> None:
+        self._end_report()
+        self._muted_below = indent
+        self._wants_frame = False
 
     def _begin_report(self, text: str, indent: int) -> None:
-        if FAILED.match(text) and not _DIAGNOSTIC.match(text) and indent <= 1:
+        if indent <= 1 and _is_about_whole_run(text):
             self._heading = ""
-        if position := _POSITION.match(text):
+        if position := shapes.POSITION.match(text):
             text = " ".join(text[position.end() :].split())
-        self._keep(text, holds_values=bool(_COMPARISON.search(text)))
-        if self._python_place:
-            self._keep(f"in {self._python_place}")
-        self._wants_place = not self._python_place
-        self._python_place = ""
-        self._details_left, self._report_indent = _DETAIL_LINES, indent
-        self._takes_next = text.endswith(":") and "panicked" in text
+        self._keep(text, holds_values=bool(shapes.COMPARISON.search(text)))
+        if self._python_frame:
+            self._keep(f"in {self._python_frame}")
+        self._wants_frame = not self._python_frame
+        self._python_frame = ""
+        self._expect_details(indent)
+        self._next_is_message = text.endswith(":") and "panicked" in text
 
-    def _keep(self, text: str, holds_values: bool = False) -> None:
+    def _expect_details(self, indent: int) -> None:
+        self._details_left = _DETAIL_LINES
+        self._report_indent = indent
+
+    def _end_report(self) -> None:
+        self._details_left = 0
+
+    def _end_section(self) -> None:
+        self._end_report()
+        self._heading = ""
+
+    def _take_frame(self, frame: re.Match[str], indent: int) -> None:
+        """Keep the innermost frame in the project: Python prints it last, the others first."""
+        self._end_report()
+        if file := frame["python"]:
+            self._muted_below = indent
+            if not shapes.LIBRARY.search(file):
+                function = frame["python_function"] or ""
+                self._python_frame = f"{file.rpartition('/')[2]} {function}"
+            return
+        location = frame["other"] or frame["go"]
+        is_in_project = location and not shapes.LIBRARY.search(location)
+        if is_in_project and self._wants_frame:
+            self._wants_frame = False
+            self._keep(f"at {location}")
+
+    def _take_counts(self, text: str) -> None:
+        self._end_section()
+        for number_before, noun_after, noun_before, number_after in shapes.FAILURE_COUNT.findall(text):
+            noun = noun_before or noun_after
+            number = number_before or number_after
+            self.facts[f"{noun.lower()} count: {number}"] = None
+
+    def _keep(self, text: str, *, holds_values: bool = False) -> None:
         fact = normalise(text, holds_values=holds_values)
-        self.facts[f"{self._heading}: {fact}" if self._heading else fact] = None
+        if self._heading:
+            fact = f"{self._heading}: {fact}"
+        self.facts[fact] = None
+
+
+def _matches_any(patterns: tuple[re.Pattern[str], ...], text: str) -> bool:
+    return any(pattern.match(text) for pattern in patterns)
+
+
+def _stack_frame(text: str) -> re.Match[str] | None:
+    frame = shapes.FRAME.match(text)
+    if frame and not shapes.DIAGNOSTIC.match(text):
+        return frame
+    return None
+
+
+def _is_progress(text: str) -> bool:
+    """ShellCheck's `^--` looks like a ruled line, and starts a finding."""
+    return bool(shapes.PROGRESS.match(text)) and not text.startswith("^-")
+
+
+def _is_summary(text: str) -> bool:
+    """Whether the line counts the failures of a whole run."""
+    if len(text) > _MAX_SUMMARY:
+        return False
+    if shapes.DIAGNOSTIC.match(text) or is_exception(text):
+        return False
+    if shapes.OTHER_COUNT.search(text):
+        return bool(FAILED.match(text) or shapes.ERROR_WORDS.search(text))
+    if "make" in text:  # its `Error 2` is an exit status
+        return False
+    return bool(FAILED.match(text) and shapes.FAILURE_COUNT.search(text))
+
+
+def _is_about_whole_run(text: str) -> bool:
+    return bool(FAILED.match(text)) and not shapes.DIAGNOSTIC.match(text)
+
+
+def _holds_values(text: str) -> bool:
+    return bool(shapes.VALUE.match(text) or shapes.COMPARISON.search(text))

@@ -12,7 +12,7 @@ _FILE = r"[^\s:]{1,300}\.\w{1,6}"
 
 class Family(NamedTuple):
     name: str
-    failed: str = ""  # a verdict: it holds even at exit 0, and against another tool's pass
+    failed: str = ""  # a failing summary: it holds even at exit 0, and against another tool's pass
     passed: str = ""
     heading: str = ""  # starts one failure's report; its one group is the name
 
@@ -151,3 +151,8 @@ EXCEPTION = re.compile(
     r"(?:Uncaught |Caused by: )?(?:[a-zA-Z_][\w$]{0,60}\.){0,12}(?:[A-Z]\w{0,60})?"
     r"(?:Error|Exception|error|Failure|DoesNotExist|Interrupt)(?: \[\w+\])?(?::|$)"
 )
+
+
+def is_exception(line: str) -> bool:
+    """Whether the line names an exception. A compiler's `error:` has the same shape, and is none."""
+    return bool(EXCEPTION.match(line)) and not line.startswith("error")

@@ -1,7 +1,7 @@
 """Drop what merely varies from one run to the next."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from loopwarden.redact import without_escapes
 
@@ -68,8 +68,10 @@ _MAY_START = (
 
 
 class _Table:
+    """Rows as one pattern, which is compiled on first use."""
+
     def __init__(self, rows: tuple[tuple[str, str], ...]) -> None:
-        self._names = {f"row{index}": name for index, (name, _) in enumerate(rows)}
+        self._names: dict[str | None, str] = {f"row{index}": name for index, (name, _) in enumerate(rows)}
         self._rows = "|".join(f"(?P<row{index}>{pattern})" for index, (_, pattern) in enumerate(rows))
 
     @cached_property
@@ -85,13 +87,15 @@ class _Table:
 
     def _placeholder(self, found: re.Match[str]) -> str:
         kept = next(filter(None, map(found.group, self._keeps)), "")
-        name = self._names[found.lastgroup or ""]
-        return kept if name == "line" and found["keep_file"] else f"{kept}<{name}>"
+        name = self._names[found.lastgroup]
+        if name == "line" and found["keep_file"]:  # a file reads the same with a position and without
+            return kept
+        return f"{kept}<{name}>"
 
 
 _IN_VALUES = _Table(_ALWAYS)
 _ELSEWHERE = _Table(_ALWAYS + _OUTSIDE_VALUES)
-_WITH_PLACES = _Table(tuple(row for row in _ALWAYS + _OUTSIDE_VALUES if row[0] != "line"))
+_KEEPING_POSITIONS = _Table(tuple((name, pattern) for name, pattern in _ALWAYS + _OUTSIDE_VALUES if name != "line"))
 _MAY_VARY = re.compile(
     r"\d|/tmp/|/T/|Temp|@[a-f]{6}|-[a-fA-F]{12}|_[A-Za-z]{12}|(?:duration|elapsed|took)\w{0,9}\W{1,3}\."
 )
@@ -110,19 +114,36 @@ def lines_of(output: str) -> list[str]:
     if len(output) > MAX_OUTPUT:
         half = MAX_OUTPUT // 2
         output = output[:half].rpartition("\n")[0] + "\n" + output[-half:]
-    lines = without_escapes(output if output.isascii() else _SPINNER.sub("", output)).split("\n")
+    if not output.isascii():
+        output = _SPINNER.sub("", output)
+    lines = without_escapes(output).split("\n")
     if "\r" in output:
         lines = [line.rstrip("\r").rpartition("\r")[2] for line in lines]
     if "\b" in output:
         lines = [line.rstrip("\b").rpartition("\b")[2] for line in lines]
-    if any(map(output.__contains__, _CUT_WORDS)):
+    if any(word in output for word in _CUT_WORDS):
         lines = [line for line in lines if not _CUT.match(line)]
     return [line[:MAX_LINE].rstrip() for line in lines]
 
 
+@lru_cache(maxsize=2048)  # a run prints many of its lines again, and each is normalised for several keys
 def normalise(line: str, *, holds_values: bool = False, holds_places: bool = False) -> str:
+    """The line with placeholders for its noise, but for an assertion's values or for positions, if it holds those."""
     if _MAY_VARY.search(line):
-        line = (_IN_VALUES if holds_values else _WITH_PLACES if holds_places else _ELSEWHERE).apply(line)
-    if "{" in line:  # sets print in any order
-        line = _SET.sub(lambda found: "{" + ", ".join(sorted(found[1].split(", "))) + "}", line)
-    return line.strip() if holds_values else " ".join(line.split())
+        if holds_values:
+            line = _IN_VALUES.apply(line)
+        elif holds_places:
+            line = _KEEPING_POSITIONS.apply(line)
+        else:
+            line = _ELSEWHERE.apply(line)
+    if "{" in line:
+        line = _SET.sub(_sorted_set, line)
+    if holds_values:
+        return line.strip()
+    return " ".join(line.split())
+
+
+def _sorted_set(found: re.Match[str]) -> str:
+    """Sets print in any order."""
+    members = sorted(found[1].split(", "))
+    return "{" + ", ".join(members) + "}"

@@ -11,6 +11,12 @@ Outcome = Literal["passed", "failed", "unknown"]
 _LAST_WORDS = re.compile(r"(?:[A-Z]\w{0,60})?Error: +[^\d\s-]")
 _BROKEN_PIPE = 141
 _INTERRUPTED = 130
+_SHELLS = ("bash", "sh", "zsh", "(eval)")
+
+# How many of an output's last lines are searched.
+_LINES_FOR_A_PASS = 40
+_LINES_FOR_A_FAILED_WRITE = 20
+_LINES_FOR_LAST_WORDS = 2
 
 
 def outcome_of(command: Command, lines: list[str], exit_code: int | None) -> tuple[Outcome, str]:
@@ -24,12 +30,9 @@ def outcome_of(command: Command, lines: list[str], exit_code: int | None) -> tup
     status_counts = exit_code == 0 and not command.hides_status
     if not status_counts and any(_is_trouble(line, command) for line in stripped):
         return "failed", "the shell or a utility reports an error"
-    if command.role == "run":
-        if any(map(FAILED.match, stripped)):
-            return "failed", "the output has a failing summary"
-        if not status_counts and not reports_pass(stripped) and _crashed(stripped):
-            return "failed", "the output shows a crash or a fatal error"
-    elif command.role == "write" and not status_counts and _crashed(stripped[-20:]):
+    if command.role == "run" and any(map(FAILED.match, stripped)):
+        return "failed", "the output has a failing summary"
+    if not status_counts and _shows_crash(stripped, command):
         return "failed", "the output shows a crash or a fatal error"
     if answered_no:
         if command.role == "run" and not command.ends_in_question:
@@ -48,8 +51,11 @@ def reports_pass(lines: list[str]) -> bool:
 
 def lines_after_pass(lines: list[str]) -> list[str] | None:
     """What follows the last passing summary, or None if there is none near the end."""
-    tail = lines[-40:]
-    return next((tail[index + 1 :] for index in reversed(range(len(tail))) if PASSED.match(tail[index].strip())), None)
+    tail = lines[-_LINES_FOR_A_PASS:]
+    for index in reversed(range(len(tail))):
+        if PASSED.match(tail[index].strip()):
+            return tail[index + 1 :]
+    return None
 
 
 def _is_trouble(line: str, command: Command) -> bool:
@@ -59,7 +65,15 @@ def _is_trouble(line: str, command: Command) -> bool:
     speaker = line.partition(":")[0].rpartition("/")[2]
     if speaker in ("find", "grep", "du", "rg") and "Permission denied" in line:
         return False  # one closed folder among many
-    return command.role == "run" or speaker in command.programs or speaker in ("bash", "sh", "zsh", "(eval)")
+    return command.role == "run" or speaker in (*command.programs, *_SHELLS)
+
+
+def _shows_crash(lines: list[str], command: Command) -> bool:
+    if command.role == "run":
+        return not reports_pass(lines) and _crashed(lines)
+    if command.role == "write":
+        return _crashed(lines[-_LINES_FOR_A_FAILED_WRITE:])
+    return False
 
 
 def _crashed(lines: list[str]) -> bool:
@@ -68,4 +82,6 @@ def _crashed(lines: list[str]) -> bool:
     if any(line.startswith("Traceback (most") for line in lines):
         return True
     has_stack = any(line.startswith(('File "', "at ")) for line in lines)
-    return any(map(EXCEPTION.match, lines)) if has_stack else any(map(_LAST_WORDS.match, lines[-2:]))
+    if has_stack:
+        return any(map(EXCEPTION.match, lines))
+    return any(map(_LAST_WORDS.match, lines[-_LINES_FOR_LAST_WORDS:]))

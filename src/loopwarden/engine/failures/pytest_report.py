@@ -1,6 +1,8 @@
 """pytest lists source code and captured output between its errors, so it has a reader of its own."""
 
 import re
+from itertools import pairwise
+from typing import NamedTuple
 
 from loopwarden.engine.failures.noise import normalise
 
@@ -8,50 +10,78 @@ _MAX_LINES_PER_TEST = 40
 
 _HEADING = re.compile(r"_{1,200} (?:ERROR (?:collecting|at \w+ of) )?([^_ ].{0,400}?|_\w.{0,400}?) _{1,200}$")
 _SUMMARY = re.compile(r"(?:FAILED|ERROR) (\S+?\.\w+)(?:::(.+?))?(?: - (.*))?$")
-_PLACE = re.compile(r"(\S{1,300}\.py):\d+: in <module>")
+_IMPORTING = re.compile(r"(\S{1,300}\.py):\d+: in <module>")
 _TOTALS = re.compile(r"(?:=+ )?(?:\d+ \w+, ){0,6}\d+ \w+ in \d")
-_COUNT = re.compile(r"(\d+) (failed|error)")
+_COUNT = re.compile(r"(\d+) (fail(?=ed)|error)")
 _BARE_TRUTH = re.compile(r"(?:AssertionError: )?assert (?:not )?(?:True|False|None)$")
 
 
+class _Summary(NamedTuple):
+    """A line of the short summary at a report's end."""
+
+    file: str
+    test: str | None
+    message: str | None
+
+    @property
+    def name(self) -> str:
+        """The name as the test's heading has it."""
+        return (self.test or self.file).replace("::", ".")
+
+
 def pytest_facts(lines: list[str]) -> list[str]:
-    """Empty unless this is a pytest report that says what failed."""
-    errors: dict[str, list[str]] = {}
-    places: dict[str, str] = {}
-    summaries: list[re.Match[str]] = []
-    counts: list[str] = []
-    test: str | None = None  # `tail` can cut the first heading off, and errors without one are left out
+    """The facts of a pytest report that says what failed. Any other output has none."""
+    report = _Report()
     for line in lines:
-        if line.startswith("E ") and test is not None:
-            errors.setdefault(test, []).append(line[1:].strip())
-        elif test is not None and (place := _PLACE.match(line)):
-            places[test] = place[1]
-        elif line.startswith("_") and (heading := _HEADING.match(line)):
-            test = heading[1]
-        elif line.startswith(("FAILED ", "ERROR ")) and (summary := _SUMMARY.match(line)):
-            summaries.append(summary)
+        report.add(line)
+    return report.facts()
+
+
+class _Report:
+    def __init__(self) -> None:
+        self._errors: dict[str, list[str]] = {}  # by test
+        self._last_imported: dict[str, str] = {}  # by test
+        self._summaries: list[_Summary] = []
+        self._counts: list[str] = []
+        self._test: str | None = None  # `tail` can cut the first heading off, and errors without one are left out
+
+    def add(self, line: str) -> None:
+        if self._test is not None and line.startswith("E "):
+            self._errors.setdefault(self._test, []).append(line.removeprefix("E").strip())
+        elif self._test is not None and (importing := _IMPORTING.match(line)):
+            self._last_imported[self._test] = importing[1]
+        elif heading := _HEADING.match(line):
+            self._test = heading[1]
+        elif summary := _SUMMARY.match(line):
+            self._summaries.append(_Summary(*summary.groups()))
         elif _TOTALS.match(line):
-            counts += [f"{noun[:5].removesuffix('e')} count: {number}" for number, noun in _COUNT.findall(line)]
-    if not errors and not any(summary[3] for summary in summaries):
-        return []
-    facts = [f"{name}: {fact}" for name, texts in errors.items() for fact in _error_facts(texts)]
-    facts += [f"{name}: in {place}" for name, place in places.items() if name.endswith(".py")]
-    for summary in summaries:
-        name = (summary[2] or summary[1]).replace("::", ".")
-        if name not in errors and summary[3]:
-            facts.append(f"{name}: {normalise(summary[3], holds_values=True)}")
-        facts.append(f"{summary[1]}: {name}")
-    return list(dict.fromkeys(facts + counts))
+            self._counts += [f"{noun} count: {number}" for number, noun in _COUNT.findall(line)]
+
+    def facts(self) -> list[str]:
+        if not self._errors and not any(summary.message for summary in self._summaries):
+            return []
+        facts = [f"{test}: {fact}" for test, texts in self._errors.items() for fact in _error_facts(texts)]
+        facts += [f"{test}: in {file}" for test, file in self._last_imported.items() if test.endswith(".py")]
+        for summary in self._summaries:
+            if summary.message and summary.name not in self._errors:
+                facts.append(f"{summary.name}: {normalise(summary.message, holds_values=True)}")
+            facts.append(f"{summary.file}: {summary.name}")
+        return list(dict.fromkeys(facts + self._counts))
 
 
 def _error_facts(texts: list[str]) -> list[str]:
-    explained = bool(_BARE_TRUTH.match(texts[0]))  # elsewhere, "where" only repeats the source
+    needs_explaining = _BARE_TRUTH.match(texts[0])  # elsewhere, "where" only repeats the source
     kept = []
-    for index, text in enumerate(texts):
-        quoted_source = index + 1 < len(texts) and texts[index + 1].startswith("^")
-        repeats_source = text.startswith(("+  ", "?", "^", "Use -v")) and (
-            " where " in text or " and " in text or text[0] != "+"
-        )
-        if text and not quoted_source and (explained or not repeats_source):
+    for text, following in pairwise([*texts, ""]):
+        is_quoted_source = following.startswith("^")
+        if not text or is_quoted_source:
+            continue
+        if needs_explaining or not _repeats_source(text):
             kept.append(normalise(text, holds_values=True))
     return kept[:_MAX_LINES_PER_TEST]
+
+
+def _repeats_source(text: str) -> bool:
+    if text.startswith("+  "):
+        return " where " in text or " and " in text
+    return text.startswith(("?", "^", "Use -v"))

@@ -48,20 +48,10 @@ _FILE_ENDING = re.compile(r"\.[A-Za-z]\w{0,4}$")
 
 class GitCommand:
     def __init__(self, step: Step) -> None:
-        words = iter(step.words)
-        self.verb = ""
-        for word in words:
-            if word in _OPTIONS_WITH_VALUE:
-                next(words, None)
-            elif not word.startswith("-"):
-                self.verb = word
-                break
-        self._words = list(words)
+        self.verb, self._words = _verb_and_rest(step.words)
         self._operands = [word for word in self._words if not word.startswith("-")]
-        self._subcommand = self._words[0] if self._words else ""
-        self._options = {word for word in self._words if word.startswith("--")}
-        clusters = (word for word in self._words if word.startswith("-") and word[1:].isalpha())
-        self._options.update(f"-{letter}" for cluster in clusters for letter in cluster[1:])
+        self._subcommand = next(iter(self._words), "")
+        self._options = _options_in(self._words)
 
     @property
     def effect(self) -> Effect:
@@ -71,15 +61,16 @@ class GitCommand:
             return "read"
         if self._only_tidies():
             return "tidy"
-        return "write" if self.verb in _WRITES else "run"
+        if self.verb in _WRITES:
+            return "write"
+        return "run"
 
     @property
     def moves_revision(self) -> bool:
         if self.effect in ("read", "tidy") or self._only_names_a_branch():
             return False
         if self.verb == "checkout":
-            restores_file = any(word in ("--", ".") or _FILE_ENDING.search(word) for word in self._words)
-            return not restores_file
+            return not any(map(_stands_for_files, self._words))
         return self.verb in ("bisect", "switch", "stash")
 
     @property
@@ -93,7 +84,7 @@ class GitCommand:
             return True
         if self.verb == "tag" and not self._operands:
             return True
-        return bool(self._options & _READING_OPTIONS.get(self.verb, set())) and "--apply" not in self._options
+        return self._has_option(*_READING_OPTIONS.get(self.verb, ())) and not self._has_option("--apply")
 
     def _only_tidies(self) -> bool:
         match self.verb:
@@ -102,14 +93,45 @@ class GitCommand:
             case "stash":
                 return self._subcommand in ("drop", "clear", "create", "store")
             case "reset":
-                return not self._options & {"--hard", "--merge", "--keep"}
+                return not self._has_option("--hard", "--merge", "--keep")
             case "restore":
-                return bool(self._options & {"--staged", "-S"}) and not self._options & {"--worktree", "-W"}
+                return self._has_option("--staged", "-S") and not self._has_option("--worktree", "-W")
             case "rm" | "apply":
-                return "--cached" in self._options
+                return self._has_option("--cached")
+            case "checkout":
+                return self._only_names_a_branch()
             case _:
-                return self.verb == "checkout" and self._only_names_a_branch()
+                return False
 
     def _only_names_a_branch(self) -> bool:
         creates = self.verb in ("checkout", "switch") and self._subcommand in ("-b", "-B", "-c", "-C", "--create")
         return creates and len(self._operands) == 1
+
+    def _has_option(self, *options: str) -> bool:
+        return not self._options.isdisjoint(options)
+
+
+def _verb_and_rest(words: tuple[str, ...]) -> tuple[str, list[str]]:
+    """Git's own options stand in front of the verb, and are dropped."""
+    rest = iter(words)
+    for word in rest:
+        if word in _OPTIONS_WITH_VALUE:
+            next(rest, None)
+        elif not word.startswith("-"):
+            return word, list(rest)
+    return "", []
+
+
+def _options_in(words: list[str]) -> set[str]:
+    """The options, with a cluster such as `-nd` taken apart."""
+    options = set()
+    for word in words:
+        if word.startswith("--"):
+            options.add(word)
+        elif word.startswith("-") and word[1:].isalpha():
+            options.update(f"-{letter}" for letter in word[1:])
+    return options
+
+
+def _stands_for_files(word: str) -> bool:
+    return word in ("--", ".") or bool(_FILE_ENDING.search(word))

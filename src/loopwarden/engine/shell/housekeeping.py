@@ -32,22 +32,36 @@ def only_removes_or_makes(step: Step) -> bool:
 def edits_among(written: tuple[str, ...], step: Step) -> tuple[str, ...]:
     """Those of the paths written by the step whose change can be a fix."""
     program = step.program.lower()
-    if program in _MAKERS or (program == "new-item" and "-Value" not in step.words):
+    makes_empty_item = program == "new-item" and "-Value" not in step.words
+    if program in _MAKERS or makes_empty_item:
         return ()
     if program == "git" and GitCommand(step).effect == "tidy":
         return ()
     if program in _REMOVERS or _empties_its_target(step):
         return tuple(path for path in written if _is_authored(path))
-    if program in _COPIERS:  # a whole project may lie under /tmp or /build, so only a relative path tells
-        written = tuple(path for path in written if path.startswith("/") or not _GENERATED.search(path))
+    if program in _COPIERS:
+        written = tuple(path for path in written if not _is_surely_generated(path))
     return tuple(path for path in written if not path.endswith(_LEFTOVERS))
 
 
 def _is_authored(path: str) -> bool:
-    return bool(_AUTHORED.search(path)) and not _GENERATED.search(path) and not path.endswith(_LEFTOVERS)
+    if _GENERATED.search(path) or path.endswith(_LEFTOVERS):
+        return False
+    return bool(_AUTHORED.search(path))
+
+
+def _is_surely_generated(path: str) -> bool:
+    """A whole project may lie under /tmp or /build, so only a relative path tells."""
+    return not path.startswith("/") and bool(_GENERATED.search(path))
 
 
 def _empties_its_target(step: Step) -> bool:
-    has_input = step.heredocs or step.sources or step.upstream or "<<<" in step.text
-    has_words = any(word not in ("", "/dev/null") for word in step.operands)
-    return step.program in _PRINT_NOTHING and not has_input and not has_words
+    if step.program not in _PRINT_NOTHING or _has_input(step):
+        return False
+    return all(word in ("", "/dev/null") for word in step.operands)
+
+
+def _has_input(step: Step) -> bool:
+    if step.upstream or step.sources:
+        return True
+    return bool(step.heredocs) or "<<<" in step.text

@@ -19,6 +19,13 @@ def feeders_of(script: Script, readers: set[int]) -> list[Step]:
     return [script.steps[index] for index in sorted(reached - readers)]
 
 
+def heredocs_for(step: Step, script: Script) -> str:
+    """The step's own here-documents, or those of the step that is piped into it."""
+    if step.upstream and not step.heredocs:
+        step = script.steps[step.upstream[-1]]
+    return "\n".join(step.heredocs)
+
+
 def sources_of(script: Script, steps: list[Step]) -> list[str]:
     """The files, here-strings and loops' lists that the steps read, and the captured output that they use."""
     sources = list(dict.fromkeys(source for step in steps for source in step.sources))

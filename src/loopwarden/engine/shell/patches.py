@@ -27,7 +27,7 @@ def moved_files(patch: str) -> tuple[str, ...]:
 
 
 def replacements_in(patch: str) -> tuple[Replacement, ...]:
-    """One for each file: its removed and its added lines."""
+    """A replacement for each file, made of its removed and its added lines."""
     files: dict[str, tuple[list[str], list[str]]] = {}
     removed: list[str] = []
     added: list[str] = []

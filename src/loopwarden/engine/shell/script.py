@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from loopwarden.engine.shell.heredocs import Heredoc, split_heredocs
+from loopwarden.engine.shell.statements import Statement, statements_in
 from loopwarden.engine.shell.syntax import MAX_LENGTH, syntax_tree
 from loopwarden.engine.shell.wrappers import unwrapped
 
@@ -17,8 +17,7 @@ _MAX_STEPS = 500
 _MAX_DEPTH = 40
 _MAX_WORDS = 2000  # of one step
 
-_CHAINS = ("list", "pipeline", "redirected_statement", "negated_command")
-_REDIRECTS = ("file_redirect", "herestring_redirect")
+_LOOPS = ("for_statement", "c_style_for_statement")
 _ASSIGNMENTS = ("declaration_command", "variable_assignment")
 _WRITING = (">", ">>", "&>", "&>>", ">|", ">&")
 _NO_FILES = ("/dev/", "$null")
@@ -81,14 +80,6 @@ class _TooLargeError(Exception):
     """The command has more steps, words or levels than anybody writes."""
 
 
-@dataclass(slots=True)
-class _Statement:
-    node: Node
-    piped: bool  # a `|` stands in front of it
-    redirects: list[Node] = field(default_factory=list)
-    background: bool = False
-
-
 class _Surroundings(NamedTuple):
     """What a step inherits from the statements around it."""
 
@@ -110,11 +101,12 @@ class _Walk:
         if around.depth > _MAX_DEPTH:
             raise _TooLargeError
         pipeline_start = len(self.steps)
-        for statement in _statements(parent):
+        for statement in statements_in(parent):
             if statement.piped:
                 upstream = range(pipeline_start, len(self.steps))
             else:
-                upstream, pipeline_start = around.upstream, len(self.steps)
+                upstream = around.upstream
+                pipeline_start = len(self.steps)
             sources = (*around.sources, *self._sources(statement))
             self._visit(statement, _Surroundings(upstream, sources, around.depth + 1))
 
@@ -126,7 +118,7 @@ class _Walk:
             index = max(bisect_left(self._offsets, offset) - 1, 0)
             self.steps[index] = replace(self.steps[index], heredocs=(*self.steps[index].heredocs, body))
 
-    def _visit(self, statement: _Statement, around: _Surroundings) -> None:
+    def _visit(self, statement: Statement, around: _Surroundings) -> None:
         node, steps_before = statement.node, len(self.steps)
         if node.type == "command":
             self._add_command(statement, around)
@@ -141,10 +133,14 @@ class _Walk:
             self.visit_children(node, around)
         else:
             self._add(node, "export", (), self._text(node), around)
-        if len(self.steps) > steps_before and (statement.redirects or statement.background):
-            self._direct_last_step(statement)
+        if len(self.steps) == steps_before:
+            return
+        if statement.redirects:
+            self._redirect_last_step(statement.redirects)
+        if statement.background:
+            self.steps[-1] = replace(self.steps[-1], background=True)
 
-    def _add_command(self, statement: _Statement, around: _Surroundings) -> None:
+    def _add_command(self, statement: Statement, around: _Surroundings) -> None:
         node = statement.node
         # tree-sitter takes the words that follow a redirect for further destinations.
         late = [word for each in statement.redirects for word in each.children_by_field_name("destination")[1:]]
@@ -162,73 +158,63 @@ class _Walk:
         self.steps.append(Step(program, words, text, around.upstream, around.sources, expands=expands))
         self._offsets.append(node.start_byte)
 
-    def _direct_last_step(self, statement: _Statement) -> None:
+    def _redirect_last_step(self, redirects: list[Node]) -> None:
         step = self.steps[-1]
-        saved = [(target, redirect) for redirect in statement.redirects if (target := self._target(redirect))]
-        self.steps[-1] = replace(
-            step,
-            targets=(*(target for target, _ in saved), *step.targets),
-            saves_output=step.saves_output or any(not self._text(redirect).startswith("2") for _, redirect in saved),
-            background=step.background or statement.background,
-        )
+        targets = []
+        saves_output = step.saves_output
+        for redirect in redirects:
+            if target := self._target(redirect):
+                targets.append(target)
+                is_for_errors = self._text(redirect).startswith("2")
+                if not is_for_errors:
+                    saves_output = True
+        self.steps[-1] = replace(step, targets=(*targets, *step.targets), saves_output=saves_output)
 
     def _target(self, redirect: Node) -> str | None:
-        destination = redirect.child_by_field_name("destination")
+        """The file that a redirect writes to."""
         operator = _operator(redirect)
-        if destination is None or operator not in _WRITING:
+        name = self._destination(redirect)
+        if name is None or operator not in _WRITING:
             return None
-        name = _unquoted(self._text(destination))
-        is_descriptor = operator == ">&" and (name.isdecimal() or name == "-")
-        return None if is_descriptor or name.startswith(_NO_FILES) else name
+        if operator == ">&" and _is_descriptor(name):
+            return None
+        if name.startswith(_NO_FILES):
+            return None
+        return name
 
-    def _sources(self, statement: _Statement) -> Iterator[str]:
+    def _sources(self, statement: Statement) -> Iterator[str]:
         node = statement.node
-        if node.type in ("for_statement", "c_style_for_statement") and (body := node.child_by_field_name("body")):
+        if node.type in _LOOPS and (body := node.child_by_field_name("body")):
             head = self._source[node.start_byte : body.start_byte].decode("utf-8", "replace")
             yield " ".join(head.split()).rstrip("; ")
         for redirect in statement.redirects:
             if redirect.type == "herestring_redirect":
                 yield self._text(redirect)
-            elif _operator(redirect) == "<" and (file := redirect.child_by_field_name("destination")):
-                name = _unquoted(self._text(file))
-                if name != "/dev/null":
+            elif _operator(redirect) == "<":
+                name = self._destination(redirect)
+                if name is not None and name != "/dev/null":
                     yield name
+
+    def _destination(self, redirect: Node) -> str | None:
+        destination = redirect.child_by_field_name("destination")
+        if destination is None:
+            return None
+        return _unquoted(self._text(destination))
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace")
-
-
-def _statements(parent: Node) -> list[_Statement]:
-    """The statements directly in a node, with lists and pipelines laid flat.
-
-    tree-sitter groups `a && b 2>&1 | c` as if `a` fed the pipe too, so only the order of its tokens is believed.
-    """
-    statements: list[_Statement] = []
-    piped = False
-    pending = parent.children[::-1]
-    while pending:
-        node = pending.pop()
-        kind = node.type
-        is_bare_redirect = kind == "redirected_statement" and node.child_by_field_name("body") is None
-        if kind in _CHAINS and not is_bare_redirect:
-            pending += node.children[::-1]
-        elif kind in ("|", "|&"):
-            piped = True
-        elif kind == "&" and statements:
-            statements[-1].background = True
-        elif kind in _REDIRECTS and statements:
-            statements[-1].redirects.append(node)
-        elif node.is_named and kind != "comment":
-            has_own_redirects = kind == "command" or is_bare_redirect
-            redirects = [child for child in node.children if child.type == "file_redirect"] if has_own_redirects else []
-            statements.append(_Statement(node, piped, redirects))
-            piped = False
-    return statements
 
 
 def _operator(redirect: Node) -> str:
     return next((part.type for part in redirect.children if not part.is_named), "")
 
 
+def _is_descriptor(name: str) -> bool:
+    return name.isdecimal() or name == "-"
+
+
 def _unquoted(word: str) -> str:
-    return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
+    has_equal_ends = len(word) > 1 and word[0] == word[-1]
+    if has_equal_ends and word[0] in "'\"":
+        return word[1:-1]
+    return word

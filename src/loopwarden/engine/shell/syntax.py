@@ -29,7 +29,9 @@ def syntax_tree(source: bytes) -> Node | None:
         return None
     text = _RationedText(source.translate(_TO_ASCII))
     root = Parser(_language()).parse(text.read).root_node
-    return None if text.ran_out else root
+    if text.ran_out:
+        return None
+    return root
 
 
 class _RationedText:
@@ -45,7 +47,9 @@ class _RationedText:
 
     def read(self, offset: int, _: Point) -> bytes:
         self._reads += 1
-        return b"" if self.ran_out else self._text[offset : offset + _CHUNK]
+        if self.ran_out:
+            return b""
+        return self._text[offset : offset + _CHUNK]
 
 
 @cache

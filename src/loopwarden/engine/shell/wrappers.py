@@ -49,29 +49,41 @@ def unwrapped(words: list[str]) -> tuple[str, tuple[str, ...]]:
     while rest:
         program = rest.popleft().removeprefix("\\").rpartition("/")[2]
         arguments = tuple(rest)
-        if program not in _WRAPPERS or not _skip_to_command(program, rest):
+        runs_a_command = program in _WRAPPERS and _skip_to_command(program, rest)
+        if not runs_a_command:
             return program, arguments
     return "", ()
 
 
 def _skip_to_command(program: str, words: deque[str]) -> bool:
     """Drop the wrapper's own words. False if it runs no command."""
+    if not _skip_options(program, words):
+        return False
+    for _ in range(min(_WRAPPERS[program].operands, len(words))):
+        words.popleft()
+    while words and _stands_before_command(words[0]):
+        words.popleft()
+    return bool(words) and not words[0].startswith("-")
+
+
+def _skip_options(program: str, words: deque[str]) -> bool:
+    """Drop the wrapper's options and their values. False if they leave no command to run."""
     wrapper = _WRAPPERS[program]
     while words and words[0].startswith("-"):
         option = words.popleft()
         if option == "--":
             break
-        if program == "env" and option in ("-S", "--split-string") and words:
-            words.extendleft(reversed(words.popleft().split()))
-        elif _only_asks(wrapper, option):
+        if not words or _only_asks(wrapper, option):
             return False
-        elif _value_follows(wrapper, option) and words:
+        if program == "env" and option in ("-S", "--split-string"):
+            words.extendleft(reversed(words.popleft().split()))
+        elif _value_follows(wrapper, option):
             words.popleft()
-    for _ in range(min(wrapper.operands, len(words))):
-        words.popleft()
-    while words and (words[0] == "--" or _ASSIGNMENT.match(words[0])):
-        words.popleft()
-    return bool(words) and not words[0].startswith("-")
+    return True
+
+
+def _stands_before_command(word: str) -> bool:
+    return word == "--" or bool(_ASSIGNMENT.match(word))
 
 
 def _flags(wrapper: _Wrapper, option: str) -> str:
@@ -84,7 +96,9 @@ def _flags(wrapper: _Wrapper, option: str) -> str:
 
 
 def _only_asks(wrapper: _Wrapper, option: str) -> bool:
-    return not option.startswith("--") and any(letter in wrapper.asks for letter in _flags(wrapper, option))
+    if option.startswith("--"):
+        return False
+    return any(letter in wrapper.asks for letter in _flags(wrapper, option))
 
 
 def _value_follows(wrapper: _Wrapper, option: str) -> bool:

@@ -22,8 +22,8 @@ from loopwarden.engine.shell.command import command_of
     ],
 )
 def test_role_and_written_files(command, role, written):
-    purpose = command_of(command)
-    assert (purpose.role, purpose.written) == (role, written)
+    found = command_of(command)
+    assert (found.role, found.written) == (role, written)
 
 
 def test_trimming_and_waiting_are_not_part_of_a_command():

@@ -1,0 +1,69 @@
+"""The shapes of the lines in a tool's report. They name no tool, so they also serve for one that has no family."""
+
+import re
+
+LOG_PREFIX = re.compile(
+    r"[\[(]?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,]{0,10}Z?[\])]? +(?:\[\d+\] +)?|#\d+ [\d.]+ |\[\d+%\] "
+)
+ERROR_WORDS = re.compile(
+    r"(?<![\w/.-])(?:errors?|fail(?:ed|ure|s)?|fatal|panic(?:ked)?|exception|cannot|can't|couldn't|could not"
+    r"|unable to|not found"
+    r"|no such|denied|refused|rejected|invalid|undefined|unexpected|unknown|unrecognized|missing|timed out|conflict"
+    r"|abort(?:ed)?|no \w{1,20} '[^']{1,80}' found"
+    r"|does not exist|not allowed|not permitted|mismatch|died|unbound|forbidden|unauthorized)(?![\w/-]|\.\w)",
+    re.IGNORECASE,
+)
+COMPARISON = re.compile(
+    r"\b(?:assert(?!ions)\w{0,20}|expect(?:ed)?|received|actual|got|want(?:ed)?|but was|should (?:be|equal))\b"
+    r"|\b(?:left|right):| [!=]==? ",
+    re.IGNORECASE,
+)
+VALUE = re.compile(
+    r"# [^\d]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|but)\b|[-+](?![-+]{2})|\S.{0,200} !==? ",
+    re.IGNORECASE,
+)
+DIAGNOSTIC = re.compile(r"(?:\[ERROR\] )?[^\s:]{1,300}\.\w{1,6}(?::\d+(?::\d+)?(?::| -) |\(\d+,\d+\): |:\[\d+,\d+\] )")
+POSITION = re.compile(r"\d+:\d+ +|\^-+\^? ")
+FILE_HEADING = re.compile(r"(?:In )?(?:\.{0,2}/|[A-Z]:\\)?[\w@.\\/-]{1,300}\.[A-Za-z]\w{0,5}(?: line \d+:)?$")
+WARNING = re.compile(
+    r"(?:[^\s:]{1,300}(?::\d+){0,2}(?::| -) |\d+:\d+ +|npm |\[|PHP |\(node:\d+\) )?"
+    r"(?:\w{0,30}warn(?:ing)?|note|hint|help|notice|info|debug|deprecated)\b",
+    re.IGNORECASE,
+)
+PASSING = re.compile(
+    r"[✓✔√] |ok \d|PASS\b|--- (?:PASS|SKIP)|.{0,300}(?:\.\.\. ?ok| PASSED\b.{0,20}| Passed +[\d.]+ sec)$"
+)
+PROGRESS = re.compile(
+    r"[.FEsxS]{1,200}(?: +\[ *\d+%\]| +\d+ / \d+.{0,10})?$|[\W_]+$|[-=_⎯]{4,}.{0,200}[-=_⎯]$|Start +\d+:|=== PAUSE"
+    r"|# Subtest"
+)
+# A running tally, in the order that chance gave. The reports further down name the same tests.
+TALLY = re.compile(r".{0,400}(?: \.\.\. ?(?:FAIL(?:ED)?|ERROR)|\(FAILED - \d+\))$")
+SECTION = re.compile(r"(?:[Ff]ailures|Failed examples|Errors|Results):$")
+CODE_FRAME = re.compile(r"[>❯]? {0,6}\d{0,6} {0,2}[|│](?: |$)|\d{1,6}:? {2,}\S|Failure/Error:")
+POINTER = re.compile(r"[\^~]+$|\^-+\^? ")
+FRAME = re.compile(
+    r'File "(?P<python>[^"]{1,400})", line \d+(?:, in (?P<python_function>\S+))?'
+    r"|(?:at |❯ |--> |from |#\d+ |# |\d+: )(?P<other>.{0,400}?"
+    r"(?:\.\w{1,6}[:(]\d+|node:|Native Method|<anonymous>|\{main\}).{0,100})"
+    r"|(?P<go>[\w./*()-]{3,200})\((?:0x[\w?, {}.]*|\.\.\.|\{0x.*)?\)$|/\S{1,300}:\d+(?: \+0x\w+)?$"
+)
+LIBRARY = re.compile(
+    r"site-packages|node_modules|node:|/lib/python|<frozen|/rustc/|/gems/"
+    r"|^(?:org\.junit|java\.|jdk\.|testing\.|runtime\.|panic)"
+)
+CHATTER = re.compile(
+    r"(?:stdout|stderr) \||console\.\w+$|Traceback \(most|During handling|The above exception|Stack trace"
+    r"|(?:duration_ms|location|stack):|test at "
+    r"|npm (?:error|ERR!) A complete log|.{0,80}(?:all warnings being treated|waiting for unfinished)"
+    r"|(?:cc|gcc|g\+\+|clang) -"
+    r"|.{0,40}\b[Nn]o (?:errors|failures)\b|% Total|stack backtrace|\d+: \w+::|Failed tests?: +\d|\d+\.\.\d+$"
+)
+FAILURE_COUNT = re.compile(
+    r"\b([1-9]\d{0,6}) (?:tests? |previous )?(fail|error)|\b(fail|error)\w{0,4}[:=]? ?([1-9]\d{0,6})\b", re.IGNORECASE
+)
+OTHER_COUNT = re.compile(
+    r"\b\d+%? (?:tests?|pass|total|warning|problem|examples?|runs|assertions|skip|source file)"
+    r"|\b(?:tests(?: run)?|passed|total): +\d|\d+/\d+ (?:sub)?tests",
+    re.IGNORECASE,
+)
