@@ -54,7 +54,9 @@ _EVERYTHING = Glob((), excludes=False, is_absolute=False)
 def globs_of(patterns: Sequence[str]) -> list[Glob]:
     """A list that only excludes starts from the whole repository."""
     globs = [glob for pattern in patterns for glob in _alternatives(pattern)]
-    return [_EVERYTHING, *globs] if globs and all(glob.excludes for glob in globs) else globs
+    if globs and all(glob.excludes for glob in globs):
+        return [_EVERYTHING, *globs]
+    return globs
 
 
 def includes(globs: Sequence[Glob], path: Sequence[str]) -> bool:
@@ -71,16 +73,19 @@ def includes(globs: Sequence[Glob], path: Sequence[str]) -> bool:
 @lru_cache(maxsize=256)
 def _alternatives(pattern: str) -> tuple[Glob, ...]:
     excludes = pattern.startswith("!") and not pattern.startswith("!(")
-    pattern = pattern[1:] if excludes else pattern
-    texts = _without_braces(pattern) if "{" in pattern else [pattern]
-    return tuple(
-        Glob(tuple(part for part in text.split("/") if part not in ("", ".")), excludes, text.startswith("/"))
-        for text in texts
-        if text
-    )
+    if excludes:
+        pattern = pattern.removeprefix("!")
+    texts = filter(None, _without_braces(pattern))
+    return tuple(Glob(_parts_of(text), excludes=excludes, is_absolute=text.startswith("/")) for text in texts)
+
+
+def _parts_of(text: str) -> tuple[str, ...]:
+    return tuple(part for part in text.split("/") if part not in ("", "."))
 
 
 def _without_braces(pattern: str) -> list[str]:
+    if "{" not in pattern:
+        return [pattern]
     import bracex
 
     if pattern.count("{") != pattern.count("}"):
@@ -101,5 +106,10 @@ def _matcher(glob: Glob) -> Callable[[str], bool]:
     while parts and parts[-1] == "**":  # covering a folder says the same, and takes in the folder itself
         parts = parts[:-1]
     text = re.sub(r"[\[\]\\]", r"\\\g<0>", "/".join(("root", *parts)))
-    flags = wcmatch.GLOBSTAR | wcmatch.DOTGLOB | wcmatch.FORCEUNIX | (wcmatch.EXTGLOB if _GROUP.search(text) else 0)
-    return wcmatch.compile([text, f"{text}/**"] if glob.covers_folders else [text], flags=flags).match
+    flags = wcmatch.GLOBSTAR | wcmatch.DOTGLOB | wcmatch.FORCEUNIX
+    if _GROUP.search(text):
+        flags |= wcmatch.EXTGLOB
+    patterns = [text]
+    if glob.covers_folders:
+        patterns.append(f"{text}/**")
+    return wcmatch.compile(patterns, flags=flags).match

@@ -5,15 +5,19 @@ from functools import lru_cache
 
 from loopwarden.decoding.recording import Spend
 
+_DECIMALS = 6
+
 
 def tokens_in(spends: list[Spend]) -> int | None:
     return sum(spend.input + spend.output for spend in spends) or None
 
 
 def dollars_in(spends: list[Spend], time: float | None) -> float | None:
-    """None unless every reply has a price: half a sum would mislead."""
+    """The cost, or None unless every reply has a price: half a sum would mislead."""
     prices = [spend.dollars or _listed_price(spend, time) for spend in spends if spend.input or spend.output]
-    return round(sum(filter(None, prices)), 6) if prices and None not in prices else None
+    if not prices or None in prices:
+        return None
+    return round(sum(filter(None, prices)), _DECIMALS)
 
 
 @lru_cache(maxsize=50_000)  # cases overlap

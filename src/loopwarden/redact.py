@@ -13,7 +13,7 @@ EXCERPT_LENGTH = 160
 
 # How much is read, in lengths of an excerpt. The second is for text that masks and white space make much shorter.
 _NEAR, _FAR = 3, 6
-_TOO_LITTLE = 30  # characters
+_TOO_LITTLE = 30  # characters of a secret, by which it may not be known
 _ESCAPES = re.compile(
     r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78MD])"
 )
@@ -21,12 +21,16 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 
 
 def without_escapes(text: str) -> str:
-    return _ESCAPES.sub("", text) if "\x1b" in text else text
+    if "\x1b" not in text:
+        return text
+    return _ESCAPES.sub("", text)
 
 
 def printable(text: str) -> str:
     """One line that cannot move a terminal's cursor or reorder what is around it."""
-    return text if text.isprintable() else _UNPRINTABLE.sub(" ", without_escapes(text))
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(" ", without_escapes(text))
 
 
 def excerpt(text: str, length: int = EXCERPT_LENGTH) -> str:
@@ -43,11 +47,21 @@ def name_excerpt(name: str) -> str:
 def _masked_line(text: str, length: int, masked: Callable[[str], str]) -> str:
     for reach in (length * _NEAR, length * _FAR):
         line = " ".join(printable(masked(without_escapes(text[:reach]))).split())
-        if len(text) <= reach or len(line) > length * 2:
+        is_whole = len(text) <= reach
+        has_plenty = len(line) > length * 2
+        if is_whole or has_plenty:
             break
-    if len(text) > reach:  # that first cut may have left too little of a secret to know it by
-        line = line[: max(len(line) - _TOO_LITTLE, min(line.rfind(" "), length))] + "…"
-    return line if len(line) <= length else line[: length - 1] + "…"
+    if not is_whole:
+        line = _without_cut_word(line, length) + "…"
+    if len(line) > length:
+        return line[: length - 1] + "…"
+    return line
+
+
+def _without_cut_word(line: str, length: int) -> str:
+    """Reading only the start of a text may have left too little of a secret to know it by."""
+    last_space = min(line.rfind(" "), length)
+    return line[: max(len(line) - _TOO_LITTLE, last_space)]
 
 
 @lru_cache(maxsize=256)

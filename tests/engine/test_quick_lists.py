@@ -13,7 +13,7 @@ from loopwarden.engine.observing import phrases
 from loopwarden.masking import rules
 from loopwarden.terminal.lines import runs, subjects
 
-RULES = (*rules.BY_SHAPE, *rules.BY_CONTEXT, *rules.BY_PLACE)
+RULES = (*rules.BY_SHAPE, *rules.BY_CONTEXT, *rules.BY_LOOK)
 
 # The pattern, its words, and whether they are looked for in small letters.
 LISTS = {

@@ -5,12 +5,14 @@ import sys
 
 def main() -> None:
     """What runs on the agent's path goes round click, whose import alone would show."""
-    match sys.argv[1:] if sys.platform != "win32" else []:
-        case ["hook", _, *_] | ["mod", _, *_] if not {"--print-command", "--help", "-h"} & set(sys.argv):
+    has_shortcuts = sys.platform != "win32"
+    only_asks = not {"--print-command", "--help", "-h"}.isdisjoint(sys.argv)
+    match sys.argv[1:]:
+        case ["hook" | "mod", _, *_] if has_shortcuts and not only_asks:
             from loopwarden.live import client
 
             client.main(sys.argv[1:])
-        case ["status", "--line"]:
+        case ["status", "--line"] if has_shortcuts:
             from loopwarden.commands.status_line import print_line
 
             print_line()

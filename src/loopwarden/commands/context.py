@@ -17,6 +17,8 @@ UNREADABLE = 1
 WRONG_USAGE = 2
 LOOP_FOUND = 3
 
+_MAX_WIDTH = 120  # columns
+
 
 class BadSettings(click.ClickException):
     exit_code = WRONG_USAGE
@@ -39,5 +41,6 @@ def console(*, stderr: bool = False) -> "Console":
     # rich keeps bold and dim under NO_COLOR, and we want plain text.
     colours = None if os.environ.get("NO_COLOR") else "auto"
     made = Console(stderr=stderr, highlight=False, markup=False, emoji=False, color_system=colours)  # type: ignore[arg-type]
-    made.width = min(made.width, 120) if made.is_terminal or "COLUMNS" in os.environ else 120
+    knows_width = made.is_terminal or "COLUMNS" in os.environ
+    made.width = min(made.width, _MAX_WIDTH) if knows_width else _MAX_WIDTH
     return made

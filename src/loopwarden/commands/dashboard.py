@@ -31,7 +31,8 @@ def dashboard(paths: tuple[str, ...], port: int, no_open: bool) -> None:
     token = token_in(places(os.environ).state)
     with closing(Library(list(paths), rules)) as library:
         library.start()
-        click.echo(url := f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
+        click.echo(url)
         if not no_open:
             Thread(target=webbrowser.open, args=[url], daemon=True).start()
         serve(listener, token, library)

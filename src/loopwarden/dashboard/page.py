@@ -19,7 +19,7 @@ _ICON = (
 
 
 def document(data: object = None) -> bytes:
-    """With data, the page needs no server."""
+    """The whole page. With data, it needs no server."""
     script, style = _assets()
     embedded = msgspec.json.encode(data).decode().replace("<", "\\u003c")
     return (
@@ -33,9 +33,23 @@ def document(data: object = None) -> bytes:
 
 
 def policy(*, served: bool) -> str:
-    script, style = (f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'" for text in _assets())
-    rules = f"default-src 'none'; script-src {script}; style-src {style}; img-src data:; base-uri 'none'"
-    return rules + "; form-action 'none'" + "; connect-src 'self'" * served
+    script, style = _assets()
+    directives = [
+        "default-src 'none'",
+        f"script-src {_hash_source(script)}",
+        f"style-src {_hash_source(style)}",
+        "img-src data:",
+        "base-uri 'none'",
+        "form-action 'none'",
+    ]
+    if served:
+        directives.append("connect-src 'self'")
+    return "; ".join(directives)
+
+
+def _hash_source(text: str) -> str:
+    encoded = b64encode(sha256(text.encode()).digest()).decode()
+    return f"'sha256-{encoded}'"
 
 
 @cache

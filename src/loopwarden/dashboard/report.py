@@ -21,7 +21,9 @@ def write_report(path: Path, findings: Findings, rules: Rules) -> None:
 
 def _steps_near_loops(run: Run | None, rules: Rules) -> list[Step]:
     """A file that is passed on should hold no more of a run than the evidence needs."""
-    if run is None or not run.cases or not Path(run.path).is_file():
+    if run is None or not run.cases:
+        return []
+    if not Path(run.path).is_file():  # a pipe cannot be read again, and a URL is not fetched again
         return []
     near = {number + step for case in run.cases for number in case.calls for step in range(-_AROUND, _AROUND + 1)}
     return steps_in(run.path, run.id, rules, near)

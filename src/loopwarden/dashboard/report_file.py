@@ -56,15 +56,29 @@ def _obstacle_at(path: Path) -> str | None:
     try:
         size = path.stat().st_size
     except FileNotFoundError:
-        folder = Path(os.path.realpath(path)).parent
-        if not folder.is_dir():
-            return f"cannot be created: there is no folder {folder}"
-        return None if os.access(folder, os.W_OK) else f"cannot be created: the folder {folder} is read-only"
+        return _obstacle_to_creating(path)
+    if not _may_be_replaced(path, size):
+        return "exists and is not a loopwarden report, so it is left alone. Name a new file, as in --html report.html"
+    if not os.access(path, os.W_OK):
+        return "is read-only"
+    return None
+
+
+def _obstacle_to_creating(path: Path) -> str | None:
+    folder = Path(os.path.realpath(path)).parent
+    if not folder.is_dir():
+        return f"cannot be created: there is no folder {folder}"
+    if not os.access(folder, os.W_OK):
+        return f"cannot be created: the folder {folder} is read-only"
+    return None
+
+
+def _may_be_replaced(path: Path, size: int) -> bool:
+    if not path.is_file():
+        return False
     # `mktemp` leaves an empty file to be filled, but an empty transcript may be about to get its first line.
     is_placeholder = size == 0 and not os.path.realpath(path).endswith(TRANSCRIPT_ENDINGS)
-    if not path.is_file() or not (is_placeholder or _is_report(path)):
-        return "exists and is not a loopwarden report, so it is left alone. Name a new file, as in --html report.html"
-    return None if os.access(path, os.W_OK) else "is read-only"
+    return is_placeholder or _is_report(path)
 
 
 def _is_report(path: Path) -> bool:
@@ -92,7 +106,7 @@ def _replace_report(path: Path, page: bytes) -> None:
 
 
 def _fill_empty_file(path: Path, page: bytes) -> None:
-    """Not `replace_file`, which makes a new file private: a report is for sharing."""
+    """A report is for sharing, and `replace_file` would make a new file private."""
     existed = path.exists()
     try:
         path.write_bytes(page)

@@ -5,6 +5,7 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 
 import msgspec
@@ -15,8 +16,10 @@ from loopwarden.dashboard.page import document, policy
 from loopwarden.files import replace_file, text_in
 from loopwarden.live.journal.entries import Dismissed
 from loopwarden.live.rpc import WardenError, add_to
+from loopwarden.units import DAY
 
-_YEAR = 365 * 86_400
+_YEAR = 365 * DAY
+_TOKEN_BYTES = 24
 
 
 class _Dismissal(msgspec.Struct):
@@ -25,9 +28,9 @@ class _Dismissal(msgspec.Struct):
 
 
 def token_in(folder: Path) -> str:
-    """Kept, so that bookmarks and open pages outlive a restart."""
+    """The token is kept in the folder, so that bookmarks and open pages outlive a restart."""
     file = folder / "dashboard-token"
-    token = secrets.token_urlsafe(24)
+    token = secrets.token_urlsafe(_TOKEN_BYTES)
     with suppress(OSError):
         if len(kept := text_in(file).strip()) >= len(token):
             return kept
@@ -53,14 +56,19 @@ def serve(listener: socket.socket, token: str, library: Library) -> None:
         try:
             asked = msgspec.json.decode(await request.read(), type=_Dismissal)
             await asyncio.to_thread(add_to, asked.run, [Dismissed(asked.case)])
-        except (ValueError, WardenError) as error:
-            return web.Response(status=503 if isinstance(error, WardenError) else 400, text=str(error))
+        except WardenError as error:
+            return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text=str(error))
+        except ValueError as error:
+            return web.Response(status=HTTPStatus.BAD_REQUEST, text=str(error))
         await asyncio.to_thread(library.poll)
         return _json(b"{}")
 
     app = web.Application(middlewares=[_guard(listener.getsockname()[1], token)])
-    pages = {"/": index, "/api/now": now, "/api/history": history, "/api/runs/{key}": run}
-    app.add_routes([*(web.get(route, handler) for route, handler in pages.items()), web.post("/api/dismiss", dismiss)])
+    app.router.add_get("/", index)
+    app.router.add_get("/api/now", now)
+    app.router.add_get("/api/history", history)
+    app.router.add_get("/api/runs/{key}", run)
+    app.router.add_post("/api/dismiss", dismiss)
     web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1)
 
 
@@ -75,16 +83,18 @@ def _guard(port: int, token: str) -> Callable[..., Awaitable[web.StreamResponse]
         "Cache-Control": "no-store",
     }
 
+    def forbidden(text: str) -> web.Response:
+        return web.Response(status=HTTPStatus.FORBIDDEN, text=text, headers=headers)
+
     @web.middleware
     async def guard(request: web.Request, handler: Callable[..., Awaitable[web.StreamResponse]]) -> web.StreamResponse:
         host = request.headers.get("Host")
+        own_origin = f"http://{host}"
+        if host not in hosts or request.headers.get("Origin", own_origin) != own_origin:
+            return forbidden("This dashboard answers only its own page.")
         given = request.query.get("token") or request.cookies.get(cookie, "")
-        if host not in hosts or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
-            return web.Response(status=403, text="This dashboard answers only its own page.", headers=headers)
         if not secrets.compare_digest(given.encode("utf-8", "replace"), token.encode()):
-            return web.Response(
-                status=403, text="Open the address that `loopwarden dashboard` printed.", headers=headers
-            )
+            return forbidden("Open the address that `loopwarden dashboard` printed.")
         response = await handler(request)
         response.headers.update(headers)
         if "token" in request.query:

@@ -32,6 +32,9 @@ _VARIABLE = re.compile(r"[A-Z]{2,20}(?:_[A-Z]{2,20}){1,6}")
 _PORTS = re.compile(r"[\d.:-]{1,60}(?:/tcp|/udp)?")
 _NAME_LIKE_A_TOKEN = re.compile(r"(?:npm|hf|pypi|xai)(?:[-_.][a-z]{1,12}){2,20}")
 _REACH = 300  # characters around a value that can tell what it is for
+_LONGEST_TOKEN_NUMBER = 5  # digits
+_LONGEST_TEST_COUNT = 3  # digits
+_LONGEST_WORD = 11  # characters
 
 
 def always(value: str, found: re.Match[str]) -> bool:
@@ -43,13 +46,15 @@ def unless_reference(value: str, found: re.Match[str]) -> bool:
 
 
 def is_a_value(value: str, found: re.Match[str]) -> bool:
-    """Not a reference, nor the next word of a sentence about the secret."""
+    """A reference is no value, nor is the next word of a sentence about the secret."""
     return not looks.is_reference(value) and not _NO_VALUE.fullmatch(value)
 
 
 def is_no_port(value: str, found: re.Match[str]) -> bool:
-    """For a `-p` beside a user. MySQL asks for the password where a space follows it."""
-    return is_a_value(value, found) and not _PORTS.fullmatch(value) and "mysql" not in _before(found)
+    """A `-p` beside a user gives a password, or else a port."""
+    if "mysql" in _before(found):  # it asks for the password where a space follows `-p`
+        return False
+    return is_a_value(value, found) and not _PORTS.fullmatch(value)
 
 
 def looks_made_up(value: str, found: re.Match[str]) -> bool:
@@ -60,67 +65,107 @@ def could_be_secret(value: str, found: re.Match[str]) -> bool:
     return looks.could_be_secret(value)
 
 
-def looks_secret_or_is_hex(value: str, found: re.Match[str]) -> bool:
-    return looks.looks_secret(value) or looks.is_long_hex(value) or looks.is_uuid(value)
+def looks_like_key(value: str, found: re.Match[str]) -> bool:
+    return looks.looks_like_key(value)
 
 
 def is_users_password(value: str, found: re.Match[str]) -> bool:
-    is_group = value == found["user"] or (value.isdecimal() and found["user"].isdecimal())
+    if _is_group(value, found["user"]):
+        return False
     is_refspec = found.string.endswith("push", 0, found.start())
-    return not is_group and not is_refspec and not looks.is_reference(value)
+    return not is_refspec and not looks.is_reference(value)
+
+
+def _is_group(value: str, user: str) -> bool:
+    """`-u` also takes a user and a group, as in `root:root` and `1000:100`."""
+    are_numbers = value.isdecimal() and user.isdecimal()
+    return are_numbers or value == user
 
 
 def is_value_of_secret(value: str, found: re.Match[str]) -> bool:
-    """The name says that it is, so only what is plainly something else stays."""
-    if not is_a_value(value, found) or _CODE.match(value):
+    """The name says that the value is a secret, so only what is plainly something else stays."""
+    if not _is_literal(value, found):
         return False
-    if _ABOUT_A_SECRET.search(found["suffix"]):
-        return looks_secret_or_is_hex(value, found)
-    if found["suffix"].startswith("-"):  # as often a branch or a package as a header
+    name, suffix = found["name"], found["suffix"]
+    if _ABOUT_A_SECRET.search(suffix):
+        return looks.looks_like_key(value)
+    if suffix.startswith("-"):  # as often a branch or a package as a header
         return looks.could_be_secret(value)
-    if found["name"] == "token" and value.isdecimal() and len(value) < 6:  # a model's, as in `eos_token=2`
+    if name == "token" and _is_token_number(value):
         return False
-    if found["sign"] == ":" and _PROSE.search(_before(found)):  # "unexpected token: name", "no such secret: DB_URL"
-        is_word = len(value) < 12 and not looks.could_be_secret(value)
-        goes_on_in_words = is_word and found["name"] in ("token", "credentials")
-        return not goes_on_in_words and not _VARIABLE.fullmatch(value)
+    is_in_a_sentence = found["sign"] == ":" and _PROSE.search(_before(found))
+    if is_in_a_sentence:
+        return not _continues_sentence(value, name)
     return True
 
 
+def _is_literal(value: str, found: re.Match[str]) -> bool:
+    return is_a_value(value, found) and not _CODE.match(value)
+
+
+def _is_token_number(value: str) -> bool:
+    """A model's tokens have numbers, as in `eos_token=2`."""
+    return value.isdecimal() and len(value) <= _LONGEST_TOKEN_NUMBER
+
+
+def _continues_sentence(value: str, name: str) -> bool:
+    """Messages go on after a secret's name: "no such secret: DB_URL", "unexpected token: name"."""
+    if _VARIABLE.fullmatch(value):
+        return True
+    is_word = len(value) <= _LONGEST_WORD and not looks.could_be_secret(value)
+    return is_word and name in ("token", "credentials")
+
+
 def is_hinted_secret(value: str, found: re.Match[str]) -> bool:
-    """The name is a secret's in some places and not in others."""
-    name, is_assigned = found["name"], found["sign"] == "="
-    if not is_a_value(value, found) or _CODE.match(value) or looks.is_path(value):
+    """The name is a secret's in some programs and not in others."""
+    if not _is_literal(value, found) or looks.is_path(value):
         return False
-    if name.lower().startswith("session"):  # agents have sessions too
-        return looks.could_be_secret(value) and not looks.is_uuid(value) and not value.startswith("ses_")
+    name = found["name"]
+    is_assigned = found["sign"] == "="
+    if name.lower().startswith("session"):
+        return looks.could_be_secret(value) and not _is_agents_session(value)
     if name == "PASS" and not is_assigned:  # a test's report
         return False
-    if name.lower() in ("pass", "pw") and (is_assigned or found["value"].startswith(("'", '"'))):
-        return len(value) > 3  # a shorter one counts tests
-    if name == "KEY" and is_assigned and _before(found).endswith("_") and not _ORDINARY_KEY.search(_before(found)):
+    is_set = is_assigned or found["value"].startswith(("'", '"'))
+    if is_set and name.lower() in ("pass", "pw"):
+        return len(value) > _LONGEST_TEST_COUNT
+    if is_assigned and _is_variable_for_a_key(found):
         return True
     return looks.could_be_secret(value)
 
 
+def _is_agents_session(value: str) -> bool:
+    return looks.is_uuid(value) or value.startswith("ses_")
+
+
+def _is_variable_for_a_key(found: re.Match[str]) -> bool:
+    """`STRIPE_KEY` is one, and `PRIMARY_KEY` is not."""
+    if found["name"] != "KEY":
+        return False
+    before = _before(found)
+    return before.endswith("_") and not _ORDINARY_KEY.search(before)
+
+
 def is_odd_value(value: str, found: re.Match[str]) -> bool:
-    """For the value of any option, variable or header, unless its name says that it is a hash, an id or a name."""
+    """Any option, variable or header may hold a secret, unless its name says that it is a hash, an id or a name."""
     name = found["name"]
     if _ABOUT_A_THING.search(name):
         return False
     if looks.is_uuid(value):
         return name in ("-k", "-t")
     if name.startswith("-") and looks.is_long_hex(value):
-        return not _TAKES_HASHES.search(_COMMAND_END.split(_before(found))[-1])
+        own_command = _COMMAND_END.split(_before(found))[-1]
+        return not _TAKES_HASHES.search(own_command)
     return is_odd_input(value, found)
 
 
 def is_odd_input(value: str, found: re.Match[str]) -> bool:
-    """For what is handed to a later command, which may be one that takes a commit or a checksum."""
+    """What is handed to a later command may be a secret, unless that command takes a commit or a checksum."""
     if not looks.is_long_hex(value):
         return looks.looks_secret(value)
-    used_as_hash = _TAKES_HASHES.search(found.string, found.end(), found.end() + _REACH)
-    return not (len(value) in _HASH_LENGTHS and used_as_hash)
+    if len(value) not in _HASH_LENGTHS:
+        return True
+    return not _TAKES_HASHES.search(found.string, found.end(), found.end() + _REACH)
 
 
 def is_no_name(value: str, found: re.Match[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 # For each letter, those that commonly follow it in English and in names from code.
 _FOLLOWERS = {
@@ -47,17 +48,39 @@ _REFERENCE = re.compile(
     r"\$(?:\{|\(|[A-Z_][A-Z0-9_]{0,100}\Z|[a-z_]{1,100}\Z)"
     r"|\{\{|`|%s\Z|<[\w|/ -]{1,30}>\Z|\*{1,100}\Z|\[masked\]"
 )
-_MADE_UP = re.compile(r"[\w!@#$%^&*+=?~-]{8,64}")
-_ORDINARY_SIGN = re.compile(
-    r"@[v^~]?\d{1,2}\Z|%(?:2[0-9A-F](?!\d{2})|3[A-F]|5[B-D])"
-)  # a version, or an escape in a URL
+_LONGEST_PASSWORD = 64  # characters
+_MADE_UP = re.compile(rf"[\w!@#$%^&*+=?~-]{{8,{_LONGEST_PASSWORD}}}")
+_PASSWORD_SIGNS = frozenset("!@#$%^&*")
+_SEPARATORS = frozenset("-_./\\:()[]<>,=")
+# A version, or an escape in a URL.
+_ORDINARY_SIGN = re.compile(r"@[v^~]?\d{1,2}\Z|%(?:2[0-9A-F](?!\d{2})|3[A-F]|5[B-D])")
 _CAMEL_CASE = re.compile(r"(?:[A-Z]?[a-z]{3,20}\d{0,3}(?![a-z])){3,20}")
 
-LONG = 32  # characters
+# Lengths, in characters.
+LONG = 32
+_SHORTEST_SECRET = 6
+_SHORTEST_FOLDER = 3
+_SHORTEST_TELLING_PART = 4
+_MORE_IF_IN_PARTS = 4
 
 _SURELY_RANDOM = 0.55
 _PROBABLY_RANDOM = 0.45
 _POSSIBLY_RANDOM = 0.3
+
+
+class _Bar(NamedTuple):
+    """How long and how odd a text has to be to count as random."""
+
+    length: int
+    oddness: float
+
+
+# The more its surroundings say, the lower the bar. The longer a name is, the less its few acronyms and numbers weigh.
+_ANYWHERE = _Bar(20, _PROBABLY_RANDOM)
+_ANYWHERE_IN_BOTH_CASES = _Bar(14, _SURELY_RANDOM)
+_AS_A_VALUE = _Bar(16, _PROBABLY_RANDOM)
+_AS_A_VALUE_IN_BOTH_CASES = _Bar(10, _PROBABLY_RANDOM)
+_AFTER_A_HINT = _Bar(8, _POSSIBLY_RANDOM)
 
 
 @lru_cache(maxsize=1024)
@@ -73,41 +96,59 @@ def _oddness(text: str) -> float:
     return odd / max(neighbours, 1)
 
 
-def _is_random(text: str, length: int, oddness: float) -> bool:
+def _is_random(text: str, bar: _Bar) -> bool:
     """Is the text random, or a part between its separators? Hex is left out, as most of it is hashes."""
     chunks = [chunk for chunk in _CHUNK.findall(text) if not _HEX.fullmatch(chunk)]
-    if any(len(chunk) >= length and _oddness(chunk) >= oddness for chunk in chunks):
+    if any(_oddness(chunk) >= bar.oddness for chunk in chunks if len(chunk) >= bar.length):
         return True
     # Separators can cut random text into short parts. Names have short odd parts too, so it takes more of them.
-    telling = [chunk for chunk in chunks if len(chunk) > 3]
+    telling = [chunk for chunk in chunks if len(chunk) >= _SHORTEST_TELLING_PART]
+    if sum(map(len, telling)) < bar.length + _MORE_IF_IN_PARTS:
+        return False
     whole = " ".join(telling)
-    return sum(map(len, telling)) >= length + 4 and _has_both_cases(whole) and _oddness(whole) >= _SURELY_RANDOM
+    return _has_both_cases(whole) and _oddness(whole) >= _SURELY_RANDOM
 
 
 def _has_both_cases(text: str) -> bool:
-    return text != text.lower() and text != text.upper()
+    return text not in (text.lower(), text.upper())
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _is_mixed(text: str) -> bool:
+    return _has_both_cases(text) and _has_digit(text)
 
 
 def is_surely_random(word: str) -> bool:
-    """Random enough to be masked wherever it stands."""
-    is_plain_name = word.islower() and not any(map(str.isdigit, word))
+    """Whether the word is random enough to be masked wherever it stands."""
+    is_plain_name = word.islower() and not _has_digit(word)
     if is_plain_name or _ULID.fullmatch(word):
         return False
-    # The longer a name is, the less its few acronyms and numbers weigh.
-    return _is_random(word, 20, _PROBABLY_RANDOM) or (_has_both_cases(word) and _is_random(word, 14, _SURELY_RANDOM))
+    if _is_random(word, _ANYWHERE):
+        return True
+    return _has_both_cases(word) and _is_random(word, _ANYWHERE_IN_BOTH_CASES)
 
 
 def is_long_and_random(word: str) -> bool:
-    """So long that it is masked even in a path or an id."""
-    folders = word.split("/")
-    if sum(folder.isalpha() and folder.islower() and len(folder) > 2 for folder in folders) >= 2:
-        word = max(folders, key=len)
-    is_mixed = _has_both_cases(word) and any(map(str.isdigit, word))
-    return len(word) >= LONG and is_mixed and _oddness(word) >= _PROBABLY_RANDOM
+    """Whether the word is so long that it is masked even in a path or an id."""
+    parts = word.split("/")
+    folders = list(filter(_is_plain_folder, parts))
+    if len(folders) > 1:  # then it is a path, and no base64
+        word = max(parts, key=len)
+    if len(word) < LONG:
+        return False
+    return _is_mixed(word) and _oddness(word) >= _PROBABLY_RANDOM
+
+
+def _is_plain_folder(name: str) -> bool:
+    is_in_small_letters = name.isalpha() and name.islower()
+    return is_in_small_letters and len(name) >= _SHORTEST_FOLDER
 
 
 def is_long_hex(value: str) -> bool:
-    """Keys look like this, and so do hashes and ids: only the place tells them apart."""
+    """Keys look like this, and so do hashes and ids: only the surroundings tell them apart."""
     return bool(_LONG_HEX.fullmatch(value)) and not value.isdecimal()
 
 
@@ -120,31 +161,43 @@ def is_path(value: str) -> bool:
 
 
 def is_reference(value: str) -> bool:
-    """A variable, a substitution or a placeholder, which stands for a secret and is none."""
+    """Whether the value is a variable, a substitution or a placeholder, which stands for a secret and is none."""
     return bool(_REFERENCE.match(value))
 
 
 def looks_secret(value: str) -> bool:
-    """Enough for a value whose place says nothing: that of any option or variable."""
-    if is_reference(value) or is_path(value) or not _MADE_UP.fullmatch(value[:64].replace("/", "+")):
+    """Whether to mask a value whose surroundings say nothing: that of any option or variable."""
+    if is_reference(value) or is_path(value):
+        return False
+    if not _MADE_UP.fullmatch(value[:_LONGEST_PASSWORD].replace("/", "+")):
         return False
     value = _ORDINARY_SIGN.sub("-", value)
-    length = 10 if _has_both_cases(value) else 16
-    return _is_random(value, length, _PROBABLY_RANDOM) or looks_made_up(value)
+    bar = _AS_A_VALUE_IN_BOTH_CASES if _has_both_cases(value) else _AS_A_VALUE
+    return _is_random(value, bar) or looks_made_up(value)
 
 
 def looks_made_up(value: str) -> bool:
-    """What a rule for passwords asks for: capitals, small letters, digits and a sign."""
-    has_sign = any(sign in _ORDINARY_SIGN.sub("", value) for sign in "!@#$%^&*")
-    return has_sign and _has_both_cases(value) and any(map(str.isdigit, value)) and bool(_MADE_UP.fullmatch(value))
+    """Whether the value has what a rule for passwords asks for: capitals, small letters, digits and a sign."""
+    if not _MADE_UP.fullmatch(value):
+        return False
+    has_sign = not _PASSWORD_SIGNS.isdisjoint(_ORDINARY_SIGN.sub("", value))
+    return has_sign and _is_mixed(value)
 
 
 def could_be_secret(value: str) -> bool:
-    """Enough for a value whose place hints at a secret: anything but a plain name, a number or a path."""
-    if len(value) < 6 or " " in value or is_reference(value) or is_path(value):
+    """Whether to mask a value whose surroundings hint at a secret: anything but a plain name, a number or a path."""
+    if len(value) < _SHORTEST_SECRET or " " in value:
         return False
-    if is_long_hex(value) or is_uuid(value) or looks_secret(value) or _is_random(value, 8, _POSSIBLY_RANDOM):
+    if is_reference(value) or is_path(value):
+        return False
+    if looks_like_key(value) or _is_random(value, _AFTER_A_HINT):
         return True
-    has_letters_and_digits = any(map(str.isalpha, value)) and any(map(str.isdigit, value))
-    is_one_word = not any(separator in value for separator in "-_./\\:()[]<>,=") and not _CAMEL_CASE.fullmatch(value)
+    has_letters_and_digits = any(map(str.isalpha, value)) and _has_digit(value)
+    is_one_word = _SEPARATORS.isdisjoint(value) and not _CAMEL_CASE.fullmatch(value)
     return has_letters_and_digits and is_one_word
+
+
+def looks_like_key(value: str) -> bool:
+    """Whether the value looks secret, or has one of the shapes that keys share with hashes and ids."""
+    has_shared_shape = is_long_hex(value) or is_uuid(value)
+    return has_shared_shape or looks_secret(value)

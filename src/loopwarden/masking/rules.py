@@ -1,4 +1,4 @@
-"""The places where secrets stand, and the shapes that give them away. To teach loopwarden another, add a row.
+"""Where secrets stand, and the shapes that give them away. To teach loopwarden another, add a row.
 
 Text comes here cut short, quoted inside other commands or echoed in an error, where no shell parser would accept it.
 So the patterns follow the shell's words, quotes and separators themselves.
@@ -56,8 +56,12 @@ def _option(programs: str, letters: str, gap: str = "[ =]{0,4}") -> Rule:
     """A short option with which these programs, and those whose names start alike, take a password."""
     names = tuple(programs.split())
     pattern = rf"(?<![\w-])(?:{'|'.join(names)})[\w-]{{0,20}}(?= ){_SAME_COMMAND} -[{letters}]{gap}{_ARGUMENT}"
-    stems = tuple(name for name in names if not any(other != name and other in name for other in names))
+    stems = tuple(name for name in names if not _holds_another(name, names))
     return Rule(f"{names[0]} -{letters}", stems, pattern, conditions.unless_reference)
+
+
+def _holds_another(name: str, names: tuple[str, ...]) -> bool:
+    return any(other in name for other in names if other != name)
 
 
 def _prefixed(prefixes: str) -> Rule:
@@ -121,7 +125,7 @@ _IN_REQUESTS = (
         "key as a user",
         ("-u",),
         r"""(?: -u ?|--user[ =])['"]?(?P<value>[\w-]{12,500}):""",
-        conditions.looks_secret_or_is_hex,
+        conditions.looks_like_key,
     ),
     Rule(
         "pair in code",
@@ -209,7 +213,7 @@ _BY_PROGRAM = (
         rf"ConvertTo-SecureString (?:-String )?{_ARGUMENT}",
         conditions.unless_reference,
     ),
-    Rule("login with a key", ("login ",), rf" login {_ARGUMENT}", conditions.looks_secret_or_is_hex),
+    Rule("login with a key", ("login ",), rf" login {_ARGUMENT}", conditions.looks_like_key),
     Rule("word after key", ("key ",), rf"\b[Kk]ey {_NOT_PLAIN}{_ARGUMENT}", conditions.is_odd_input),
     Rule("login -p", ("login",), rf" login(?= ){_SAME_COMMAND} -p[ =]{_ARGUMENT}", conditions.unless_reference),
     _option("redis-cli valkey-cli redis-benchmark", "a"),
@@ -260,7 +264,7 @@ _BY_PROGRAM = (
 )
 
 # Any program and any name: here the value itself must look like a secret.
-BY_PLACE = (
+BY_LOOK = (
     Rule("any variable", ("=",), rf"(?<![\w-])(?P<name>[\w-]{{1,60}}+)={_NOT_PLAIN}{_VALUE}", conditions.is_odd_value),
     Rule(
         "any option", (" -",), rf" (?P<name>--?[A-Za-z][\w-]{{0,40}}) {_NOT_PLAIN}{_ARGUMENT}", conditions.is_odd_value

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 
 from loopwarden.masking import looks
-from loopwarden.masking.rules import BY_CONTEXT, BY_PLACE, BY_SHAPE, Rule
+from loopwarden.masking.rules import BY_CONTEXT, BY_LOOK, BY_SHAPE, Rule
 
 MASK = "[masked]"
 
@@ -34,13 +34,14 @@ class _RuleSet:
                 self._by_stem.setdefault(stem, []).append(rule)
 
     def spans(self, text: str) -> Iterator[_Span]:
-        stems = filter(text.lower().__contains__, self._by_stem)
+        lowered = text.lower()
+        stems = [stem for stem in self._by_stem if stem in lowered]
         for rule in {rule for stem in stems for rule in self._by_stem[stem]}:
             yield from _spans_of(rule, text)
 
 
 _FOR_NAMES = _RuleSet(*BY_SHAPE, *BY_CONTEXT)
-_FOR_TEXT = _RuleSet(*BY_SHAPE, *BY_CONTEXT, *BY_PLACE)
+_FOR_TEXT = _RuleSet(*BY_SHAPE, *BY_CONTEXT, *BY_LOOK)
 
 
 def mask(text: str) -> str:
@@ -48,7 +49,7 @@ def mask(text: str) -> str:
 
 
 def mask_name(name: str) -> str:
-    """For paths and ids, which are often random by nature. So it takes more than that to be masked here."""
+    """Mask a path or an id. Those are often random by nature, so it takes more than that to be masked here."""
     return _replaced(name, chain(_FOR_NAMES.spans(name), _long_random_words(name)))
 
 
@@ -68,14 +69,19 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def _spans_of(rule: Rule, text: str) -> Iterator[_Span]:
     position = harmless_until = 0
     while found := _compiled(rule.pattern).search(text, position):
-        value = found["value"].removeprefix("\\").removeprefix("$'").rstrip("\\\"'").lstrip("\"'")
-        if rule.applies(value, found):
+        if rule.applies(_unquoted(found["value"]), found):
             yield found.span("value")
             position = found.end()
         elif found.start() < harmless_until:  # looking into every level would take quadratic time
             position = found.end()
         else:  # a harmless value may hold another pair, as in `--env=NAME=value`
-            position, harmless_until = max(found.start("value"), found.start() + 1), found.end()
+            position = max(found.start("value"), found.start() + 1)
+            harmless_until = found.end()
+
+
+def _unquoted(value: str) -> str:
+    """The quotes may be escaped, or lack their partner where the text was cut."""
+    return value.removeprefix("\\").removeprefix("$'").rstrip("\\\"'").lstrip("\"'")
 
 
 def _long_random_words(text: str) -> Iterator[_Span]:
@@ -86,18 +92,26 @@ def _long_random_words(text: str) -> Iterator[_Span]:
 
 def _loose_random_words(text: str) -> Iterator[_Span]:
     """Random words wherever they stand, but for the names of files, folders and hosts."""
-    has_url = "://" in text
-    for found in _LOOSE_WORD.finditer(text):
-        word = found[0]
-        if has_url and _URL_START.search(text, max(found.start() - _MAX_URL, 0), found.start() + 2):
-            parts = list(_URL_PART.finditer(text, *found.span()))
-        elif "/" in word or "\\" in word or _FILE_OR_HOST.search(word):
-            parts = []
-        else:
-            parts = [found]
-        for part in parts:
-            if looks.is_surely_random(part[0]) and not _is_id(part) and not _is_checksum(part):
+    for word in _LOOSE_WORD.finditer(text):
+        for part in _suspect_parts(word):
+            if not looks.is_surely_random(part[0]):
+                continue
+            if not _is_id(part) and not _is_checksum(part):
                 yield part.span()
+
+
+def _suspect_parts(word: re.Match[str]) -> list[re.Match[str]]:
+    if _is_in_url(word):
+        return list(_URL_PART.finditer(word.string, *word.span()))
+    has_folder = "/" in word[0] or "\\" in word[0]
+    if has_folder or _FILE_OR_HOST.search(word[0]):
+        return []
+    return [word]
+
+
+def _is_in_url(word: re.Match[str]) -> bool:
+    end = word.start() + len("//")  # a word can begin with the slashes of `://`
+    return bool(_URL_START.search(word.string, max(word.start() - _MAX_URL, 0), end))
 
 
 def _is_id(found: re.Match[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Flags, then the environment, then the repository's file, then the user's."""
+"""Read the settings. Flags win over the environment, then the repository's file, then the user's."""
 
 import tomllib
 from collections.abc import Mapping
@@ -27,6 +27,7 @@ _VARIABLES = {
 _PERSONAL = ("storage", "keep_days", "resident", "notify_per_hour", *DESTINATIONS)
 
 _SWITCH = {"1": True, "true": True, "0": False, "false": False}
+_LONGEST_NUMBER = 8  # digits; a longer one is reported as text
 
 
 class SettingsError(Exception):
@@ -49,16 +50,25 @@ def load_settings(folder: Path, environment: Mapping[str, str], **flags: object)
 
 
 def lenient_settings(folder: Path, environment: Mapping[str, str]) -> tuple[Settings, list[str]]:
-    """For hooks, which must go on: a mistake costs only its own key."""
+    """The settings and their mistakes, for hooks, which must go on. A mistake costs only its own key."""
     layers = [file_layer(places(environment).settings_file), file_layer(project_file(folder))]
     for variable, key in _VARIABLES.items():
         if text := environment.get(variable, "").strip():
             layers.append(_checked({key: _parsed(key, text)}, variable))
+    mistakes = [mistake for layer in layers for mistake in layer.mistakes]
+    return msgspec.convert(_merged(layers), Settings), mistakes
+
+
+def _merged(layers: list[Layer]) -> dict[str, Any]:
+    """A later layer replaces a value, but adds to a table."""
     merged: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.values.items():
-            merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
-    return msgspec.convert(merged, Settings), [mistake for layer in layers for mistake in layer.mistakes]
+            if isinstance(value, dict):
+                merged[key] = merged.get(key, {}) | value
+            else:
+                merged[key] = value
+    return merged
 
 
 def _parsed(key: str, text: str) -> object:
@@ -66,7 +76,9 @@ def _parsed(key: str, text: str) -> object:
         return text.split()
     if key == "otel":
         return _SWITCH.get(text.lower(), text)
-    return int(text) if text.isdecimal() and len(text) < 9 else text
+    if text.isdecimal() and len(text) <= _LONGEST_NUMBER:
+        return int(text)
+    return text
 
 
 def file_layer(path: Path) -> Layer:
@@ -85,17 +97,25 @@ def _file_layer(path: Path, state: str) -> Layer:
         return Layer({}, [f"{path}: not UTF-8 text; save it as UTF-8"])
     except (ValueError, RecursionError) as error:
         return Layer({}, [f"{path}: not valid TOML: {error}"])
-    return _checked(values, str(path), barred=_PERSONAL if path.name == PROJECT_FILE else ("check",))
+    if path.name == PROJECT_FILE:
+        return _checked(values, str(path), barred=_PERSONAL)
+    return _checked(values, str(path), barred=("check",))
 
 
 def _checked(values: dict[str, Any], origin: str, barred: tuple[str, ...] = ()) -> Layer:
     sound: dict[str, Any] = {}
     mistakes = []
     for key, value in values.items():
-        home = "your own config.toml" if key in _PERSONAL else f"a repository's {PROJECT_FILE}"
-        mistake = f"{key} can be set only in {home}" if key in barred else mistake_in(key, value)
-        if mistake:
+        if key in barred:
+            mistakes.append(f"{origin}: {key} can be set only in {_file_for(key)}")
+        elif mistake := mistake_in(key, value):
             mistakes.append(f"{origin}: {mistake}")
         else:
             sound[key] = value
     return Layer(sound, mistakes, tuple(key for key in values if key not in sound))
+
+
+def _file_for(key: str) -> str:
+    if key in _PERSONAL:
+        return "your own config.toml"
+    return f"a repository's {PROJECT_FILE}"

@@ -40,7 +40,7 @@ _TABLES = {
     },
     "scope": {"paths": 'a list of patterns, such as ["src/**"]'},
 }
-_SOUND = {"command": "true", "paths": []}
+_SOUND = {"command": "true", "paths": []}  # stand-ins for a required key, so that the others can be tried alone
 
 
 def mistake_in(key: str, value: object) -> str | None:
@@ -50,7 +50,9 @@ def mistake_in(key: str, value: object) -> str | None:
         return _mistake_in_table(key, value)
     if _fits({key: value}):
         return None
-    return f"{key} must be {_EXPECTED[key]}" + ("" if key in DESTINATIONS else f", not {_shown(repr(value))}")
+    if key in DESTINATIONS:
+        return f"{key} must be {_EXPECTED[key]}"
+    return f"{key} must be {_EXPECTED[key]}, not {_shown(repr(value))}"
 
 
 def _mistake_in_table(table: str, values: dict[str, object]) -> str | None:
@@ -84,5 +86,6 @@ def _fits(values: dict[str, object]) -> bool:
 
 
 def _unknown(key: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(key, list(known), n=1)
-    return f"unknown setting {_shown(key)!r}; " + (f"did you mean {close[0]!r}?" if close else "remove it")
+    if close := difflib.get_close_matches(key, list(known), n=1):
+        return f"unknown setting {_shown(key)!r}; did you mean {close[0]!r}?"
+    return f"unknown setting {_shown(key)!r}; remove it"
