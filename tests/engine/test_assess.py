@@ -9,13 +9,13 @@ PAIRS = rows(DATA / "failure-pairs.jsonl.gz")
 RESULTS = rows(DATA / "failure-results.jsonl.gz")
 
 
-def judged(row):
+def assessed(row):
     return assess(row["command"], row["output"], row["exit_code"])
 
 
 def test_real_failures_are_the_same_exactly_when_nothing_real_changed():
     def same(pair):
-        first, second = judged(pair["a"]), judged(pair["b"])
+        first, second = assessed(pair["a"]), assessed(pair["b"])
         return first.outcome == second.outcome == "failed" and first.fingerprint == second.fingerprint
 
     assert len(PAIRS) > 300
@@ -24,7 +24,7 @@ def test_real_failures_are_the_same_exactly_when_nothing_real_changed():
 
 def test_real_results_are_failures_exactly_when_they_failed():
     assert len(RESULTS) > 150
-    assert [row["id"] for row in RESULTS if (judged(row).outcome == "failed") != row["failed"]] == []
+    assert [row["id"] for row in RESULTS if (assessed(row).outcome == "failed") != row["failed"]] == []
 
 
 @pytest.mark.parametrize(

@@ -47,11 +47,11 @@ def test_a_long_run_that_fails_differently_each_time_is_no_loop():
 
 
 @pytest.mark.parametrize(
-    "verdict", ["npm ERR! code 1", "exit status 2", "Node.js v22.1.0", "ninja: build stopped: interrupted by user."]
+    "last_line", ["npm ERR! code 1", "exit status 2", "Node.js v22.1.0", "ninja: build stopped: interrupted by user."]
 )
-def test_a_long_run_is_known_by_any_tools_verdict(verdict):
-    log = "".join(f"{n} rows of the table\n" for n in range(80)).encode() + verdict.encode() + b"\n"
-    assert [alarms(log * times) for times in (2, 4)] == [[], [verdict]]
+def test_a_long_run_is_known_by_any_tools_verdict(last_line):
+    log = "".join(f"{n} rows of the table\n" for n in range(80)).encode() + last_line.encode() + b"\n"
+    assert [alarms(log * times) for times in (2, 4)] == [[], [last_line]]
 
 
 def test_the_threshold_and_the_window_hold_for_whole_runs():
