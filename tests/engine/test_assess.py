@@ -57,13 +57,13 @@ def test_an_unknown_tool_keeps_its_error_and_drops_its_noise():
     assert run(10, "left") == run(11, "left") != run(10, "right")
 
 
-def test_a_huge_output_is_judged_by_its_ends():
+def test_a_huge_output_is_assessed_by_its_ends():
     result = assess("pytest | cat", "x\n" * 5_000_000 + "2 failed in 9.0s", 0)
     assert (result.outcome, result.tally) == ("failed", 2)
 
 
 @pytest.mark.parametrize("unit", ["1", " ", "/", "\x1b[", "a.", "{", "'", "_ ", "(", "$(", "error ", "\n"])
-def test_long_runs_of_one_shape_are_judged(unit):
+def test_long_runs_of_one_shape_are_assessed(unit):
     assert assess(unit * 9000, unit * 300_000, 2).outcome == "failed"
 
 

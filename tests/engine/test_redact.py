@@ -52,7 +52,7 @@ def test_ordinary_words_stay(text):
 
 
 @pytest.mark.parametrize("template", KNOWN_BY_PLACE)
-def test_a_secret_is_known_by_its_place(template):
+def test_a_secret_is_known_by_its_context(template):
     for seed in range(20):
         text, secret = filled(template, seed)
         assert not shows(secret, excerpt(text))

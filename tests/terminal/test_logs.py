@@ -49,7 +49,7 @@ def test_a_long_run_that_fails_differently_each_time_is_no_loop():
 @pytest.mark.parametrize(
     "last_line", ["npm ERR! code 1", "exit status 2", "Node.js v22.1.0", "ninja: build stopped: interrupted by user."]
 )
-def test_a_long_run_is_known_by_any_tools_verdict(last_line):
+def test_a_long_run_is_known_by_any_tools_last_line(last_line):
     log = "".join(f"{n} rows of the table\n" for n in range(80)).encode() + last_line.encode() + b"\n"
     assert [alarms(log * times) for times in (2, 4)] == [[], [last_line]]
 
