@@ -6,7 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 _FILE = "problems.log"
+_OLDER_FILE = f"{_FILE}.1"
 _MAX_BYTES = 64_000
+_MAX_LENGTH = 400  # characters of one problem
+_TRIAL_BYTES = 2**16
 
 
 def record(folder: Path, problem: str) -> None:
@@ -15,19 +18,19 @@ def record(folder: Path, problem: str) -> None:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         with os.fdopen(os.open(folder / _FILE, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o600), "ab") as log:
-            log.write(f"{time.time():.0f} {excerpt(problem, 400)}\n".encode())
-            full = log.tell() > _MAX_BYTES
-        if full:
-            (folder / _FILE).replace(folder / f"{_FILE}.1")
+            log.write(f"{time.time():.0f} {excerpt(problem, _MAX_LENGTH)}\n".encode())
+            is_full = log.tell() > _MAX_BYTES
+        if is_full:
+            (folder / _FILE).replace(folder / _OLDER_FILE)
 
 
-def since(folder: Path, moment: float) -> list[tuple[float, str]]:
+def since(folder: Path, earliest: float) -> list[tuple[float, str]]:
     found = []
-    for name in (f"{_FILE}.1", _FILE):
+    for name in (_OLDER_FILE, _FILE):
         with suppress(OSError):
             for line in (folder / name).read_text("utf-8", "replace").splitlines():
                 when, _, problem = line.partition(" ")
-                if when.isdecimal() and int(when) >= moment:
+                if when.isdecimal() and int(when) >= earliest:
                     found.append((float(when), problem))
     return found
 
@@ -37,8 +40,9 @@ def why_unwritable(folder: Path) -> str | None:
     import tempfile  # slow to import, and hooks never need it
 
     try:
-        with tempfile.TemporaryFile(dir=next(part for part in (folder, *folder.parents) if part.exists())) as file:
-            file.write(bytes(2**16))
+        nearest = next(part for part in (folder, *folder.parents) if part.exists())
+        with tempfile.TemporaryFile(dir=nearest) as file:
+            file.write(bytes(_TRIAL_BYTES))
             file.flush()
     except OSError as error:
         return error.strerror

@@ -10,8 +10,8 @@ from agent import Agent, context
 from waiting import eventually
 
 from loopwarden import problems
+from loopwarden.exports.dispatch import Shipment
 from loopwarden.exports.news import News
-from loopwarden.live.exporting import Shipment
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def recorded(user):
 
 
 def test_the_deadline_holds_whatever_timeout_is_set(user, silent):
-    program = "from loopwarden.live import exporter; exporter._DEADLINE = 2; exporter.main()"
+    program = "from loopwarden.exports import exporter; exporter._DEADLINE = 2; exporter.main()"
     shipment = msgspec.json.encode(Shipment("otel", [News("signal", 1, "text", {})], str(user.state)))
     env = user.env | {"OTEL_EXPORTER_OTLP_ENDPOINT": silent, "OTEL_EXPORTER_OTLP_TIMEOUT": "9999"}
     subprocess.run([sys.executable, "-c", program], input=shipment, env=env, check=True, timeout=60)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from agent import Agent, context, denial
 
-from loopwarden.live.exporting import SLOTS
+from loopwarden.exports.dispatch import SLOTS
 
 SECRET = "ghp_" + "a1B2" * 9
 GATES = f"""
@@ -179,5 +179,5 @@ def test_the_warden_loads_neither_library(user, receiver):
     command = [sys.executable, "-X", "importtime", "-S", "-I", client, "hook", "claude-code"]
     imported = subprocess.run(command, input=payload, env=user.env, capture_output=True, text=True).stderr
     assert receiver.names == ["signal"]
-    assert "loopwarden.live.exporting" in imported
+    assert "loopwarden.exports.dispatch" in imported
     assert "opentelemetry" not in imported and "apprise" not in imported

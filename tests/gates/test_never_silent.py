@@ -47,11 +47,11 @@ def is_reported(agent, reply):
     return not held(reply) and "unverified" in reply["systemMessage"] and states(agent) == ["unverified"]
 
 
-def from_a_copy(user, agent, added_to_errands):
+def from_a_copy(user, agent, added_to_gate_work):
     """The hook of an installation in which loading the gates does something more."""
     copy = shutil.copytree(PACKAGE, user.home / "site/loopwarden")
-    with (copy / "live/errands.py").open("a") as module:
-        module.write(added_to_errands)
+    with (copy / "live/gate_work.py").open("a") as module:
+        module.write(added_to_gate_work)
     agent.command = f"{sys.executable} -S -I {copy}/live/client.py hook claude-code"
 
 

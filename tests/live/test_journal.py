@@ -11,7 +11,7 @@ from agent import RED, Agent, context, denial, held
 from waiting import eventually
 
 from loopwarden.gates.entries import Missed
-from loopwarden.live.gate_work import Errand
+from loopwarden.live.gate_work import GateWork
 from loopwarden.live.journal import codec, upgrade
 from loopwarden.live.journal.entries import Entry
 from loopwarden.live.request import Request
@@ -40,7 +40,7 @@ class Direct(Agent):
     def raw(self, data):
         request = Request("", time.time(), ["hook", self.host], self.cwd, self.user.env | self.env, data)
         self.answer = [self.warden.answer(request) for _ in range(self.times)][-1]
-        return {} if isinstance(self.answer, Errand) else json.loads(self.answer or "{}")
+        return {} if isinstance(self.answer, GateWork) else json.loads(self.answer or "{}")
 
 
 @pytest.fixture

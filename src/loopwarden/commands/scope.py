@@ -8,11 +8,12 @@ import click
 from loopwarden.commands.choosing import chosen_runs
 from loopwarden.commands.context import project_root
 from loopwarden.gates.declaration import declared
-from loopwarden.gates.scope import set_task_scope, task_scope
+from loopwarden.gates.scope import Patterns, set_task_scope, task_scope
 from loopwarden.globs import PatternError, globs_of
 from loopwarden.hosts.surroundings import own_run
 from loopwarden.places import places
 from loopwarden.redact import printable
+from loopwarden.settings import lenient_settings
 
 
 @click.command(short_help="Show or set the paths that a task may edit.")
@@ -36,22 +37,29 @@ def scope(paths: tuple[str, ...], run: str | None, clear: bool) -> None:
         raise click.BadParameter(printable(str(error))) from error
     root, state = project_root(), places(os.environ).state
     owner = chosen_runs(run)[0].id if run else own_run(os.environ)
-    if paths or clear:
-        set_task_scope(state, root, owner, None if clear else tuple(_from_root(path, root) for path in paths))
-    declaration = declared(root, os.environ)
+    if clear:
+        set_task_scope(state, root, owner, None)
+    elif paths:
+        set_task_scope(state, root, owner, tuple(_from_root(path, root) for path in paths))
+    settings, _ = lenient_settings(root, os.environ)
+    declaration = declared(root, settings, state)
     for mistake in declaration.mistakes:
         click.echo(printable(f"Warning: {mistake}"), err=True)
-    for_task, in_settings = task_scope(state, root, owner), declaration.scope
+    click.echo(printable(_described(task_scope(state, root, owner), declaration.scope)))
+
+
+def _described(for_task: Patterns | None, in_settings: Patterns | None) -> str:
     if for_task is not None:
-        click.echo(printable(f"This task may edit: {', '.join(for_task)}. `loopwarden scope --clear` ends that."))
-    elif in_settings is not None:
-        click.echo(printable(f"The settings allow edits in: {', '.join(in_settings) or 'nothing'}"))
-    else:
-        click.echo("There is no scope: edits may go anywhere.")
+        return f"This task may edit: {', '.join(for_task)}. `loopwarden scope --clear` ends that."
+    if in_settings is not None:
+        return f"The settings allow edits in: {', '.join(in_settings) or 'nothing'}"
+    return "There is no scope: edits may go anywhere."
 
 
 def _from_root(pattern: str, root: Path) -> str:
     path = Path(pattern.removeprefix("!"))
     if not path.is_relative_to(root):
         return pattern
-    return f"!{path.relative_to(root)}" if pattern.startswith("!") else str(path.relative_to(root))
+    if pattern.startswith("!"):
+        return f"!{path.relative_to(root)}"
+    return str(path.relative_to(root))

@@ -8,4 +8,7 @@ from loopwarden.live.rpc import resident_id
 @click.command(short_help="End the resident process.")
 def shutdown() -> None:
     """End the resident process. The next hook starts another, and nothing in the journal is lost."""
-    click.echo("The resident process has ended." if resident_id(shut_down=True) else "No resident process is running.")
+    if resident_id(shut_down=True):
+        click.echo("The resident process has ended.")
+    else:
+        click.echo("No resident process is running.")

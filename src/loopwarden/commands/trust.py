@@ -2,12 +2,15 @@
 
 import os
 import sys
+from pathlib import Path
 
 import click
 
 from loopwarden.commands.context import current_settings, project_root
+from loopwarden.gates.declaration import scope_in
 from loopwarden.gates.trust import approve, revoke
 from loopwarden.places import places
+from loopwarden.settings import Check
 
 
 @click.command(short_help="Approve this repository's check.")
@@ -21,20 +24,29 @@ def trust(yes: bool, withdraw: bool) -> None:
         click.echo("No check is approved here now.")
         return
     settings = current_settings()
-    scope = settings.scope.paths if settings.scope else None
-    if not settings.check and scope is None:
+    check, scope = settings.check, scope_in(settings)
+    if check is None and scope is None:
         raise click.ClickException('nothing to approve: .loopwarden.toml has no [check] with a command = "…"')
-    if check := settings.check:
-        click.echo(f"When an agent has changed {_visible(str(root))} and ends its turn, this runs with your rights:\n")
-        click.echo("".join(f"    {_visible(line)}\n" for line in check.line.split("\n")))
-        click.echo(f"It may take {check.timeout:g} s, and refuse the end of a turn {check.attempts} times.")
+    if check:
+        _show_check(check, root)
     if scope is not None:
         click.echo(f"Edits are kept to: {_visible(', '.join(scope)) or 'nothing'}")
-    if not yes and not sys.stdin.isatty():
+    if not yes:
+        _confirm()
+    approve(root, state, check, scope)
+    click.echo("Approved.")
+
+
+def _show_check(check: Check, root: Path) -> None:
+    click.echo(f"When an agent has changed {_visible(str(root))} and ends its turn, this runs with your rights:\n")
+    click.echo("".join(f"    {_visible(line)}\n" for line in check.line.split("\n")))
+    click.echo(f"It may take {check.timeout:g} s, and refuse the end of a turn {check.attempts} times.")
+
+
+def _confirm() -> None:
+    if not sys.stdin.isatty():
         raise click.ClickException("not approved: there is no terminal to ask on. Add --yes.")
-    if yes or click.confirm("Approve?", abort=True):
-        approve(root, state, settings.check, scope)
-        click.echo("Approved.")
+    click.confirm("Approve?", abort=True)
 
 
 def _visible(text: str) -> str:

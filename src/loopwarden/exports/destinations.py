@@ -6,14 +6,16 @@ from urllib.parse import urlsplit
 
 from loopwarden.settings import Settings
 
+_DEFAULT_ENDPOINT = "//localhost:4318"  # the SDK's
+_SCHEME = re.compile(r"[a-z0-9]{1,20}://")
+
 
 def otel_environment(settings: Settings, environment: Mapping[str, str]) -> dict[str, str]:
     """The two sources are never mixed, or the headers for one receiver could go to the other."""
     if not settings.otel_environment:
         return dict(environment)
-    return {name: value for name, value in environment.items() if not name.startswith("OTEL_")} | (
-        settings.otel_environment
-    )
+    without_otel = {name: value for name, value in environment.items() if not name.startswith("OTEL_")}
+    return without_otel | settings.otel_environment
 
 
 def otel_endpoint(environment: Mapping[str, str]) -> str:
@@ -21,16 +23,27 @@ def otel_endpoint(environment: Mapping[str, str]) -> str:
 
 
 def otel_receiver(environment: Mapping[str, str]) -> str:
-    try:
-        url = urlsplit(otel_endpoint(environment) or "//localhost:4318")
-        if url.hostname and "@" not in url.path + url.query + url.fragment:  # else a password has cut the host short
-            return f"the OTLP receiver at {url.hostname}" + f":{url.port}" * bool(url.port)
-    except ValueError:
-        pass
+    if address := _host_and_port(otel_endpoint(environment) or _DEFAULT_ENDPOINT):
+        return f"the OTLP receiver at {address}"
     return "the OTLP receiver"
+
+
+def _host_and_port(endpoint: str) -> str | None:
+    try:
+        url = urlsplit(endpoint)
+        port = url.port
+    except ValueError:
+        return None
+    password_cut_host_short = "@" in url.path + url.query + url.fragment
+    if password_cut_host_short or not url.hostname:
+        return None
+    if port:
+        return f"{url.hostname}:{port}"
+    return url.hostname
 
 
 def notify_receiver(number: int, url: str) -> str:
     """In an Apprise URL even the host can be a token."""
-    scheme = re.match(r"[a-z0-9]{1,20}://", url)
-    return f"notify URL {number}" + (f" ({scheme[0]}…)" if scheme else "")
+    if scheme := _SCHEME.match(url):
+        return f"notify URL {number} ({scheme[0]}…)"
+    return f"notify URL {number}"

@@ -1,21 +1,23 @@
 """What has happened in a run between two of its snapshots."""
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Container, Iterator
+from typing import Literal, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loopwarden.engine.cases import Case
 from loopwarden.engine.messages import headline
 from loopwarden.engine.signals import Signal
 from loopwarden.redact import excerpt
 from loopwarden.views.gate_text import check_summary
-from loopwarden.views.snapshot import CheckView, Delivery, LiveRun
+from loopwarden.views.snapshot import CheckView, Delivery, EditView, LiveRun
 
 Kind = Literal["case.opened", "case.reopened", "case.closed", "signal", "verdict", "check", "edit.refused"]
 Fact = str | bool | int
+Item = TypeVar("Item")
 
-_LENGTH = 600
+_MAX_LENGTH = 600  # characters of one text
 
 
 class News(Struct, frozen=True):
@@ -27,41 +29,57 @@ class News(Struct, frozen=True):
     once: str = ""  # its name, if it can come up again and must then not be told
 
 
-def news_between(before: LiveRun | None, after: LiveRun, now: float) -> list[News]:
-    found = list(_of_cases(before.cases if before else [], after.cases, now))
-    signalled = {(signal.kind, signal.evidence.tool) for signal in before.signals} if before else set()
-    found += [_signal(each, now) for each in after.signals if (each.kind, each.evidence.tool) not in signalled]
-    found += [_verdict(told, after) for told in after.told if not before or told not in before.told]
-    found += [_check(check) for check in after.gates.decisions if not before or check not in before.gates.decisions]
-    found += [
-        News("edit.refused", edit.time, f"Refused an edit outside the scope: {edit.path}", {"edit.path": edit.path})
-        for edit in after.gates.refused_edits
-        if not before or edit not in before.gates.refused_edits
+def news_between(before: LiveRun, after: LiveRun, now: float) -> list[News]:
+    found = [
+        *_of_cases(before.cases, after.cases, now),
+        *_of_signals(before.signals, after.signals, now),
+        *(_of_verdict(told, after) for told in _added(before.told, after.told)),
+        *map(_of_check, _added(before.gates.decisions, after.gates.decisions)),
+        *map(_of_refused_edit, _added(before.gates.refused_edits, after.gates.refused_edits)),
     ]
-    return [_finished(news, after) for news in found]
+    return [_ready_to_send(news, after) for news in found]
 
 
-def _finished(news: News, run: LiveRun) -> News:
+def untold(news: list[News], marks: Container[str]) -> tuple[list[News], list[str]]:
+    """Return the news that has no mark yet, and the marks that will keep it from being told again."""
+    fresh = [each for each in news if _mark(each) not in marks]
+    return fresh, [_mark(each) for each in fresh if each.once]
+
+
+def _mark(news: News) -> str:
+    return f"exported: {news.once}"
+
+
+def _added(before: list[Item], after: list[Item]) -> list[Item]:
+    return [item for item in after if item not in before]
+
+
+def _ready_to_send(news: News, run: LiveRun) -> News:
     """Folders are stored as they came, so everything is masked here, whether or not it was before."""
-    facts = {"run.id": run.id, "run.host": run.format, "run.project": run.project or "", "run.mode": run.mode}
-    masked = {
-        name: excerpt(fact, _LENGTH) if isinstance(fact, str) else fact
-        for name, fact in (facts | news.facts).items()
-        if fact != ""
-    }
-    return News(news.kind, news.time, excerpt(news.text, _LENGTH), masked, news.urgent, news.once)
+    of_run = {"run.id": run.id, "run.host": run.format, "run.project": run.project or "", "run.mode": run.mode}
+    facts = {name: _masked(fact) for name, fact in (of_run | news.facts).items() if fact != ""}
+    return replace(news, text=excerpt(news.text, _MAX_LENGTH), facts=facts)
+
+
+def _masked(fact: Fact) -> Fact:
+    if isinstance(fact, str):
+        return excerpt(fact, _MAX_LENGTH)
+    return fact
 
 
 def _of_cases(before: list[Case], after: list[Case], now: float) -> Iterator[News]:
     earlier = {(case.id, case.opened_at): case for case in before}
     for case in after:
         known = earlier.pop((case.id, case.opened_at), None)
-        was_open = known is None or known.status == "open"
         if known is None:
             facts = _case_facts(case) | {"case.status": "open"}
             yield News("case.opened", now, headline(case), facts, urgent=True, once=f"case {case.id} {case.opened_at}")
-        if was_open != (case.status == "open"):
-            yield News("case.closed" if was_open else "case.reopened", now, headline(case), _case_facts(case))
+        was_open = known is None or known.status == "open"
+        if case.status == "open":
+            if not was_open:
+                yield News("case.reopened", now, headline(case), _case_facts(case))
+        elif was_open:
+            yield News("case.closed", now, headline(case), _case_facts(case))
     for case in earlier.values():
         if case.status == "open":  # and gone, which a reset does
             yield News("case.closed", now, headline(case), _case_facts(case) | {"case.status": "dismissed"})
@@ -81,19 +99,22 @@ def _case_facts(case: Case) -> dict[str, Fact]:
     }
 
 
-def _signal(signal: Signal, now: float) -> News:
-    tool, failures = signal.evidence.tool, signal.evidence.failures
-    facts: dict[str, Fact] = {"signal.kind": signal.kind, "signal.tool": tool, "signal.failures": failures}
-    return News("signal", now, f"{tool} failed {failures} times lately", facts, once=f"{signal.kind} {tool}")
+def _of_signals(before: list[Signal], after: list[Signal], now: float) -> Iterator[News]:
+    known = {(signal.kind, signal.evidence.tool) for signal in before}
+    for signal in after:
+        tool, failures = signal.evidence.tool, signal.evidence.failures
+        if (signal.kind, tool) not in known:
+            facts: dict[str, Fact] = {"signal.kind": signal.kind, "signal.tool": tool, "signal.failures": failures}
+            yield News("signal", now, f"{tool} failed {failures} times lately", facts, once=f"{signal.kind} {tool}")
 
 
-def _verdict(told: Delivery, run: LiveRun) -> News:
+def _of_verdict(told: Delivery, run: LiveRun) -> News:
     facts = next((_case_facts(case) for case in run.cases if case.id == told.case), {})
     facts |= {"case.id": told.case, "verdict.action": told.action, "verdict.call": told.at}
     return News("verdict", told.time, told.message, facts, urgent=told.action == "stop")
 
 
-def _check(check: CheckView) -> News:
+def _of_check(check: CheckView) -> News:
     facts: dict[str, Fact] = {
         "check.repository": check.root,
         "check.command": check.command,
@@ -103,5 +124,9 @@ def _check(check: CheckView) -> News:
         "check.failure": "; ".join(check.failure),
         "check.note": check.note,
     }
-    released = check.state in ("red", "timed-out") and not check.held
-    return News("check", check.time, f"Check: {check_summary(check)}", facts, urgent=released)
+    was_released_red = check.state in ("red", "timed-out") and not check.held
+    return News("check", check.time, f"Check: {check_summary(check)}", facts, urgent=was_released_red)
+
+
+def _of_refused_edit(edit: EditView) -> News:
+    return News("edit.refused", edit.time, f"Refused an edit outside the scope: {edit.path}", {"edit.path": edit.path})

@@ -11,9 +11,11 @@ from opentelemetry.sdk.resources import OTELResourceDetector, Resource
 from loopwarden.exports.destinations import otel_receiver
 from loopwarden.exports.news import News
 
+_NANOSECONDS = 1e9  # in a second
+
 
 def send(news: list[News]) -> list[str]:
-    """Returns what went wrong."""
+    """Return what went wrong."""
     # The SDK's processors keep an export's result to themselves, so we gather the records and export them here.
     gathered = InMemoryLogRecordExporter()
     provider = LoggerProvider(Resource.create({"service.name": "loopwarden"}).merge(OTELResourceDetector().detect()))
@@ -23,7 +25,7 @@ def send(news: list[News]) -> list[str]:
         severity = SeverityNumber.WARN if each.urgent else SeverityNumber.INFO
         logger.emit(
             event_name=f"loopwarden.{each.kind}",
-            timestamp=int(each.time * 1e9),
+            timestamp=int(each.time * _NANOSECONDS),
             severity_number=severity,
             severity_text=severity.name,
             body=each.text,

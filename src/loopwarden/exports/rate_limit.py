@@ -1,15 +1,15 @@
 """A limit on messages in any hour, shared by all processes through a file of times and a count."""
 
-import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
+from loopwarden.locks import locked
+from loopwarden.units import HOUR
+
 _FILE = "notify-rate.json"
-_HOUR = 3600
 
 
 class _Tally(msgspec.Struct):
@@ -18,9 +18,9 @@ class _Tally(msgspec.Struct):
 
 
 def admit(folder: Path, per_hour: int, now: float) -> int | None:
-    """None if the message must be left out, else how many were left out before it."""
+    """Return None if the message must be left out, else how many were left out before it."""
     with _tally(folder) as tally:
-        tally.sent = [time for time in tally.sent if abs(now - time) < _HOUR]  # the clock can be set back
+        tally.sent = [time for time in tally.sent if abs(now - time) < HOUR]  # the clock can be set back
         if len(tally.sent) >= per_hour:
             tally.left_out += 1
             return None
@@ -36,8 +36,7 @@ def leave_out(folder: Path, messages: int) -> None:
 
 @contextmanager
 def _tally(folder: Path) -> Iterator[_Tally]:
-    with os.fdopen(os.open(folder / _FILE, os.O_CREAT | os.O_RDWR, 0o600), "r+b") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+    with locked(folder / _FILE) as file:
         try:
             tally = msgspec.json.decode(file.read(), type=_Tally)
         except msgspec.DecodeError:

@@ -26,15 +26,21 @@ _FULL_WIDTH = 0xFEE0  # from an ASCII sign to one that looks like it
 
 
 def title_of(news: News) -> str:
-    project = PurePath(str(news.facts.get("run.project", ""))).name
-    return f"loopwarden: {_TITLES[news.kind]}" + f" ({_inert(project)})" * bool(project)
+    title = f"loopwarden: {_TITLES[news.kind]}"
+    if project := PurePath(_text_of(news, "run.project")).name:
+        return f"{title} ({_inert(project)})"
+    return title
 
 
 def body_of(news: News, left_out: int) -> str:
-    lines = [f"{label}: {_inert(str(news.facts[name]))}" for name, label in _LINES.items() if name in news.facts]
+    lines = [f"{label}: {_inert(_text_of(news, name))}" for name, label in _LINES.items() if name in news.facts]
     if left_out:
         lines.append(f"Left out before this one: {counted(left_out, 'message')}.")
     return "\n".join(lines)
+
+
+def _text_of(news: News, fact: str) -> str:
+    return str(news.facts.get(fact, ""))
 
 
 def _inert(text: str) -> str:

@@ -1,82 +1,109 @@
 """What a turn has changed in one repository, and whose each change is."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 
-from loopwarden.gates.entries import Baselined
-from loopwarden.gates.ledger import Span, Work
+from loopwarden.gates.entries import Baselined, RepositoryState
+from loopwarden.gates.file_names import path_of
+from loopwarden.gates.git import GitError
 from loopwarden.gates.ownership import Owner, owner_of
-from loopwarden.gates.repository import GitError, Repository, Snapshot
+from loopwarden.gates.repository import Repository, submodules_of
 from loopwarden.gates.trust import approval_of
-from loopwarden.places import places
+from loopwarden.gates.turn import TurnInRepository
+from loopwarden.gates.work import Work
+from loopwarden.places import places, repository_root
 
 _NO_BASELINE = "no baseline was recorded"
 
 
 def baseline(root: str, environment: Mapping[str, str]) -> Baselined:
     try:
-        return Baselined(root, _repository(Path(root), environment).snapshot())
+        return Baselined(root, _repository(Path(root), environment).state())
     except GitError as error:
         return Baselined(root, None, str(error))
 
 
 class Changes:
-    def __init__(self, root: Path, work: Work, others: list[Span], environment: Mapping[str, str]) -> None:
-        self.doubt = _NO_BASELINE if work.missed_start else ""  # why git cannot tell all that changed
-        self.contents: dict[str, str] = {}
+    def __init__(
+        self, here: TurnInRepository, roots_with_check: Container[str], environment: Mapping[str, str]
+    ) -> None:
+        root = Path(here.root)
+        self.doubt = ""  # why git cannot tell all that changed; any method that runs git can set it
         self.by_check: dict[str, str] = {}
-        self._latest: tuple[Repository, Snapshot] | None = None
-        if work.baseline and work.baseline.snapshot:
-            self._compare(root, work, work.baseline.snapshot, environment)
-        else:
-            self.doubt = work.baseline.error if work.baseline else _NO_BASELINE
+        self._latest: tuple[Repository, RepositoryState] | None = None
+        self.contents = self._since_baseline(root, here.work, environment)
         self.owners: dict[str, Owner] = {
-            path: owner_of(path, content, root, work, others) for path, content in self.contents.items()
+            path: owner_of(path, content, root, here.work, here.others) for path, content in self.contents.items()
         }
+        self._under_check = {path for path in self.contents if _is_under_check(path, root, roots_with_check)}
 
     def of(self, *owners: Owner) -> dict[str, str]:
-        """With their content as the check has left it."""
+        """Return the paths that these owners changed, with their content as the check has left it."""
         return {
             path: self.by_check.get(path, self.contents[path]) for path, owner in self.owners.items() if owner in owners
         }
 
+    def under_check(self, *owners: Owner) -> dict[str, str]:
+        """Return those of these owners' changes for which this repository's check answers."""
+        return {path: content for path, content in self.of(*owners).items() if path in self._under_check}
+
     def whole_state(self) -> str:
-        """A digest of all that the repository holds, or nothing if that is not known."""
+        """Return a digest of all that the repository holds, or nothing if that is not known."""
         if self._latest is None:
             return ""
-        repository, snapshot = self._latest
+        repository, state = self._latest
         try:
-            return repository.content_digest(snapshot)
+            return repository.content_digest(state)
         except GitError as error:
             self.doubt = str(error)
             return ""
 
     def look_again(self) -> bool:
-        """After a run of the check. Says whether that changed any file."""
+        """Note the files that a run of the check has changed, and say whether there are any."""
         if self._latest is None:
             return False
-        repository, before = self._latest
         try:
-            after = repository.snapshot(like=before)
-            changed = repository.changes(before, after)
+            changed = self._compare(*self._latest)
         except GitError as error:
             self.doubt = str(error)
             return False
-        self._latest = repository, after
         self.by_check |= changed
         return bool(changed)
 
-    def _compare(self, root: Path, work: Work, before: Snapshot, environment: Mapping[str, str]) -> None:
+    def _since_baseline(self, root: Path, work: Work, environment: Mapping[str, str]) -> dict[str, str]:
+        if work.baseline is None:
+            self.doubt = _NO_BASELINE
+            return {}
+        if work.baseline.state is None:
+            self.doubt = work.baseline.error
+            return {}
+        if work.missed_start:
+            self.doubt = _NO_BASELINE
         try:
-            repository = _repository(root, environment)
-            after = repository.snapshot(like=before)
-            changed = repository.changes(before, after)
+            changed = self._compare(_repository(root, environment), work.baseline.state)
         except GitError as error:
             self.doubt = str(error)
-            return
+            return {}
+        return {path: content for path, content in changed.items() if work.by_check.get(path) != content}
+
+    def _compare(self, repository: Repository, before: RepositoryState) -> dict[str, str]:
+        after = repository.state(before)
+        changed = repository.changes(before, after)
         self._latest = repository, after
-        self.contents = {path: content for path, content in changed.items() if work.by_check.get(path) != content}
+        return changed
 
 
 def _repository(root: Path, environment: Mapping[str, str]) -> Repository:
-    return Repository(root, environment, trusted=bool(approval_of(root, places(environment).state).checks))
+    approval = approval_of(root, places(environment).state)
+    return Repository(root, environment, trusted=bool(approval.checks))
+
+
+def _is_under_check(path: str, root: Path, roots_with_check: Container[str]) -> bool:
+    """A nested repository stands alone, and so does a submodule that has a check of its own."""
+    inner = repository_root(path_of(root, path).parent)
+    is_nested = inner is not None and root in inner.parents
+    if not is_nested:
+        return True
+    if str(inner) in roots_with_check:
+        return False
+    return any(path.startswith(f"{folder}/") for folder in submodules_of(root))

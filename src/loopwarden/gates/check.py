@@ -1,7 +1,6 @@
 """Run a project's check, and leave nothing of it behind."""
 
 import ctypes
-import fcntl
 import os
 import shutil
 import signal
@@ -17,12 +16,14 @@ from typing import IO, NamedTuple
 from loopwarden.digests import digest
 from loopwarden.engine.failures.noise import MAX_OUTPUT
 from loopwarden.gates.check_script import strict_command
+from loopwarden.locks import locked
 from loopwarden.settings import Check
 
-NOT_FOUND = 127
-NOT_RUNNABLE = 126
-
+_NOT_FOUND = 127
+_NOT_RUNNABLE = 126
 _GRACE = 1.0  # seconds between TERM and KILL
+_LOOK_EVERY = 0.1  # seconds, at the time and at the size of the output
+_POLL_EVERY = 0.01  # seconds, at a group that is ending
 _MAX_WRITTEN = 2**28  # bytes, after which a check counts as running away
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -31,13 +32,13 @@ class CheckRun(NamedTuple):
     exit_code: int | None  # None if it had to be ended
     output: str
 
+    @property
+    def could_not_start(self) -> bool:
+        return self.exit_code in (_NOT_FOUND, _NOT_RUNNABLE)
+
 
 def run_check(check: Check, root: Path, environment: Mapping[str, str], seconds: float) -> CheckRun:
-    if isinstance(check.command, str):
-        bash = shutil.which("bash", path=environment.get("PATH")) or shutil.which("bash", path=os.defpath)
-        command = strict_command(bash or "/bin/sh", check.command)
-    else:
-        command = list(check.command)
+    command = _words_of(check, environment)
     # A file, not a pipe: a child that the check leaves behind would keep a pipe open.
     with tempfile.TemporaryFile() as output, _adopting_orphans():
         try:
@@ -51,7 +52,7 @@ def run_check(check: Check, root: Path, environment: Mapping[str, str], seconds:
                 start_new_session=True,
             )
         except OSError as error:
-            code = NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_RUNNABLE
+            code = _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
             return CheckRun(code, f"{command[0]}: {error.strerror}")
         try:
             return CheckRun(_wait(process, output, time.monotonic() + seconds), _both_ends(output))
@@ -64,22 +65,31 @@ def one_at_a_time(root: Path, state_folder: Path) -> Iterator[None]:
     """Checks in one worktree would trip over each other's files."""
     folder = state_folder / "locks"
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with (folder / digest(str(root))).open("wb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder / digest(str(root))):
         yield
+
+
+def _words_of(check: Check, environment: Mapping[str, str]) -> list[str]:
+    if not isinstance(check.command, str):
+        return list(check.command)
+    bash = shutil.which("bash", path=environment.get("PATH")) or shutil.which("bash", path=os.defpath)
+    return strict_command(bash or "/bin/sh", check.command)
 
 
 def _wait(process: subprocess.Popen[bytes], output: IO[bytes], deadline: float) -> int | None:
     while time.monotonic() < deadline and os.fstat(output.fileno()).st_size < _MAX_WRITTEN:
         with suppress(subprocess.TimeoutExpired):
-            return process.wait(0.1)
+            return process.wait(_LOOK_EVERY)
     return None
 
 
 def _both_ends(output: IO[bytes]) -> str:
     size, half = os.fstat(output.fileno()).st_size, MAX_OUTPUT // 2
-    ends = [os.pread(output.fileno(), half, 0), os.pread(output.fileno(), half, max(size - half, half))]
-    return (b"\n" if size > MAX_OUTPUT else b"").join(ends).decode("utf-8", "replace")
+    start = os.pread(output.fileno(), half, 0)
+    end = os.pread(output.fileno(), half, max(size - half, half))
+    if size > MAX_OUTPUT:
+        start += b"\n"
+    return (start + end).decode("utf-8", "replace")
 
 
 def _end_group(process: subprocess.Popen[bytes]) -> None:
@@ -90,8 +100,8 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
             process.poll()
             with suppress(ChildProcessError):
                 os.waitpid(-process.pid, os.WNOHANG)
-            os.killpg(process.pid, 0)
-            time.sleep(0.01)
+            os.killpg(process.pid, 0)  # raises once the group is empty
+            time.sleep(_POLL_EVERY)
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
@@ -116,6 +126,8 @@ def _children() -> set[int]:
     children = set()
     for file in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
-            if int(file.read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
+            fields_after_name = file.read_bytes().rpartition(b")")[2].split()
+            parent = fields_after_name[1]
+            if int(parent) == os.getpid():
                 children.add(int(file.parent.name))
     return children

@@ -7,17 +7,20 @@ _FAIL_IF_THAT_DID = "(exit $?) || exit"
 
 
 def strict_command(bash: str, script: str) -> list[str]:
-    """A script that reads `$?` deals with failures itself, at least in the place where it does."""
-    options = ["-o", "pipefail"] if "$?" in script else ["-e", "-o", "pipefail"]
-    first, *rest = _commands(bash, script) or [""]
-    parts = [first]
-    for command in rest:
-        parts += [command] if "$?" in command else [_FAIL_IF_THAT_DID, command]
+    """A script that reads `$?` deals with failures itself, at least where it does."""
+    options = ["-o", "pipefail"]
+    if "$?" not in script:
+        options.insert(0, "-e")
+    parts: list[str] = []
+    for command in _commands(bash, script):
+        if parts and "$?" not in command:
+            parts.append(_FAIL_IF_THAT_DID)
+        parts.append(command)
     return [bash, *options, "-c", "\n".join(parts)]
 
 
 def _commands(bash: str, script: str) -> list[str]:
-    """The script cut at those line ends at which a command is complete."""
+    """Cut the script at those line ends at which a command is complete."""
     lines = script.replace("\r\n", "\n").strip().split("\n")
     commands: list[str] = []
     unfinished: list[str] = []
@@ -34,5 +37,7 @@ def _commands(bash: str, script: str) -> list[str]:
 
 def _is_complete(bash: str, text: str) -> bool:
     """An open here-document is only a warning, and a final backslash not even that."""
+    if text.endswith("\\"):
+        return False
     done = subprocess.run([bash, "-n", "-O", "extglob"], input=f"{text}\n".encode(), capture_output=True, env={})
-    return done.returncode == 0 and not done.stderr and not text.endswith("\\")
+    return done.returncode == 0 and not done.stderr

@@ -1,37 +1,46 @@
 """What a repository's settings ask of the gates."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from loopwarden.gates.ledger import declaration_digest
 from loopwarden.gates.scope import Patterns
 from loopwarden.gates.trust import approval_of, digest_of
-from loopwarden.places import places
-from loopwarden.settings import PROJECT_FILE, Check, file_layer, lenient_settings
+from loopwarden.settings import PROJECT_FILE, Check, Settings, file_layer
 
 
-class Declaration(NamedTuple):
+class Declaration(Struct, frozen=True):
     check: Check | None
+    check_digest: str | None  # a field, since a check that has been through JSON can have another
     scope: Patterns | None
     mistakes: list[str]
     is_broken: bool  # a mistake has cost it a gate
-
-    @property
-    def check_digest(self) -> str | None:
-        return digest_of(self.check) if self.check else None
 
     @property
     def digest(self) -> str:
         return declaration_digest(self.check_digest, self.scope)
 
 
-def declared(root: Path, environment: Mapping[str, str]) -> Declaration:
-    settings, _ = lenient_settings(root, environment)
-    own = file_layer(root / PROJECT_FILE)
-    scope = settings.scope.paths if settings.scope else None
-    if own.mistakes and "scope" not in own.values:
-        approved = approval_of(root, places(environment).state).scope
-        scope = scope if approved is None else approved
-    is_broken = "check" in own.lost_keys or ("scope" in own.lost_keys and scope is None)
-    return Declaration(settings.check, scope, own.mistakes, is_broken)
+def declared(root: Path, settings: Settings, state_folder: Path) -> Declaration:
+    """`settings` are those that hold in the root. While its file is broken, the scope that was last approved holds."""
+    own_file = file_layer(root / PROJECT_FILE)
+    scope = scope_in(settings)
+    if own_file.mistakes and "scope" not in own_file.values:
+        approved = approval_of(root, state_folder).scope
+        if approved is not None:
+            scope = approved
+    has_lost_scope = "scope" in own_file.lost_keys and scope is None
+    return Declaration(
+        check=settings.check,
+        check_digest=digest_of(settings.check) if settings.check else None,
+        scope=scope,
+        mistakes=own_file.mistakes,
+        is_broken=has_lost_scope or "check" in own_file.lost_keys,
+    )
+
+
+def scope_in(settings: Settings) -> Patterns | None:
+    if settings.scope is None:
+        return None
+    return settings.scope.paths

@@ -1,15 +1,21 @@
-"""What the journal holds about a run's gates. `live/entries.py` says how these may change."""
+"""What the journal holds about a run's gates. `live/journal/entries.py` says how these may change."""
 
 from typing import Literal
 
-from msgspec import Struct
-
-from loopwarden.gates.repository import Snapshot
+from msgspec import Struct, field
 
 CheckState = Literal["green", "red", "timed-out", "unverified", "untrusted", "missing", "unchanged"]
 
 # How likely a call is to write files that it does not name: a build does, `grep` might, and a question hardly.
 Reach = Literal["writes", "looks", "unlikely"]
+
+
+class RepositoryState(Struct, frozen=True):
+    """What a repository holds, as its last commit and the differences from that."""
+
+    head: str | None  # None before the first commit
+    dirty: dict[str, str]  # the content of each path that may differ from it
+    nested: dict[str, "RepositoryState"] = {}
 
 
 class Pinned(Struct, frozen=True, tag="pinned"):
@@ -25,7 +31,7 @@ class Baselined(Struct, frozen=True, tag="baselined"):
     """A repository before the first call of a turn that could change it."""
 
     root: str
-    snapshot: Snapshot | None
+    state: RepositoryState | None = field(name="snapshot")
     error: str = ""
 
 
@@ -70,7 +76,9 @@ class RefusedEdit(Struct, frozen=True, tag="refused-edit"):
 
 
 class Stamped(Struct, frozen=True, tag="stamped"):
-    shelf: Literal["stage", "handoff"]
+    """The agent has run `loopwarden stage` or `loopwarden handoff`."""
+
+    kind: Literal["stage", "handoff"] = field(name="shelf")
     text: str
     time: float
 
@@ -92,6 +100,10 @@ class Checked(Struct, frozen=True, tag="checked"):
     note: str = ""
     own_state: str = ""  # a digest of this run's changes
     whole_state: str = ""  # and of all that the repository held
+
+    @property
+    def is_red(self) -> bool:
+        return self.state in ("red", "timed-out")
 
 
 class TurnEnded(Struct, frozen=True, tag="turn-ended"):

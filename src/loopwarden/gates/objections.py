@@ -34,8 +34,9 @@ def objection_to(roots: Roots, parsed: ParsedCall, exempt: tuple[str, ...]) -> O
     if not parsed.states_its_changes:
         return None
     for path in written_paths(parsed, roots.project):
-        is_exempt = any(path.is_relative_to(own_folder) for own_folder in exempt)
-        if not is_exempt and (objection := _out_of_scope(roots, path)):
+        if any(path.is_relative_to(own_folder) for own_folder in exempt):
+            continue
+        if objection := _out_of_scope(roots, path):
             return objection
     return None
 
@@ -43,13 +44,19 @@ def objection_to(roots: Roots, parsed: ParsedCall, exempt: tuple[str, ...]) -> O
 def _out_of_scope(roots: Roots, path: Path) -> Objection | None:
     """The scope is that of the path's own repository or, where that has none, the project's."""
     for root in filter(None, (roots.root_of(path), roots.root_of(roots.project))):
-        if (allowed := roots.scope_of(root)) is not None:
-            return None if scope.allows(allowed, root, path) else _refusal(root, path, allowed)
+        allowed = roots.scope_of(root)
+        if allowed is None:
+            continue
+        if scope.allows(allowed, root, path):
+            return None
+        return _refusal(root, path, allowed)
     return None
 
 
 def _refusal(root: Path, path: Path, allowed: scope.Patterns) -> Objection:
-    name = name_excerpt(str(path.relative_to(root) if path.is_relative_to(root) else path))
+    if path.is_relative_to(root):
+        path = path.relative_to(root)
+    name = name_excerpt(str(path))
     listed = ", ".join(quoted(name_excerpt(pattern)) for pattern in allowed[:_LISTED]) or "none"
     reason = (
         f"{OWN_WORDS} Edit denied: {quoted(name)} is outside this task's scope. Allowed paths: {listed}."
@@ -60,13 +67,13 @@ def _refusal(root: Path, path: Path, allowed: scope.Patterns) -> Objection:
 
 
 def _only_for_the_person(roots: Roots, words: tuple[str, ...], folder: Path) -> str | None:
-    asks_for_help = words[1:] in (("--help",), ("-h",))
-    if asks_for_help:
-        return None
-    if words[:1] == ("trust",):
-        return "Only the person can approve a check. Ask them to run `loopwarden trust`."
-    if words[:1] == ("scope",) and _may_widen(roots, words[1:], folder):
-        return "Only the person can widen the scope. Say which paths you need, and why."
+    match words:
+        case [_, "--help" | "-h"]:
+            return None
+        case ["trust", *_]:
+            return "Only the person can approve a check. Ask them to run `loopwarden trust`."
+        case ["scope", *_] if _may_widen(roots, words[1:], folder):
+            return "Only the person can widen the scope. Say which paths you need, and why."
     return None
 
 

@@ -13,7 +13,7 @@ _MAX_DEPTH = 3  # of shells within shells
 
 
 def own_commands(command: str, depth: int = 0) -> Iterator[tuple[str, ...]]:
-    """The words after `loopwarden`, for each call."""
+    """Yield the words after `loopwarden`, for each call."""
     if "loopwarden" not in command or depth > _MAX_DEPTH:
         return
     script = parse(command)
@@ -31,7 +31,10 @@ def own_commands(command: str, depth: int = 0) -> Iterator[tuple[str, ...]]:
 def _calls_in(step: Step) -> Iterator[tuple[str, ...]]:
     if _OUR_NAME.fullmatch(step.program):
         takes_patterns_from_input = step.words[:1] == ("scope",) and "xargs" in step.text.partition("loopwarden")[0]
-        yield (*step.words, "$INPUT") if takes_patterns_from_input else step.words
+        if takes_patterns_from_input:
+            yield (*step.words, "$INPUT")
+        else:
+            yield step.words
     mentions = [index for index, word in enumerate(step.words) if _OUR_NAME.fullmatch(word)]
     if mentions and _may_launch(step):
         yield from (step.words[index + 1 :] for index in mentions)

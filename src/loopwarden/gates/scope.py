@@ -15,7 +15,7 @@ Patterns = tuple[str, ...]
 
 
 def resolved(path: str, folder: str | Path) -> Path:
-    """Links first: `link/../x` is not `x`."""
+    """Links are followed first, since `link/../x` is not `x`."""
     return Path(os.path.realpath(Path(folder, path.replace("\0", ""))))
 
 
@@ -28,26 +28,32 @@ def allows(patterns: Sequence[str], root: Path, path: Path) -> bool:
 
 
 def narrows(new: Sequence[str], old: Sequence[str], root: Path) -> bool:
-    """True only where it is certain that the new patterns allow nothing that the old ones do not."""
+    """Say yes only where it is certain that the new patterns allow nothing that the old ones do not."""
     try:
         asked = globs_of(new)
     except PatternError:
         return False
     in_force = _usable_globs(old)
-    exclusions = [glob for glob in in_force if glob.excludes]
-    dropped_exclusions = [glob for glob in exclusions if glob not in asked]
+    return all(_is_within(glob, asked, in_force, root) for glob in asked if not glob.excludes)
 
-    def is_within(glob: Glob) -> bool:
-        file = root.joinpath(*glob.parts)
-        if glob.fixed_start == glob.parts and not glob.is_absolute and file.is_file():
-            return includes(in_force, glob.parts)
-        if any(other.may_overlap(glob) for other in dropped_exclusions):
-            return False
-        if any(other.contains(glob) for other in exclusions):  # it would take a part of that back in
-            return False
-        return any(other.contains(glob) for other in in_force if not other.excludes)
 
-    return all(is_within(glob) for glob in asked if not glob.excludes)
+def _is_within(glob: Glob, asked: list[Glob], in_force: list[Glob], root: Path) -> bool:
+    if _names_one_file(glob, root):
+        return includes(in_force, glob.parts)
+    exclusions = [other for other in in_force if other.excludes]
+    dropped_exclusions = [other for other in exclusions if other not in asked]
+    if any(other.may_overlap(glob) for other in dropped_exclusions):
+        return False
+    if any(other.contains(glob) for other in exclusions):  # it would take a part of that back in
+        return False
+    return any(other.contains(glob) for other in in_force if not other.excludes)
+
+
+def _names_one_file(glob: Glob, root: Path) -> bool:
+    has_wildcards = glob.fixed_start != glob.parts
+    if has_wildcards or glob.is_absolute:
+        return False
+    return root.joinpath(*glob.parts).is_file()
 
 
 def _usable_globs(patterns: Sequence[str]) -> list[Glob]:
@@ -61,7 +67,7 @@ def _usable_globs(patterns: Sequence[str]) -> list[Glob]:
 
 
 def task_scope(state_folder: Path, root: Path, run: str | None) -> Patterns | None:
-    """What `loopwarden scope` set for this run, or else for the whole worktree."""
+    """Return what `loopwarden scope` set for this run, or else for the whole worktree."""
     for owner in dict.fromkeys((run, None)):
         with suppress(OSError, msgspec.DecodeError):
             return msgspec.json.decode(_file(state_folder, root, owner).read_bytes(), type=Patterns)

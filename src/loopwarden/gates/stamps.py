@@ -11,14 +11,16 @@ import msgspec
 from loopwarden.digests import digest
 from loopwarden.files import replace_file
 from loopwarden.redact import excerpt
+from loopwarden.units import DAY
 
 FOLDER = ".loopwarden"
+MAX_TEXT = 300  # characters
 
 Stage = Literal["plan", "explore", "implement", "verify", "review", "done"]
-Shelf = Literal["stage", "handoff"]
+Kind = Literal["stage", "handoff"]
 
 _MAX_BYTES = 4096
-_KEPT = 86_400  # seconds
+_KEPT = DAY
 
 
 class Stamp(msgspec.Struct, frozen=True):
@@ -29,15 +31,17 @@ class Stamp(msgspec.Struct, frozen=True):
 
     def is_by(self, run: str, thread: str | None) -> bool:
         """A missing id matches nobody."""
-        return self.thread == thread if self.thread and thread else self.run == run
+        if self.thread and thread:
+            return self.thread == thread
+        return self.run == run
 
 
-def put(root: Path, shelf: Shelf, text: str, run: str | None, thread: str | None) -> None:
+def put(root: Path, kind: Kind, text: str, run: str | None, thread: str | None) -> None:
     folder = root / FOLDER
-    stamp = Stamp(excerpt(text, 300), time.time(), run, thread)
+    stamp = Stamp(excerpt(text, MAX_TEXT), time.time(), run, thread)
     files = {
         ".gitignore": b"*\n",
-        f"{shelf}-{digest(repr((stamp.run, stamp.thread)))}.json": msgspec.json.encode(stamp),
+        f"{kind}-{digest(repr((stamp.run, stamp.thread)))}.json": msgspec.json.encode(stamp),
     }
     if any(path.is_symlink() for path in (folder, *(folder / name for name in files))):
         raise OSError(f"{folder} holds a link where loopwarden keeps its own files")
@@ -49,13 +53,19 @@ def put(root: Path, shelf: Shelf, text: str, run: str | None, thread: str | None
                 old.unlink()
 
 
-def stamps(root: Path, shelf: Shelf) -> list[Stamp]:
-    """The latest first. Anyone can write these files, so what is not sound is passed over."""
+def stamps(root: Path, kind: Kind) -> list[Stamp]:
+    """Return the stamps, the latest first. Anyone can write these files, so what is not sound is passed over."""
     found = []
     with suppress(OSError), os.scandir(root / FOLDER) as files:
         for file in files:
-            with suppress(OSError, msgspec.DecodeError, UnicodeError):
-                if file.name.startswith(shelf) and file.is_file() and file.stat().st_size < _MAX_BYTES:
-                    stamp = msgspec.json.decode(Path(file).read_bytes(), type=Stamp)
-                    found.append(msgspec.structs.replace(stamp, text=excerpt(stamp.text, 300)))
+            if file.name.startswith(kind) and (stamp := _stamp_in(file)):
+                found.append(stamp)
     return sorted(found, key=lambda stamp: -stamp.time)
+
+
+def _stamp_in(file: os.DirEntry[str]) -> Stamp | None:
+    with suppress(OSError, msgspec.DecodeError, UnicodeError):
+        if file.is_file() and file.stat().st_size < _MAX_BYTES:
+            stamp = msgspec.json.decode(Path(file).read_bytes(), type=Stamp)
+            return msgspec.structs.replace(stamp, text=excerpt(stamp.text, MAX_TEXT))
+    return None

@@ -26,7 +26,9 @@ def approval_of(root: Path, state_folder: Path) -> Approval:
 
 
 def approve(root: Path, state_folder: Path, check: Check | None, scope: tuple[str, ...] | None) -> None:
-    checks = approval_of(root, state_folder).checks | ({digest_of(check): check} if check else {})
+    checks = dict(approval_of(root, state_folder).checks)
+    if check:
+        checks[digest_of(check)] = check
     replace_file(_file(root, state_folder), msgspec.json.encode(Approval(checks, scope)))
 
 
@@ -39,7 +41,7 @@ def _file(root: Path, state_folder: Path) -> Path:
 
 
 def _git_folder(root: Path) -> Path:
-    """Worked out without git, which must not run here yet. A worktree counts only if its repository knows it."""
+    """Find the folder without git, which must not run here yet. A worktree counts only if its repository knows it."""
     marker = root.resolve() / ".git"
     with suppress(OSError, ValueError):
         if marker.is_file():

@@ -6,105 +6,82 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from loopwarden.digests import digest
 from loopwarden.engine.failures.assessment import failure
 from loopwarden.engine.failures.noise import lines_of
-from loopwarden.gates import decision, scope, stamps
+from loopwarden.gates import decision, scope
 from loopwarden.gates.changes import Changes
-from loopwarden.gates.check import NOT_FOUND, NOT_RUNNABLE, CheckRun, one_at_a_time, run_check
-from loopwarden.gates.declaration import declared
+from loopwarden.gates.check import CheckRun, one_at_a_time, run_check
 from loopwarden.gates.entries import Checked, GateEntry, TurnEnded
 from loopwarden.gates.failure import fact_digests, last_lines, main_facts
-from loopwarden.gates.ledger import MAX_KEPT, Ledger, Span, declaration_digest
+from loopwarden.gates.ledger import declaration_digest
 from loopwarden.gates.ownership import Owner
-from loopwarden.gates.repository import digest_of_files, path_of, submodules_of
+from loopwarden.gates.release import reason_to_release
+from loopwarden.gates.repository import digest_of_files
 from loopwarden.gates.trust import approval_of
-from loopwarden.places import places, repository_root
+from loopwarden.gates.turn import Turn, TurnInRepository
+from loopwarden.gates.work import MAX_KEPT
+from loopwarden.places import places
 from loopwarden.redact import excerpt, name_excerpt
 from loopwarden.settings import PROJECT_FILE, Check
 
 DEADLINE = 3500  # seconds for all checks together, which is below the timeout of the installed hook
 
-_LISTED = 10
+_TIME_TO_REPLY = 10  # seconds
+_LISTED = 10  # paths
 _HAS_MISTAKE = f"The turn is unverified: {PROJECT_FILE} has a mistake."
+_CHECK_TAKEN_OUT = f"The turn is unverified: the check was taken out of {PROJECT_FILE}, and was never approved."
+_DECLARATION_CHANGED = f"{PROJECT_FILE} changed during the turn. The earlier copy still holds for this run."
 _UNCERTAIN: dict[Owner, str] = {"shared": " (perhaps by another run)", "doubtful": " (perhaps not by this run)"}
 
 
-class Turn(Struct, frozen=True):
-    run: str
-    thread: str | None
-    time: float  # at which the agent tried to end it
-    ledger: Ledger
-    scopes: dict[str, scope.Patterns | None]  # by root, the one in force
-    others: dict[str, list[Span]]  # by root, other runs' calls during this turn
-    asks: bool  # the agent's last message is a question
-    stopped: bool  # by the ladder
-
-
 @dataclass
-class Judgement:
+class Review:
     entries: list[GateEntry] = field(default_factory=list)
     holds: list[str] = field(default_factory=list)  # for the agent
     warnings: list[str] = field(default_factory=list)  # for the person
     mentions: list[str] = field(default_factory=list)  # for the person, once in a run
 
 
-def judge(turn: Turn, environment: Mapping[str, str]) -> Judgement:
-    judgement = Judgement()
-    deadline = time.monotonic() + DEADLINE - 10
-    for root in turn.ledger.open_work:
-        _Review(Path(root), turn, environment, judgement, deadline).carry_out()
-    return judgement
+def review(turn: Turn, environment: Mapping[str, str]) -> Review:
+    found = Review()
+    deadline = time.monotonic() + DEADLINE - _TIME_TO_REPLY
+    for here in turn.repositories:
+        _Reviewer(turn, here, environment, deadline, found).review()
+    return found
 
 
-class _Review:
-    """The end of a turn in one repository."""
+class _Reviewer:
+    """A reviewer looks at the turn's work in one repository, and adds what it finds to the review."""
 
-    def __init__(self, root: Path, turn: Turn, environment: Mapping[str, str], out: Judgement, deadline: float) -> None:
-        self._root, self._turn, self._environment, self._out, self._deadline = root, turn, environment, out, deadline
-        self._gated = turn.ledger.repositories[str(root)]
-        self._work = self._gated.work
-        self._spans = list(self._work.spans.values())
-        self._ran_a_command = any(span.reach in ("writes", "looks") for span in self._spans)
-        self._others = turn.others.get(str(root), [])
-        self._earlier = turn.ledger.checks.get(str(root))
-        self._declared = declared(root, environment)
-        self._changes = Changes(root, self._work, self._others, environment)
-        self._under_check = set(filter(self._is_under_check, self._changes.contents))
-        self._output: list[str] = []
+    def __init__(
+        self, turn: Turn, here: TurnInRepository, environment: Mapping[str, str], deadline: float, found: Review
+    ) -> None:
+        self._turn = turn
+        self._here = here
+        self._root = Path(here.root)
+        self._environment = environment
+        self._state_folder = places(environment).state
+        self._deadline = deadline
+        self._found = found
+        self._changes = Changes(here, turn.roots_with_check, environment)
+        self._output: list[str] = []  # the last lines of a check that failed
 
-    def carry_out(self) -> None:
-        outside = self._report_scope()
-        pinned = declaration_digest(self._gated.pinned.check, self._gated.pinned.scope)
-        if self._declared.digest not in (self._gated.declared, pinned) and self._root.is_dir():
-            self._out.warnings.append(
-                f"{PROJECT_FILE} changed during the turn. The earlier copy still holds for this run."
-            )
-        result = self._decide()
-        if result:
-            self._out.entries.append(result)
+    def review(self) -> None:
+        ended = TurnEnded(self._here.root, self._turn.time, self._here.declared.digest, self._report_scope())
+        self._report_changed_declaration()
+        if result := self._decide():
+            self._found.entries.append(result)
             self._tell(result)
-        ended = TurnEnded(str(self._root), self._turn.time, self._declared.digest, outside)
-        if result and result.held:
-            changes = self._changes
-            by_check = {path: content for path, content in changes.by_check.items() if path not in changes.contents}
-            own = dict(islice(changes.of("own", "shared").items(), MAX_KEPT))
-            ended = replace(ended, by_check=by_check, own=own)
-        self._out.entries.append(ended)
-
-    def _tell(self, result: Checked) -> None:
-        if result.held:
-            self._out.holds.append(decision.to_agent(result, self._output))
-        elif result.note == _HAS_MISTAKE:
-            pass  # the mistake was named when it was found, and once is enough
-        elif text := decision.to_person(result):
-            (self._out.mentions if result.state == "untrusted" else self._out.warnings).append(text)
+            if result.held:
+                ended = self._with_changes(ended)
+        self._found.entries.append(ended)
 
     def _report_scope(self) -> tuple[str, ...]:
-        allowed = self._turn.scopes[str(self._root)]
+        """Warn of the changes outside the scope that have not been reported yet, and return them."""
+        allowed = self._here.scope
         if allowed is None:
             return ()
         names = [
@@ -112,97 +89,137 @@ class _Review:
             for path, owner in sorted(self._changes.owners.items())
             if owner != "foreign" and not scope.allows(allowed, self._root, self._root / path)
         ]
-        outside = [name for name in names if name not in self._work.reported]
+        outside = [name for name in names if name not in self._here.work.reported]
         if outside:
-            more = f" and {len(outside) - _LISTED} more" if len(outside) > _LISTED else ""
-            self._out.warnings.append(f"Changed outside the scope, and left so: {', '.join(outside[:_LISTED])}{more}")
+            self._found.warnings.append(f"Changed outside the scope, and left so: {_listed(outside)}")
         return tuple(outside[:MAX_KEPT])
 
-    def _decide(self) -> Checked | None:
-        """None if there is nothing new to say."""
-        approved = approval_of(self._root, places(self._environment).state).checks
-        check = approved.get(self._declared.check_digest or "") or approved.get(self._gated.pinned.check or "")
-        named = check or self._declared.check
-        result = Checked(str(self._root), "unchanged", self._turn.time)
-        if not self._root.is_dir():
-            note = f"The turn's work in {name_excerpt(str(self._root))} is unverified, since that folder is gone."
-            return replace(result, state="unverified", note=note) if self._is_due() else self._superseding(result)
-        if named is None:
-            return self._without_check(result)
-        result = replace(result, command=excerpt(named.line), max_attempts=named.attempts)
-        if not self._is_due():
-            return self._in_doubt(result) if self._is_in_doubt() else self._superseding(result)
-        if check is None:
-            note = f"The check `{result.command}` did not run: approve it with `loopwarden trust`."
-            return replace(result, state="untrusted", note=note)
-        result = self._verdict(check, result)
-        if self._changes.doubt and result.state == "green":
-            result = self._in_doubt(result)
-        ledger, earlier = self._turn.ledger, self._earlier
-        this_turn = earlier if earlier and earlier.time > ledger.prompted_at else None
-        return decision.decide(result, this_turn, ledger.refusals, self._reason_to_release(), self._turn.asks)
+    def _report_changed_declaration(self) -> None:
+        gated = self._here.gated
+        known = (gated.declared, declaration_digest(gated.pinned.check, gated.pinned.scope))
+        if self._here.declared.digest not in known and self._root.is_dir():
+            self._found.warnings.append(_DECLARATION_CHANGED)
 
-    def _without_check(self, result: Checked) -> Checked | None:
-        had_check = self._gated.pinned.check is not None
-        if self._declared.is_broken and self._is_due():
-            return replace(result, state="unverified", note=_HAS_MISTAKE)
-        if had_check and self._is_due():
-            note = f"The turn is unverified: the check was taken out of {PROJECT_FILE}, and was never approved."
-            return replace(result, state="unverified", note=note)
-        has_scope = self._turn.scopes[str(self._root)] is not None
-        if has_scope and self._ran_a_command and self._changes.doubt:
-            return self._in_doubt(result)
-        return self._superseding(result)
+    def _tell(self, result: Checked) -> None:
+        if result.held:
+            self._found.holds.append(decision.to_agent(result, self._output))
+        elif result.note == _HAS_MISTAKE:
+            pass  # the mistake was named when it was found, and once is enough
+        elif result.state == "untrusted":
+            self._found.mentions.append(result.note)
+        elif text := decision.to_person(result):
+            self._found.warnings.append(text)
+
+    def _with_changes(self, ended: TurnEnded) -> TurnEnded:
+        """The turn goes on, and its next end must still know which changes were the run's and which the check's."""
+        changes = self._changes
+        by_check = {path: content for path, content in changes.by_check.items() if path not in changes.contents}
+        own = dict(islice(changes.of("own", "shared").items(), MAX_KEPT))
+        return replace(ended, by_check=by_check, own=own)
+
+    def _decide(self) -> Checked | None:
+        """Return None if there is nothing new to say."""
+        unchanged = Checked(self._here.root, "unchanged", self._turn.time)
+        if not self._root.is_dir():
+            return self._without_folder(unchanged)
+        approved = self._approved_check()
+        check = approved or self._here.declared.check
+        if check is None:
+            return self._without_check(unchanged)
+        unchanged = replace(unchanged, command=excerpt(check.line), max_attempts=check.attempts)
+        if not self._is_due():
+            return self._not_due(unchanged)
+        if not approved:
+            note = f"The check `{unchanged.command}` did not run: approve it with `loopwarden trust`."
+            return replace(unchanged, state="untrusted", note=note)
+        result = self._standing_refusal() or self._check(check, unchanged)
+        if result.state == "green" and self._changes.doubt:
+            result = self._in_doubt(result)
+        return decision.decide(
+            result,
+            earlier=self._earlier_in_this_turn(),
+            refusals=self._turn.refusals,
+            release=reason_to_release(self._turn, self._here, self._changes),
+            asks=self._turn.asks,
+        )
+
+    def _approved_check(self) -> Check | None:
+        """The check that is declared now comes before the one that was pinned."""
+        approved = approval_of(self._root, self._state_folder).checks
+        for check_digest in (self._here.declared.check_digest, self._here.gated.pinned.check):
+            if check_digest in approved:
+                return approved[check_digest]
+        return None
+
+    def _earlier_in_this_turn(self) -> Checked | None:
+        earlier = self._here.earlier
+        if earlier and earlier.time > self._turn.prompted_at:
+            return earlier
+        return None
 
     def _is_due(self) -> bool:
-        if self._checked_changes("own", "shared", "inherited", "doubtful"):
+        if self._changes.under_check("own", "shared", "inherited", "doubtful"):
             return True
-        acted = any(span.may_write for span in self._spans)
+        if not self._here.work.may_have_written:
+            return False
         if self._changes.doubt:
-            return acted
+            return True
         # Git sees no change since the check last ran, but a command can change what git ignores.
-        verdict = self._gated.verdict
-        return acted and verdict is not None and verdict.whole_state == self._changes.whole_state()
+        last_result = self._here.gated.last_result
+        return last_result is not None and last_result.whole_state == self._changes.whole_state()
 
-    def _is_in_doubt(self) -> bool:
-        return bool(self._changes.doubt) and any(span.reach != "unlikely" for span in self._spans)
+    def _without_folder(self, unchanged: Checked) -> Checked | None:
+        if self._is_due():
+            note = f"The turn's work in {name_excerpt(self._here.root)} is unverified, since that folder is gone."
+            return _unverified(unchanged, note)
+        return self._if_superseding(unchanged)
+
+    def _without_check(self, unchanged: Checked) -> Checked | None:
+        if self._here.declared.is_broken and self._is_due():
+            return _unverified(unchanged, _HAS_MISTAKE)
+        if self._here.gated.pinned.check and self._is_due():
+            return _unverified(unchanged, _CHECK_TAKEN_OUT)
+        may_have_left_scope = self._here.scope is not None and self._here.work.ran_a_command
+        if may_have_left_scope and self._changes.doubt:
+            return self._in_doubt(unchanged)
+        return self._if_superseding(unchanged)
+
+    def _not_due(self, unchanged: Checked) -> Checked | None:
+        if self._changes.doubt and not self._here.work.is_harmless:
+            return self._in_doubt(unchanged)
+        return self._if_superseding(unchanged)
 
     def _in_doubt(self, result: Checked) -> Checked:
         note = f"The turn is unverified, since git cannot tell what changed ({self._changes.doubt})."
-        return replace(result, state="unverified", note=note)
+        return _unverified(result, note)
 
-    def _superseding(self, unchanged: Checked) -> Checked | None:
+    def _if_superseding(self, unchanged: Checked) -> Checked | None:
         """No check is due. An earlier decision stands, unless it was about this work or a command has run since."""
-        earlier = self._earlier
+        earlier, work = self._here.earlier, self._here.work
         if earlier is None or earlier.state == "unchanged":
             return None
-        is_about_this_work = earlier.time >= (self._work.began or 0)
-        return unchanged if is_about_this_work or (earlier.state == "green" and self._ran_a_command) else None
+        is_about_this_work = earlier.time >= work.began
+        is_stale_green = earlier.state == "green" and work.ran_a_command
+        if is_about_this_work or is_stale_green:
+            return unchanged
+        return None
 
-    def _checked_changes(self, *owners: Owner) -> dict[str, str]:
-        return {path: content for path, content in self._changes.of(*owners).items() if path in self._under_check}
+    def _standing_refusal(self) -> Checked | None:
+        """Return the refusal before this one, if nothing has changed or been run since."""
+        earlier = self._here.earlier
+        if earlier is None or not earlier.held:
+            return None
+        if self._changes.doubt or self._here.work.was_active_after(earlier.time):
+            return None
+        if earlier.whole_state != self._changes.whole_state():
+            return None
+        return replace(earlier, time=self._turn.time)
 
-    def _is_under_check(self, path: str) -> bool:
-        """A nested repository stands alone, and so does a submodule that has a check of its own."""
-        inner = repository_root(path_of(self._root, path).parent) or self._root
-        if inner == self._root or not inner.is_relative_to(self._root):
-            return True
-        is_submodule = any(path.startswith(f"{folder}/") for folder in submodules_of(self._root))
-        gated = self._turn.ledger.repositories.get(str(inner))
-        return is_submodule and not (gated and gated.pinned.check)
-
-    def _verdict(self, check: Check, result: Checked) -> Checked:
-        if standing := self._standing_verdict():
-            return replace(standing, time=result.time)
-        own_paths = self._changes.of("own", "shared", "inherited")
-        scripts = [word for word in check.line.split() if word.removeprefix("./") in own_paths]
-        self._out.mentions += [f"The agent changed {excerpt(script)}, which the check names." for script in scripts]
-        with one_at_a_time(self._root, places(self._environment).state):
-            ran = self._run(check)
-            if self._changes.look_again() and ran.exit_code is not None:
-                ran = self._run(check)
-                self._changes.look_again()
-        own_state = digest_of_files(self._checked_changes("own", "shared", "inherited"))
+    def _check(self, check: Check, result: Checked) -> Checked:
+        scripts = self._scripts_changed_by_agent(check)
+        self._found.mentions += [f"The agent changed {excerpt(script)}, which the check names." for script in scripts]
+        ran = self._run_until_settled(check)
+        own_state = digest_of_files(self._changes.under_check("own", "shared", "inherited"))
         result = replace(result, own_state=own_state, whole_state=self._changes.whole_state())
         if ran.exit_code == 0:
             return replace(result, state="green")
@@ -211,52 +228,40 @@ class _Review:
             said = f"It was ended after {check.timeout:g} s."
             return replace(result, state="timed-out", failure=(said,), fingerprint=digest("timeout"))
         failed = failure(lines_of(ran.output), ran.exit_code, "")
-        if ran.exit_code in (NOT_FOUND, NOT_RUNNABLE) and not scripts:
+        if ran.could_not_start and not scripts:
             note = f"The turn is unverified: the check `{result.command}` cannot run. {excerpt(failed.headline)}"
             return replace(result, state="missing", note=note)
         facts = fact_digests(failed)
-        already_red = bool(facts) and facts <= self._gated.already_red
+        already_red = bool(facts) and facts <= self._here.gated.already_red
         return replace(
             result, state="red", failure=main_facts(failed), fingerprint=failed.fingerprint, already_red=already_red
         )
 
-    def _standing_verdict(self) -> Checked | None:
-        """The refusal before this one, if nothing has changed or been run since."""
-        earlier = self._earlier
-        if earlier is None or not earlier.held or self._changes.doubt:
-            return None
-        calls = [span for span in self._spans if span.reach != "unlikely"]
-        called_since = any((span.ended or span.began) > earlier.time or span.left_a_job for span in calls)
-        return earlier if not called_since and earlier.whole_state == self._changes.whole_state() else None
+    def _scripts_changed_by_agent(self, check: Check) -> list[str]:
+        changed = self._changes.of("own", "shared", "inherited")
+        return [word for word in check.line.split() if word.removeprefix("./") in changed]
+
+    def _run_until_settled(self, check: Check) -> CheckRun:
+        """A check that changes files, as a formatter does, runs once more."""
+        with one_at_a_time(self._root, self._state_folder):
+            ran = self._run(check)
+            changed_files = self._changes.look_again()
+            if changed_files and ran.exit_code is not None:
+                ran = self._run(check)
+                self._changes.look_again()
+        return ran
 
     def _run(self, check: Check) -> CheckRun:
-        return run_check(check, self._root, self._environment, min(check.timeout, self._deadline - time.monotonic()))
+        seconds = min(check.timeout, self._deadline - time.monotonic())
+        return run_check(check, self._root, self._environment, seconds)
 
-    def _reason_to_release(self) -> str | None:
-        if handoff := self._handoff():
-            return f"The agent needs you: {handoff}"
-        if self._turn.stopped:
-            return "The agent was stopped in a loop."
-        if self._checked_changes("own", "shared"):
-            return None
-        acted_in_this_turn = any(span.may_write and span.turn == "current" for span in self._spans)
-        if self._changes.doubt and acted_in_this_turn:
-            return None
-        if self._changes.doubt or self._checked_changes("doubtful", "foreign"):
-            return "The turn was not held, since the cause may be a change that it did not make."
-        verdict = self._gated.verdict
-        was_let_go_red = verdict is not None and verdict.state != "green" and not verdict.held
-        if was_let_go_red and not self._checked_changes("inherited"):
-            return "No file has changed since it last failed."
-        return None
 
-    def _handoff(self) -> str | None:
-        ledger, turn = self._turn.ledger, self._turn
-        if ledger.handoff:
-            return ledger.handoff.text
-        for stamp in stamps.stamps(self._root, "handoff"):
-            is_nameless = not (stamp.run or stamp.thread)
-            ours = stamp.is_by(turn.run, turn.thread) or (is_nameless and not self._others)
-            if ours and max(ledger.prompted_at, self._gated.pinned.time) < stamp.time <= time.time():
-                return stamp.text
-        return None
+def _unverified(result: Checked, note: str) -> Checked:
+    return replace(result, state="unverified", note=note)
+
+
+def _listed(names: list[str]) -> str:
+    first = ", ".join(names[:_LISTED])
+    if len(names) > _LISTED:
+        return f"{first} and {len(names) - _LISTED} more"
+    return first

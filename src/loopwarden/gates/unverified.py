@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from loopwarden.gates.entries import Checked, Missed
+from loopwarden.gates.ledger import Ledger
 from loopwarden.gates.roots import Roots
 from loopwarden.redact import excerpt
 
@@ -19,20 +20,25 @@ def note_missed_turn_end(roots: Roots, folder: Path, note: str) -> None:
 
 
 def note_unchecked_work(roots: Roots, note: str) -> bool:
-    """The run has ended in mid-turn. Says whether that left anything unchecked."""
-    unchecked = False
-    for root, work in roots.ledger.open_work.items():
-        latest = roots.ledger.checks.get(root)
-        if latest and latest.held:  # red says more
-            continue
-        decided_at = latest.time if latest else 0
-        worked_since = any(span.may_write and span.began > decided_at for span in work.spans.values())
-        if worked_since and roots.ledger.repositories[root].pinned.check:
-            _record(roots, Path(root), note)
-            unchecked = True
-    return unchecked
+    """Record what a turn that was cut short has left unchecked, and say whether there is any."""
+    unchecked = [root for root in roots.ledger.open_work if _has_unchecked_work(roots.ledger, root)]
+    for root in unchecked:
+        _record(roots, Path(root), note)
+    return bool(unchecked)
+
+
+def _has_unchecked_work(ledger: Ledger, root: str) -> bool:
+    gated, latest = ledger.repositories[root], ledger.checks.get(root)
+    if not gated.pinned.check:
+        return False
+    if latest is None:
+        return gated.work.may_have_written
+    if latest.held:  # red says more
+        return False
+    return any(span.may_write and span.began > latest.time for span in gated.work.spans.values())
 
 
 def _record(roots: Roots, root: Path, note: str) -> None:
     check = roots.declared(root).check
-    roots.add(Checked(str(root), "unverified", roots.now, excerpt(check.line) if check else "", note=note))
+    command = excerpt(check.line) if check else ""
+    roots.add(Checked(str(root), "unverified", roots.now, command, note=note))

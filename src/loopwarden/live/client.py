@@ -41,7 +41,7 @@ def pack(words: list[str], body: bytes) -> bytes:
 
 
 def exchange(request: bytes, patience: float = 0.9) -> object:
-    """Bytes to print, None if the resident process declines, or an errand for this process."""
+    """Bytes to print, None if the resident process declines, or gate work for this process."""
     connection = _socket.socket(_socket.AF_UNIX)
     try:
         connection.settimeout(patience)

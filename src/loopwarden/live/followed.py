@@ -5,33 +5,38 @@ import time
 import msgspec
 from msgspec.structs import replace
 
-from loopwarden.exports.news import News, news_between
-from loopwarden.live.exporting import untold
+from loopwarden.engine.cases import Case
+from loopwarden.exports.news import News, news_between, untold
 from loopwarden.live.journal.database import Journal
 from loopwarden.live.journal.entries import Dismissed, Entry, Mentioned, Reset
 from loopwarden.live.journal.runs import Runs
-from loopwarden.views.snapshot import LiveRun
+from loopwarden.views.snapshot import Gates, LiveRun
 
 
 def put(store: Runs, run: LiveRun, added: list[Entry], *, exports: bool) -> list[News]:
-    """A case that the person has dismissed stays so, which the follower may not know yet."""
+    """Store the run and return its news. A dismissed case stays so, which the follower may not know yet."""
     namesakes = store.snapshots(id=run.id)
-    stored = _records_of(run, namesakes)
-    dismissed = _dismissed_in(stored)
-    dismissed |= {entry.case for entry in added if isinstance(entry, Dismissed)}
-    dismissed |= {case.id for case in run.open_cases if Reset() in added}
-    cases = [replace(case, status="dismissed") if case.id in dismissed else case for case in run.cases]
-    run = replace(run, cases=cases, followed=True)
+    records = _records_of(run, namesakes)
+    dismissed = _dismissed_in(records) | _dismissed_by(added, run)
+    run = replace(run, cases=[_with_dismissal(case, dismissed) for case in run.cases], followed=True)
+    has_hooks = any(not known.followed for known in namesakes)  # which tell its news themselves
     with store.journal.transaction():
         key = store.journal.key_of(f"{run.format} followed", run.id, run.updated)
         store.journal.put_snapshot(key, time.time(), msgspec.json.encode(run))
-        if not exports or not all(known.followed for known in namesakes):  # its hooks tell of it
+        if has_hooks or not exports:
             return []
-        return _news(store.journal, key, stored[0] if stored else _history(run), run)
+        before = records[0] if records else _before_first_sight(run)
+        return _take_news(store.journal, key, before, run)
 
 
 def dismissed_cases(store: Runs, run: LiveRun) -> set[int]:
     return _dismissed_in(_records_of(run, store.snapshots(id=run.id)))
+
+
+def without_doubles(runs: list[LiveRun]) -> list[LiveRun]:
+    """A run that is both hooked and followed is shown as its hooks know it."""
+    hooked = {run.id for run in runs if not run.followed}
+    return [run for run in runs if not (run.followed and run.id in hooked)]
 
 
 def _records_of(run: LiveRun, namesakes: list[LiveRun]) -> list[LiveRun]:
@@ -42,23 +47,33 @@ def _dismissed_in(records: list[LiveRun]) -> set[int]:
     return {case.id for known in records for case in known.cases if case.status == "dismissed"}
 
 
-def _history(run: LiveRun) -> LiveRun | None:
+def _dismissed_by(added: list[Entry], run: LiveRun) -> set[int]:
+    dismissed = {entry.case for entry in added if isinstance(entry, Dismissed)}
+    if Reset() in added:
+        dismissed |= {case.id for case in run.open_cases}
+    return dismissed
+
+
+def _with_dismissal(case: Case, dismissed: set[int]) -> Case:
+    if case.id in dismissed:
+        return replace(case, status="dismissed")
+    return case
+
+
+def _before_first_sight(run: LiveRun) -> LiveRun:
     """A transcript is read from its start, so what is over at first sight may be weeks old. A screen has no past."""
     if run.format == "run":
-        return None
-    closed = [case for case in run.cases if case.status != "open"]
-    return replace(run, cases=closed, signals=[] if run.open_cases else run.signals)
+        return replace(run, cases=[], signals=[], told=[], gates=Gates())
+    if not run.open_cases:
+        return run
+    return replace(run, cases=[case for case in run.cases if case.status != "open"], signals=[])
 
 
-def _news(journal: Journal, key: int, before: LiveRun | None, run: LiveRun) -> list[News]:
+def _take_news(journal: Journal, key: int, before: LiveRun, run: LiveRun) -> list[News]:
     news = news_between(before, run, time.time())
-    kept = list(journal.entries(key)) if news else []
-    news, marks = untold(news, {entry.message for entry in kept if isinstance(entry, Mentioned)})
+    if not news:
+        return []
+    news, marks = untold(news, {entry.message for entry in journal.entries(key) if isinstance(entry, Mentioned)})
     for position, mark in enumerate(marks, journal.length(key)):
-        journal.append(key, position, mark)
+        journal.append(key, position, Mentioned(mark))
     return news
-
-
-def without_doubles(runs: list[LiveRun]) -> list[LiveRun]:
-    hooked = {run.id for run in runs if not run.followed}
-    return [run for run in runs if not (run.followed and run.id in hooked)]

@@ -8,10 +8,10 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from loopwarden.digests import digest
 from loopwarden.places import places, project_file
 
 _MISSED = "missed"
@@ -32,7 +32,7 @@ class MissedHook(NamedTuple):
 
 
 def leave(state_folder: Path, missed: MissedHook) -> bool:
-    """Says whether the note could be stored."""
+    """Store the note, and say whether it could be."""
     try:
         _write(state_folder / _MISSED / f"{time.time_ns()}-{os.getpid()}.json", missed._asdict())
     except OSError:
@@ -41,9 +41,11 @@ def leave(state_folder: Path, missed: MissedHook) -> bool:
 
 
 def missed_hooks(state_folder: Path) -> Iterator[MissedHook]:
-    """The oldest first. Each is removed once the next is asked for."""
+    """Yield the notes, the oldest first. Each is removed once the next is asked for."""
     folder = state_folder / _MISSED
-    for file in sorted(folder.glob("*.json")) if folder.exists() else []:
+    if not folder.exists():  # which is quicker to learn than that it is empty
+        return
+    for file in sorted(folder.glob("*.json")):
         try:
             yield MissedHook(**json.loads(file.read_bytes()))
         except (OSError, ValueError, TypeError):
@@ -67,17 +69,18 @@ def open_roots(state_folder: Path, run: str) -> list[str]:
     return []
 
 
-def forget_before(state_folder: Path, moment: float) -> None:
+def forget_before(state_folder: Path, earliest: float) -> None:
     for file in (*(state_folder / _OPEN_TURNS).glob("*"), *(state_folder / _MISSED).glob("*")):
         with suppress(OSError):
-            if file.stat().st_mtime < moment:
+            if file.stat().st_mtime < earliest:
                 file.unlink()
 
 
 def may_be_gated(run: str, folder: Path, environment: Mapping[str, str]) -> bool:
-    """A quick guess that errs towards yes, for a hook that cannot afford to load the settings."""
+    """Guess quickly, and err towards yes, for a hook that cannot afford to load the settings."""
     own = places(environment)
-    if open_roots(own.state, run) or any((own.state / "scopes").glob("*")):
+    has_task_scopes = any((own.state / "scopes").glob("*"))
+    if has_task_scopes or open_roots(own.state, run):
         return True
     return any(map(_names_a_gate, (project_file(folder), own.settings_file)))
 
@@ -92,7 +95,7 @@ def _names_a_gate(settings_file: Path) -> bool:
 
 
 def _open_turn_file(state_folder: Path, run: str) -> Path:
-    return state_folder / _OPEN_TURNS / blake2b(run.encode("utf-8", "replace"), digest_size=8).hexdigest()
+    return state_folder / _OPEN_TURNS / digest(run)
 
 
 def _write(file: Path, value: object) -> None:

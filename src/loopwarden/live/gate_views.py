@@ -16,11 +16,11 @@ _LISTED = 50
 
 def gates_of(ledger: Ledger) -> Gates:
     return Gates(
-        stage=StageView(ledger.stage.text, False, ledger.stage.time) if ledger.stage else None,
+        stage=_own_stage(ledger),
         checks=msgspec.convert(list(ledger.checks.values()), list[CheckView], from_attributes=True),
-        decisions=msgspec.convert(ledger.decisions, list[CheckView], from_attributes=True),
-        refused_edits=msgspec.convert(ledger.refused_edits, list[EditView], from_attributes=True),
-        outside_scope=ledger.outside_scope[-_LISTED:],
+        decisions=msgspec.convert(list(ledger.decisions), list[CheckView], from_attributes=True),
+        refused_edits=msgspec.convert(list(ledger.refused_edits), list[EditView], from_attributes=True),
+        outside_scope=list(ledger.outside_scope)[-_LISTED:],
         repositories=list(ledger.repositories),
     )
 
@@ -29,13 +29,18 @@ def with_stamped_stage(run: LiveRun) -> LiveRun:
     """Stages are read from the workspace when they are shown. Another's shows only while the run has none."""
     if not run.project:
         return run
-    found = stamps(project_of(Path(run.project)), "stage")
     stages = [
-        StageView(stamp.text, not stamp.is_by(run.id, run.thread), stamp.time)
-        for stamp in found
+        StageView(stamp.text, foreign=not stamp.is_by(run.id, run.thread), time=stamp.time)
+        for stamp in stamps(project_of(Path(run.project)), "stage")
         if stamp.text in get_args(Stage)
     ]
-    best = max(
-        filter(None, [run.gates.stage, *stages]), key=lambda stage: (not stage.foreign, stage.time), default=None
-    )
+    if run.gates.stage:
+        stages.insert(0, run.gates.stage)
+    best = max(stages, key=lambda stage: (not stage.foreign, stage.time), default=None)
     return replace(run, gates=replace(run.gates, stage=best))
+
+
+def _own_stage(ledger: Ledger) -> StageView | None:
+    if ledger.stage is None:
+        return None
+    return StageView(ledger.stage.text, foreign=False, time=ledger.stage.time)

@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+PROBE = b'{"loopwarden": "are you there?"}'  # `doctor` sends it through a hook, and the warden echoes it
+
 
 class Request(NamedTuple):
     client: str  # the file that sent it, which tells one installation from another
@@ -14,10 +16,21 @@ class Request(NamedTuple):
     environment: dict[str, str]
     body: bytes
 
+    @property
+    def operation(self) -> str:
+        return self.words[0]
+
+    @property
+    def host(self) -> str:
+        """A hook's command names its host, unless somebody has edited that out."""
+        return "".join(self.words[1:2])
+
 
 def unpack(data: bytes) -> Request:
+    """Undo `client.pack`."""
     client, time, (*words, folder), raw_environment, body = marshal.loads(data)
     environment = {os.fsdecode(name): os.fsdecode(value) for name, value in raw_environment.items()}
-    if (own := environment.get("LOOPWARDEN_HOME")) and not own.startswith(("/", "~/")):
-        environment["LOOPWARDEN_HOME"] = str(Path(folder, own))
+    own_home = environment.get("LOOPWARDEN_HOME")
+    if own_home and not own_home.startswith(("/", "~/")):
+        environment["LOOPWARDEN_HOME"] = str(Path(folder, own_home))
     return Request(client, time, words, Path(folder), environment, body)

@@ -1,234 +1,181 @@
-"""Take one moment of a run in, and work out the reply."""
+"""Work out the reply to one hook: take its event in, then ask the ladder and the gates."""
 
-from collections.abc import Callable
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from loopwarden.decoding.neutral import neutral
-from loopwarden.decoding.prompts import prompt_from
-from loopwarden.engine import messages
-from loopwarden.engine.events import MAIN_AGENT, Ending, Event, Message, Prompt, ToolCall
-from loopwarden.engine.ladder import Verdict
-from loopwarden.engine.observing.calls import intent_of
+from loopwarden.engine.events import Ending
 from loopwarden.engine.observing.parsed import ParsedCall
-from loopwarden.gates import calls
+from loopwarden.gates.calls import note_call
+from loopwarden.gates.decision import gate_failed
 from loopwarden.gates.entries import RefusedEdit
-from loopwarden.gates.objections import objection_to
+from loopwarden.gates.objections import Objection, objection_to
 from loopwarden.gates.roots import Roots
-from loopwarden.hosts.hook_event import HookEvent, Reply
-from loopwarden.live.journal import entries
-from loopwarden.live.journal.case_links import landmarks
+from loopwarden.gates.turn import turn_of
+from loopwarden.gates.unverified import note_unchecked_work
+from loopwarden.hosts.hook_event import Reply
+from loopwarden.hosts.surroundings import own_thread
+from loopwarden.live.gate_work import GateWork
+from loopwarden.live.hook import Hook, existing_folder
+from loopwarden.live.intake import Intake
+from loopwarden.live.journal.entries import Configured, Mentioned, Opened
 from loopwarden.live.journal.runs import OpenRun
+from loopwarden.live.repeats import note_arrival
+from loopwarden.live.settings_reader import SettingsReader
+from loopwarden.live.verdicts import Verdicts
+from loopwarden.redact import excerpt, printable
 
-_MAX_BATCH = 12  # calls; after more, the hook that ends batches is taken to be missing
-_TOGETHER = 2.0  # seconds within which calls that overlap were made in one reply
+_MAX_MENTION = 600  # characters
+_MAX_PROJECT = 1000  # characters
+_ENDED_BEFORE_CHECK = "The run ended in mid-turn, before its check."
+_STOPPED_BEFORE_CHECK = "The turn was stopped before its check, and is unverified."
+
+
+def roots_of(run: OpenRun, folder: Path, reader: SettingsReader, now: float) -> Roots:
+    """Give the gates their view of the run. `folder` stands in for the run's project, if that is not to be found."""
+
+    def find_project() -> Path:
+        return (existing_folder(run.state.project) or folder).resolve()
+
+    return Roots(
+        run=run.state.id,
+        ledger=run.state.ledger,
+        add=run.add,
+        find_project=find_project,
+        settings_of=reader.settings,
+        places=reader.places,
+        now=now,
+    )
 
 
 class Responder:
-    def __init__(self, run: OpenRun, moment: HookEvent, roots: Roots, now: float) -> None:
-        self.reply = Reply()
-        self._roots = roots
-        self._run, self._state = run, run.state
-        self._moment = moment
-        self._now = now
-        self._agent = self._agent_at_work()
-        self._last_heard = run.state.updated
+    """A responder lasts for one hook, which gets one of the three public methods."""
 
-    def catch_up(self, recent_results: Callable[[], list[ToolCall]]) -> None:
-        """Finish the edits that had no hook after them. One that failed may be on record under another id."""
-        latest = [began for began in self._state.pending.values() if began.number > self._state.calls - 3]
-        edits = [began for began in latest if began.role == "edit" and began.agent == self._agent]
-        recent = recent_results()[::-1] if edits and self._moment.kind in ("before", "turn_end") else []
-        for began in edits:
-            alike = (
-                call for call in recent if call.is_error and intent_of(ParsedCall(neutral(call))).call_key == began.call
-            )
-            if found := next((call for call in recent if call.id == began.id), None) or next(alike, None):
-                self._finish(replace(found, id=began.id))
+    def __init__(self, hook: Hook, run: OpenRun, reader: SettingsReader) -> None:
+        self._hook = hook
+        self._event = hook.event
+        self._run = run
+        self._state = run.state
+        self._reply = Reply()
+        self._roots = roots_of(run, hook.folder, reader, hook.time)
+        self._intake = Intake(hook, run, self._roots)
+        self._verdicts = Verdicts(hook, run, self._reply)
 
-    def take_in(self) -> None:
-        moment = self._moment
-        if moment.kind in ("prompt", "before", "turn_end"):
+    def respond(self) -> GateWork:
+        arrival = note_arrival(self._hook, self._run)
+        if arrival == "copy":
+            return GateWork(self._hook.host, self._event, self._reply)
+        if arrival == "retry":
+            self._verdicts.repeat()
+            self._deny_if_gates_object()
+        else:
+            self._take_in(ask_ladder=True)
+        self._verdicts.deliver_due(self._intake.agent)
+        self._mention_mistakes()
+        if self._hook.request.environment.get("LOOPWARDEN_PLUGIN_DRAWS"):
+            self._reply.news.clear()
+        self._note_if_turn_is_cut_short()
+        return self._gate_work()
+
+    def take_in_late(self) -> None:
+        """The hook has long exited, so what it brought is kept, and what is due stays due."""
+        if note_arrival(self._hook, self._run) == "first":
+            self._take_in(ask_ladder=False)
+
+    def respond_without_journal(self, cause: str) -> Reply:
+        """Say what the gates can still say. The run is a copy, or empty, and nothing of it is stored."""
+        if self._event.call:
             self._roots.follow_the_person()
-        for call in moment.results:
-            self._finish(call)
-        if moment.kind == "prompt" and (prompt := self._prompt()):
-            self._observe(prompt)
-        elif moment.kind == "turn_end" and moment.text.strip():
-            self._observe(Message(moment.text, moment.agent, self._now))
-        elif moment.kind == "batch":
-            self._run.add(entries.BatchEnded(moment.agent, self._now))
-        elif moment.kind == "end":
-            self._run.add(entries.Ended(self._now))
+            self._deny_if_gates_object()
+        if self._event.kind == "turn_end" and self._is_gated():
+            self._reply.warnings.append(gate_failed(cause))
+        return self._reply
 
-    def begin(self, call: ToolCall) -> entries.Began | None:
-        """None for a call that was seen before."""
-        if call.id and (call.id in self._state.finished_ids or self._pending(call)):
-            return None
-        intent = intent_of(ParsedCall(neutral(call)))
-        number, batch = self._state.calls + 1, self._batch()
-        began = entries.Began(
-            number,
-            call.id,
-            self._agent,
-            intent.call_key,
-            intent.role,
-            call.cwd,
-            batch,
-            self._now,
-            self._moment.delegates,
-        )
-        self._run.add(began)
-        return began
+    def _take_in(self, *, ask_ladder: bool) -> None:
+        self._note_surroundings()
+        self._intake.take_event()
+        call = self._hook.call
+        if call is None:
+            return
+        if call.call.id in self._state.calls.finished_ids:
+            self._guard_namesake(call)
+        elif not self._state.calls.pending_with_id(call.call.id):
+            began = self._intake.begin(call)
+            if ask_ladder:
+                self._verdicts.deliver_before(call, began.agent)
+            self._guard(call, began.number)
 
-    def judge(self, call: ToolCall, number: int) -> None:
-        """Before a call. Most hosts say no more of one that a hook has denied, so we record its end ourselves."""
-        self._climb(call)
-        self.guard(call, number)
+    def _note_surroundings(self) -> None:
+        state, settings, environment = self._state, self._hook.settings, self._hook.request.environment
+        thread, server = own_thread(environment), environment.get("BB_SERVER_URL")
+        has_moved = (thread, server) != (state.thread, state.server)
+        if has_moved or self._starts_or_resumes():
+            project = printable(self._event.cwd or str(self._hook.folder))[:_MAX_PROJECT]
+            self._run.add(Opened(project, self._hook.time, thread, server))
+        if (state.session.mode, state.session.rules) != (settings.mode, settings.rules):
+            self._run.add(Configured(settings.mode, settings.rules))
 
-    def guard(self, call: ToolCall, number: int) -> None:
-        """The gates' part in `judge`."""
-        ending: Ending = "blocked" if self.reply.deny else "refused"
-        parsed = _before_its_result(call)
-        if not self.reply.deny and (objection := objection_to(self._roots, parsed, self._moment.own_folders)):
-            self.reply.deny = objection.reason
+    def _starts_or_resumes(self) -> bool:
+        if not self._state.started:
+            return True
+        return bool(self._state.ended) and self._event.kind != "end"
+
+    def _guard(self, call: ParsedCall, number: int) -> None:
+        """A call goes ahead only if neither the ladder nor a gate has refused it."""
+        if self._reply.deny:
+            self._finish_denied("blocked")
+        elif objection := self._deny_if_gates_object():
             if objection.refused_path:
-                self._run.add(RefusedEdit(objection.refused_path, self._now))
-        if self.reply.deny:
-            self._finish(replace(call, output=self.reply.deny, is_error=True, ending=ending))
+                self._run.add(RefusedEdit(objection.refused_path, self._hook.time))
+            self._finish_denied("refused")
         else:
-            calls.note_call(self._roots, parsed, number, self._now)
+            note_call(self._roots, call, number, self._hook.time)
 
-    def object_to(self, call: ToolCall) -> None:
-        """Deny what the gates deny, of a call that is not to be taken in."""
-        objection = objection_to(self._roots, _before_its_result(call), self._moment.own_folders)
-        if objection and not self.reply.deny:
-            self.reply.deny = objection.reason
+    def _guard_namesake(self, call: ParsedCall) -> None:
+        """The call has the id of one that is over. Some providers give all calls one id, and gates must see them."""
+        if not self._deny_if_gates_object():
+            milliseconds = round(self._hook.time * 1000)
+            note_call(self._roots, call, number=-milliseconds, began=self._hook.time)  # a number that no call has
 
-    def guard_namesake(self, call: ToolCall) -> None:
-        """A call with the id of one that is over. Some providers give all calls one id, and the gates must see them."""
-        self.object_to(call)
-        if not self.reply.deny:
-            number_of_no_call = -round(self._now * 1000)
-            calls.note_call(self._roots, _before_its_result(call), number_of_no_call, self._now)
+    def _deny_if_gates_object(self) -> Objection | None:
+        call = self._hook.call
+        if call is None or self._reply.deny:
+            return None
+        objection = objection_to(self._roots, call, self._event.own_folders)
+        if objection:
+            self._reply.deny = objection.reason
+        return objection
 
-    def repeat_verdicts(self) -> None:
-        """This very hook was taken in before, by a process whose answer it did not wait for."""
-        cases = {case.id: case for case in self._state.session.cases}
-        for told in self._state.told:
-            if told.time == self._now and told.case in cases:
-                verdict = Verdict(told.action, told.message, cases[told.case])
-                self._put_in_reply(verdict, is_news=told.action in ("notify", "nudge"))
-                if self._moment.call and told.action == "stop":
-                    self.reply.deny = verdict.refusal
+    def _finish_denied(self, ending: Ending) -> None:
+        """Most hosts say no more of a call that a hook has denied, so we record its end ourselves."""
+        assert self._event.call
+        self._intake.finish(replace(self._event.call, output=self._reply.deny, is_error=True, ending=ending))
 
-    def _prompt(self) -> Prompt | None:
-        moment = self._moment
-        prompt = prompt_from(moment.text, moment.agent, self._now)
-        # We send no prompt to an agent that is stopped, and one without words is a picture.
-        if prompt is None and (self._state.stop or not moment.text.strip()):
-            return Prompt(moment.text, moment.agent, automatic=moment.agent != MAIN_AGENT, time=self._now)
-        return prompt
-
-    def _climb(self, call: ToolCall) -> None:
-        intent = intent_of(ParsedCall(neutral(call)))
-        intent = replace(intent, agent=self._agent, call_key=self._state.aliases.get(intent.call_key, intent.call_key))
-        verdict = self._state.session.before(intent)
-        if verdict.action == "block":
-            self._deliver(verdict)
-            verdict = self._state.session.before(intent)
-        if verdict.action == "stop":
-            self._deliver(verdict)
-            self.reply.deny = verdict.refusal
-
-    def advise(self) -> None:
-        """The ladder, after whatever was taken in."""
-        can_nudge = self._moment.takes_context and not self.reply.deny
-        while verdict := self._state.session.due(self._agent, can_nudge=can_nudge):
-            if verdict.action == "stop" and self._moment.kind not in ("after", "batch"):
-                return
-            self._deliver(verdict)
-            if verdict.action == "stop":
-                return
-
-    def _deliver(self, verdict: Verdict) -> None:
-        assert verdict.case
-        case = verdict.case
-        is_news = verdict.action in ("notify", "nudge") and not self._state.session.has_notified(case.id)
-        self._put_in_reply(verdict, is_news=is_news)
-        stopped_already = verdict.action == "stop" and self._state.stop and self._state.stop.case == case.id
-        if not stopped_already:
-            told = entries.Told(verdict.action, case.id, verdict.message, self._state.calls, self._now, landmarks(case))
-            self._run.add(told)
-
-    def _put_in_reply(self, verdict: Verdict, *, is_news: bool) -> None:
-        assert verdict.case
-        reply = self.reply
-        if is_news:
-            reply.news.append(messages.headline(verdict.case))
-        if verdict.action == "nudge":
-            reply.context = "\n\n".join(filter(None, (reply.context, verdict.message)))
-        elif verdict.action == "block":
-            reply.deny = verdict.message
-        elif verdict.action == "stop":
-            reply.stop = verdict.message
-
-    def _finish(self, call: ToolCall) -> None:
-        if call.id in self._state.finished_ids:
+    def _mention_mistakes(self) -> None:
+        if self._event.kind == "end":  # nobody would see it
             return
-        if began := self._pending(call):
-            # The folder that counts is the one that the command started in.
-            cwd = call.cwd if self._moment.knows_folder else began.cwd
-            call = replace(call, number=began.number, batch=began.batch, agent=began.agent, cwd=cwd)
-            self._agent = began.agent if self._moment.kind == "after" else self._agent
-        else:
-            call = replace(call, number=self._state.calls + 1, agent=self._agent, batch=self._marked_batch())
-        self._note_if_unannounced(call, began)
-        self._observe(replace(call, time=self._now))
-        calls.note_result(self._roots, neutral(call))
+        for mistake in (*self._hook.mistakes, *self._roots.mistakes):
+            message = excerpt(f"{mistake}. That setting is ignored.", _MAX_MENTION)
+            if message not in self._state.mentioned:
+                self._run.add(Mentioned(message))
+                self._reply.warnings.append(message)
 
-    def _note_if_unannounced(self, call: ToolCall, began: entries.Began | None) -> None:
-        """The hook before a call can be lost, or a turn can end while a subagent's call runs."""
-        ledger = self._state.ledger
-        was_invalid = call.is_error and call.exit_code is None
-        if call.ending in ("refused", "blocked") or (was_invalid and call.ending == "finished"):
-            return
-        outlasted_turn = began is not None and began.time < ledger.settled_at
-        if (began is None or outlasted_turn) and call.number:
-            calls.note_call(self._roots, _before_its_result(call), call.number, self._last_heard or self._now)
+    def _note_if_turn_is_cut_short(self) -> None:
+        if self._event.kind == "end":
+            note_unchecked_work(self._roots, _ENDED_BEFORE_CHECK)
+        elif self._reply.stop and note_unchecked_work(self._roots, _STOPPED_BEFORE_CHECK):
+            self._reply.warnings.append(_STOPPED_BEFORE_CHECK)
 
-    def _observe(self, event: Event) -> None:
-        self._run.add(self._state.session.observe(neutral(event)))
+    def _gate_work(self) -> GateWork:
+        event, state = self._event, self._state
+        work = GateWork(self._hook.host, event, self._reply)
+        if event.kind == "turn_end" and state.ledger.open_work:
+            work.turn = turn_of(self._roots, state.thread, event.text, stopped=state.stop is not None)
+            work.event = replace(event, text="")  # which can be long, and would travel to the hook's process
+            work.mentioned = state.mentioned
+        elif event.call and not self._reply.deny:
+            work.baselines = state.ledger.without_baseline
+        return work
 
-    def _pending(self, call: ToolCall) -> entries.Began | None:
-        waiting = reversed(self._state.pending.values())
-        if call.id:
-            return next((began for began in waiting if began.id == call.id), None)
-        identity = intent_of(ParsedCall(neutral(call))).call_key
-        return next((began for began in waiting if began.call == identity), None)
-
-    def _batch(self) -> str:
-        latest = self._state.latest_began
-        if marked := self._marked_batch():
-            return marked
-        if latest and latest.batch and latest.agent == self._agent and self._now - latest.time < _TOGETHER:
-            return latest.batch
-        return f"call {self._state.calls + 1}"
-
-    def _marked_batch(self) -> str | None:
-        state = self._state
-        marked = self._moment.marks_batches or state.marks_batches
-        within = 0 < state.batch_sizes[self._agent] + (self._moment.kind == "before") <= _MAX_BATCH
-        return f"batch {state.batches[self._agent]}" if marked and within else None
-
-    def _agent_at_work(self) -> str:
-        """Where a host names no agents, all that happens during a delegating call is the subagent's."""
-        if self._moment.kind in ("before", "after") and not self._moment.delegates:
-            for began in reversed(self._state.pending.values()):
-                if began.delegates:
-                    return f"subagent-{began.number}"
-        return self._moment.agent
-
-
-def _before_its_result(call: ToolCall) -> ParsedCall:
-    return ParsedCall(neutral(replace(call, output="", ending="cancelled")))
+    def _is_gated(self) -> bool:
+        return bool(self._state.ledger.open_work or self._roots.gated_roots(self._hook.folder.resolve()))

@@ -1,10 +1,13 @@
-"""Put a request to the warden: in the resident process if there is one, else in this process."""
+"""Put a request to the warden: in the resident process if there is one, else in this process.
+
+The warden and the gates are slow to load, so they are imported only when this process has to do their work.
+"""
 
 import os
 import signal
 import time
-from contextlib import closing, nullcontext, suppress
-from functools import cache, partial
+from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,15 +15,16 @@ import msgspec
 
 from loopwarden.live import client
 from loopwarden.live.journal.entries import Entry
-from loopwarden.live.request import unpack
-from loopwarden.places import places, project_of
+from loopwarden.live.request import Request, unpack
+from loopwarden.places import places
 from loopwarden.views.snapshot import LiveRun, Status
 
 if TYPE_CHECKING:
-    from loopwarden.live.gate_work import Errand
+    from loopwarden.live.gate_work import GateWork
     from loopwarden.live.warden import Warden
 
 _GATE_PATIENCE = 3.0  # seconds
+_PAUSE = 0.1  # seconds between tries
 
 
 class WardenError(Exception):
@@ -28,23 +32,19 @@ class WardenError(Exception):
 
 
 def ask(*words: str, body: bytes = b"", patience: float = 5) -> bytes:
-    """Starts no resident process."""
+    """Return the warden's answer. Unlike a hook, this starts no resident process."""
     request = client.pack([*words, client.working_folder()], body)
     answer = None
     with suppress(OSError, EOFError, ValueError):
         answer = client.exchange(request, patience)
-    return answer if isinstance(answer, bytes) else work_here(request, answer)
+    if isinstance(answer, bytes):
+        return answer
+    return work_here(request, answer)
 
 
 def live_runs(since: float) -> list[LiveRun]:
-    """The latest first."""
+    """Return the runs that have been active since then, the latest first."""
     return msgspec.json.decode(ask("status", str(since)), type=Status).runs
-
-
-def in_project(runs: list[LiveRun], folder: Path) -> list[LiveRun]:
-    """Those of the project that the folder is in, or all if it has none."""
-    root = project_of(folder)
-    return [run for run in runs if Path(run.project or "").is_relative_to(root)] or runs
 
 
 def add_to(run: str, added: list[Entry]) -> None:
@@ -59,61 +59,73 @@ def show(run: LiveRun) -> list[int]:
 
 
 def resident_id(*, shut_down: bool = False) -> int | None:
+    operation = "shutdown" if shut_down else "ping"
     with suppress(OSError, EOFError, ValueError):
-        if isinstance(answer := client.exchange(client.pack(["shutdown" if shut_down else "ping", "/"], b"")), bytes):
+        answer = client.exchange(client.pack([operation, "/"], b""))
+        if isinstance(answer, bytes):
             return int(answer)
     return None
 
 
 def work_here(request: bytes, answer: object) -> bytes:
-    """`answer` is the resident process's: an error's text, an errand, or None if it has left all to us."""
+    """Do what the resident process has left undone. Its `answer` is an error's text, gate work, or None for all."""
     if isinstance(answer, str):
         raise WardenError(answer)
-    from loopwarden.gates.turn_end import DEADLINE
-    from loopwarden.live.gate_work import Errand, carry_out
+    result = _gate_work_in(answer) or _answer_here(unpack(request))
+    if isinstance(result, bytes):
+        return result
+    return _do_gate_work(result)
 
-    errand: bytes | Errand | None = None
+
+def _gate_work_in(answer: object) -> "GateWork | None":
+    from loopwarden.live.gate_work import GateWork
+
     if isinstance(answer, tuple):
-        with suppress(msgspec.DecodeError):  # the resident process can be a moment behind an upgrade
-            errand = msgspec.json.decode(answer[0], type=Errand)
-    if errand is None:
-        errand = _answer_here(request)
-    if isinstance(errand, bytes):
-        return errand
-    client.set_alarm(DEADLINE if errand.turn else client.GATE_LIMIT)
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the check is ended too
-        signal.signal(ending, signal.default_int_handler)
-    return carry_out(errand, os.environ, partial(_store_gate_work, errand.host, errand.moment.run))
+        with suppress(msgspec.DecodeError):  # the resident process can be a second behind an upgrade
+            return msgspec.json.decode(answer[0], type=GateWork)
+    return None
 
 
-def _answer_here(request: bytes) -> "bytes | Errand":
+def _answer_here(request: Request) -> "bytes | GateWork":
     from loopwarden.live.journal.database import JournalError
     from loopwarden.live.warden import Warden
 
-    asked, folder = unpack(request), places(os.environ).state
-    with nullcontext(_followers_warden(folder)) if asked.words == ["show"] else closing(Warden(folder)) as warden:
-        try:
-            return warden.answer(asked)
-        except JournalError as error:
-            raise WardenError(str(error)) from error
-
-
-def _store_gate_work(host: str, run: str, added: list[Entry]) -> None:
-    """A check may have taken minutes, so its result is worth a wait for a busy journal."""
-    give_up_at = time.monotonic() + _GATE_PATIENCE
-    while True:
-        try:
-            ask("gate", host, run, body=msgspec.json.encode(added))
-            return
-        except WardenError:
-            if time.monotonic() > give_up_at:
-                raise
-            time.sleep(0.1)
+    folder = places(os.environ).state
+    try:
+        if request.operation == "show":
+            return _followers_warden(folder).answer(request)
+        with closing(Warden(folder)) as warden:
+            return warden.answer(request)
+    except JournalError as error:
+        raise WardenError(str(error)) from error
 
 
 @cache
 def _followers_warden(folder: Path) -> "Warden":
-    """It lasts, because with storage in memory nothing else knows what has been exported."""
+    """A follower's warden lasts, because with storage in memory nothing else knows what has been exported."""
     from loopwarden.live.warden import Warden
 
     return Warden(folder)
+
+
+def _do_gate_work(work: "GateWork") -> bytes:
+    from loopwarden.gates.turn_end import DEADLINE
+    from loopwarden.live.gate_work import carry_out
+
+    client.set_alarm(DEADLINE if work.turn else client.GATE_LIMIT)
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the check is ended too
+        signal.signal(ending, signal.default_int_handler)
+    return carry_out(work, os.environ, _ask_patiently)
+
+
+def _ask_patiently(words: list[str], body: bytes) -> None:
+    """A check may have taken minutes, so its result is worth a wait for a busy journal."""
+    give_up_at = time.monotonic() + _GATE_PATIENCE
+    while True:
+        try:
+            ask(*words, body=body)
+            return
+        except WardenError:
+            if time.monotonic() > give_up_at:
+                raise
+            time.sleep(_PAUSE)

@@ -9,24 +9,23 @@ import msgspec
 
 from loopwarden import problems
 from loopwarden.decoding.fields import embedded_object, string
-from loopwarden.hosts import encoded_reply
 from loopwarden.hosts.hook_event import PayloadError
-from loopwarden.live import followed, gate_notes
+from loopwarden.live import followed, gate_notes, launcher
 from loopwarden.live.answering import answer_hook
 from loopwarden.live.backlog import Backlog
-from loopwarden.live.exporting import export
-from loopwarden.live.fallback import NOT_WANTED, PROBE
 from loopwarden.live.gate_views import with_stamped_stage
-from loopwarden.live.gate_work import Errand
+from loopwarden.live.gate_work import GateWork
 from loopwarden.live.hook import Hook
-from loopwarden.live.journal import entries
 from loopwarden.live.journal.case_links import with_landmarks
 from loopwarden.live.journal.database import JournalError
-from loopwarden.live.request import Request
-from loopwarden.live.rpc import in_project
-from loopwarden.live.stores import DAY, Stores
+from loopwarden.live.journal.entries import Dismissed, Entry, Reset
+from loopwarden.live.request import PROBE, Request
+from loopwarden.live.selection import RECENT, in_project
+from loopwarden.live.settings_reader import SettingsReader
+from loopwarden.live.stores import Stores
 from loopwarden.places import code_version
-from loopwarden.settings import Settings, lenient_settings
+from loopwarden.scan.results import Step
+from loopwarden.settings import Settings
 from loopwarden.views.live_text import mod_view, status_line
 from loopwarden.views.snapshot import LiveRun, Status
 
@@ -39,76 +38,64 @@ class Warden:
         self._stores = Stores(folder, self.version, resident=resident)
         self._backlog = Backlog(self._stores)
 
-    def answer(self, request: Request) -> bytes | Errand:
+    def answer(self, request: Request) -> bytes | GateWork:
+        """Return the bytes for the caller, or the gate work that must be done before a hook can have its reply."""
         match request.words:
             case ["hook", *_]:
-                return PROBE if request.body == PROBE else self._hook(request)
-            case ["status", since]:
-                with suppress(JournalError):
-                    self._backlog.store(request)
-                return msgspec.json.encode(Status(runs=self.snapshots(float(since))))
-            case ["steps", id]:
-                hooked = [(store, run) for store in self._stores.all for run in store.snapshots(id=id)]
-                return msgspec.json.encode(next((store.steps(run) for store, run in hooked if not run.followed), []))
-            case ["line"]:
-                return self._line(request)
-            case ["add", id]:
-                self.add(id, msgspec.json.decode(request.body, type=list[entries.Entry]), request)
-                return b""
+                return self._hook(request)
             case ["gate", host, id]:
-                self.add_gate_work(host, id, msgspec.json.decode(request.body, type=list[entries.Entry]), request)
+                self._add_gate_work(host, id, _entries_in(request), request)
                 return b""
+            case ["add", id]:
+                self._add(id, _entries_in(request), request)
+                return b""
+            case ["status", since]:
+                return msgspec.json.encode(self._status(float(since), request))
+            case ["steps", id]:
+                return msgspec.json.encode(self._steps(id))
+            case ["line"]:
+                return self._line(request).encode()
             case ["show"]:
                 return msgspec.json.encode(self._show(msgspec.json.decode(request.body, type=LiveRun), request))
             case ["mod", id, *action]:
                 return self._mod(id, action, request)
         raise ValueError(f"unknown request {request.words[:1]}")
 
-    def keep_house(self) -> None:
+    def snapshots(self, since: float = 0, id: str | None = None) -> list[LiveRun]:
+        runs = [with_stamped_stage(run) for store in self._stores.all for run in store.snapshots(since, id)]
+        return sorted(followed.without_doubles(runs), key=lambda run: -run.updated)
+
+    def store_backlog(self) -> None:
         with suppress(JournalError):
-            self._backlog.store()
+            self._backlog.store_own()
 
     def scrub(self) -> None:
         """Clear what is left of forgotten runs from a journal of any size. Hooks must wait meanwhile."""
         self._stores.disk.journal.scrub(largest=math.inf)
 
     def close(self) -> None:
-        self.keep_house()
+        self.store_backlog()
         for store in self._stores.all:
             store.journal.close()
 
-    def _hook(self, request: Request) -> bytes | Errand:
+    def _hook(self, request: Request) -> bytes | GateWork:
+        if request.body == PROBE:
+            return PROBE
         try:
             hook = Hook.decode(request)
         except PayloadError as error:
-            problems.record(self.folder, f"a {' '.join(request.words[1:2])} hook was ignored: {error}")
+            problems.record(self.folder, f"a {request.host} hook was ignored: {error}")
             return b""
         if hook is None:
             return b""
-        self._note_wish(hook.settings)
-        errand = answer_hook(hook, self._stores, self._backlog, resident=self._resident)
-        return errand if errand.baselines or errand.turn else encoded_reply(hook.host, hook.moment, errand.reply)
+        launcher.set_wanted(self.folder, wanted=hook.settings.resident or hook.settings.storage == "memory")
+        work = answer_hook(hook, self._stores, self._backlog, resident=self._resident)
+        if work.baselines or work.turn:
+            return work
+        return work.encoded_reply()
 
-    def snapshots(self, since: float = 0, id: str | None = None) -> list[LiveRun]:
-        runs = [with_stamped_stage(run) for store in self._stores.all for run in store.snapshots(since, id)]
-        return sorted(followed.without_doubles(runs), key=lambda run: -run.updated)
-
-    def add(self, id: str, added: list[entries.Entry], request: Request) -> None:
-        """What the person asks for, about the run as it was last shown."""
-        settings, _ = lenient_settings(request.folder, request.environment)
-        for store in self._stores.all:
-            for known in store.snapshots(id=id):
-                if known.followed:
-                    news = followed.put(store, known, added, exports=settings.exports)
-                    export(news, settings, request.environment, self.folder)
-                    continue
-                with self._stores.open(known.format, id, settings, request, store) as run:
-                    for entry in added:
-                        run.add(with_landmarks(entry, known.cases) if isinstance(entry, entries.Dismissed) else entry)
-
-    def add_gate_work(self, host: str, id: str, added: list[entries.Entry], request: Request) -> None:
-        settings, _ = lenient_settings(request.folder, request.environment)
-        with self._stores.open(host, id, settings, request) as run:
+    def _add_gate_work(self, host: str, id: str, added: list[Entry], request: Request) -> None:
+        with self._stores.open(host, id, _settings_of(request), request) as run:
             if not run.state.started:
                 raise JournalError("the run's record was lost while the gate was at work")
             for entry in added:
@@ -116,31 +103,60 @@ class Warden:
         if not run.state.ledger.open_work:
             gate_notes.set_open_roots(self.folder, id, [])
 
+    def _add(self, id: str, added: list[Entry], request: Request) -> None:
+        """Add what the person asks for, which is about the run as it was last shown."""
+        settings = _settings_of(request)
+        for store in self._stores.all:
+            for shown in store.snapshots(id=id):
+                if shown.followed:
+                    self._stores.put_followed(store, shown, added, settings, request)
+                    continue
+                with self._stores.open(shown.format, id, settings, request, store) as run:
+                    for entry in added:
+                        run.add(with_landmarks(entry, shown.cases))
+
+    def _status(self, since: float, request: Request) -> Status:
+        with suppress(JournalError):
+            self._backlog.store_all(request, SettingsReader(request.environment))
+        return Status(runs=self.snapshots(since))
+
+    def _steps(self, id: str) -> list[Step]:
+        for store in self._stores.all:
+            for run in store.snapshots(id=id):
+                if not run.followed:
+                    return store.steps(run)
+        return []
+
+    def _line(self, request: Request) -> str:
+        """A host pipes its run's id to its status line. A person's shell does not."""
+        piped = embedded_object(request.body.decode("utf-8", "replace"))
+        if id := string(piped.get("session_id")):
+            runs = self.snapshots(id=id)
+        else:
+            runs = in_project(self.snapshots(time.time() - RECENT), request.folder)
+        return status_line(next(iter(runs), None))
+
     def _show(self, run: LiveRun, request: Request) -> list[int]:
-        """Gives the ids of the cases that the person has dismissed."""
-        settings, _ = lenient_settings(request.folder, request.environment)
+        """Store a followed run, and return the ids of its cases that the person has dismissed."""
+        settings = _settings_of(request)
         store = self._stores.chosen(settings)
-        export(followed.put(store, run, [], exports=settings.exports), settings, request.environment, self.folder)
+        self._stores.put_followed(store, run, [], settings, request)
         self._stores.forget_old_runs(settings)
         return sorted(followed.dismissed_cases(store, run))
-
-    def _line(self, request: Request) -> bytes:
-        id = string(embedded_object(request.body.decode("utf-8", "replace")).get("session_id"))
-        runs = self.snapshots(id=id) if id else in_project(self.snapshots(time.time() - DAY), request.folder)
-        return status_line(next(iter(runs), None)).encode()
 
     def _mod(self, id: str, action: list[str], request: Request) -> bytes:
         match action:
             case ["dismiss", case]:
-                self.add(id, [entries.Dismissed(int(case))], request)
+                self._add(id, [Dismissed(int(case))], request)
             case ["reset"]:
-                self.add(id, [entries.Reset()], request)
-        return msgspec.json.encode(mod_view(next(iter(self.snapshots(id=id)), None), action))
+                self._add(id, [Reset()], request)
+        latest = next(iter(self.snapshots(id=id)), None)
+        return msgspec.json.encode(mod_view(latest, action))
 
-    def _note_wish(self, settings: Settings) -> None:
-        """The hook client cannot afford to read the settings, so a file tells it to start no resident process."""
-        marker = self.folder / NOT_WANTED
-        wanted = settings.resident or settings.storage == "memory"
-        with suppress(OSError):
-            if marker.exists() == wanted:
-                marker.unlink() if wanted else marker.touch()
+
+def _entries_in(request: Request) -> list[Entry]:
+    return msgspec.json.decode(request.body, type=list[Entry])
+
+
+def _settings_of(request: Request) -> Settings:
+    return SettingsReader(request.environment).settings(request.folder)

@@ -1,15 +1,16 @@
 """Find the case that a stored nudge or dismissal was about.
 
 Cases are worked out anew from the journal, and other detectors number them otherwise, open them later or not at all.
-Calls keep their numbers, so a case is known by its calls.
+Calls keep their numbers, so a case is known by its calls. This is the only live module that looks into the casebook.
 """
 
 from collections import deque
 from collections.abc import Collection
 
+from loopwarden.bounded import BoundedDict
 from loopwarden.engine.cases import Case, CaseFile
 from loopwarden.engine.session import Session
-from loopwarden.live.journal.entries import Dismissed, Told
+from loopwarden.live.journal.entries import Dismissed, Entry, Told
 
 _KEPT_AT_EACH_END = 4  # calls
 _MAX_WAITING = 40
@@ -18,39 +19,44 @@ _NEARBY = 12  # calls by which a verdict can come after its case's latest round
 
 
 def landmarks(case: Case) -> tuple[int, ...]:
-    """The calls that are stored with a verdict or a dismissal."""
+    """Return the calls that are stored with a verdict or a dismissal."""
     return tuple(dict.fromkeys((*case.calls[:_KEPT_AT_EACH_END], *case.calls[-_KEPT_AT_EACH_END:])))
 
 
-def with_landmarks(dismissed: Dismissed, shown: list[Case]) -> Dismissed:
-    """The person names a case by the id that they were shown, which may be from before an upgrade."""
-    case = next((case for case in shown if case.id == dismissed.case), None)
-    return Dismissed(case.id, landmarks(case)) if case else dismissed
+def with_landmarks(entry: Entry, shown: list[Case]) -> Entry:
+    """The person dismisses a case by the id that they were shown, which may be from before an upgrade."""
+    if isinstance(entry, Dismissed):
+        for case in shown:
+            if case.id == entry.case:
+                return Dismissed(case.id, landmarks(case))
+    return entry
 
 
 class CaseLinks:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._cases_opened = 0
         self._waiting: deque[tuple[Told | Dismissed, Collection[int]]] = deque(maxlen=_MAX_WAITING)
-        self._former: dict[int, tuple[int, ...]] = {}  # the first release stored no calls, only its own ids
+        # The first release stored no calls, only its own ids. These are the calls that each id was found to mean.
+        self._former: BoundedDict[int, tuple[int, ...]] = BoundedDict(_MAX_FORMER)
+
+    def number_cases_after(self, case_id: int) -> None:
+        self._session.casebook.opened = self._cases_opened = case_id
 
     def apply(self, entry: Told | Dismissed) -> int | None:
-        """The id that its case has now, or None if that has not opened yet."""
-        calls = entry.calls or self._former.get(entry.case, ())
-        if isinstance(entry, Told) and not entry.calls:
-            case = self._sharing([entry.at], entry) or self._sharing(calls, entry) or self._active_near(entry)
-            calls = self._remember(entry.case, landmarks(case.view()) if case else (entry.at,))
-        elif calls:
-            case = self._sharing(calls, entry)
-        else:
-            case = next((case for case in self._live if case.id == entry.case), None)
+        """Return the id that the entry's case has now, or None if that has not opened yet."""
+        case, calls = self._find(entry)
         if case is None:
             self._waiting.append((entry, calls))
             return None
         self._carry_out(entry, case)
         return case.id
 
-    def see_new_case(self) -> None:
+    def link_new_cases(self) -> None:
+        """If a case has just opened, apply the entries that were waiting for it."""
+        if self._session.casebook.opened == self._cases_opened:
+            return
+        self._cases_opened = self._session.casebook.opened
         for waiting in self._waiting.copy():
             entry, calls = waiting
             if case := self._sharing(calls, entry):
@@ -61,27 +67,37 @@ class CaseLinks:
     def _live(self) -> list[CaseFile]:
         return self._session.casebook.live
 
-    def _carry_out(self, entry: Told | Dismissed, case: CaseFile) -> None:
+    def _find(self, entry: Told | Dismissed) -> tuple[CaseFile | None, tuple[int, ...]]:
+        """Return the entry's case if it is there, and the calls by which it is known."""
+        if entry.calls:
+            return self._sharing(entry.calls, entry), entry.calls
         if isinstance(entry, Told):
-            self._session.note_delivery(entry.action, case.id)
-        else:
-            self._session.dismiss(case.id)
+            case = self._case_of_former_verdict(entry)
+            self._former[entry.case] = landmarks(case.view()) if case else (entry.at,)
+            return case, self._former[entry.case]
+        if calls := self._former.get(entry.case):
+            return self._sharing(calls, entry), calls
+        return next((case for case in self._live if case.id == entry.case), None), ()
+
+    def _case_of_former_verdict(self, told: Told) -> CaseFile | None:
+        if case := self._sharing([told.at], told):
+            return case
+        if case := self._sharing(self._former.get(told.case, ()), told):
+            return case
+        without_calls = [case for case in self._live if case.id == told.case and not case.view().calls]
+        nearby = [case for case in self._live if case.status == "open" and told.at - case.active_at <= _NEARBY]
+        return _likeliest(without_calls or nearby, told.case)
 
     def _sharing(self, calls: Collection[int], entry: Told | Dismissed) -> CaseFile | None:
         wanted = set(calls)
         sharing = [case for case in self._live if not wanted.isdisjoint(case.view().calls)]
         return _likeliest(sharing, entry.case)
 
-    def _active_near(self, told: Told) -> CaseFile | None:
-        near = [case for case in self._live if case.status == "open" and told.at - case.active_at <= _NEARBY]
-        without_calls = [case for case in self._live if case.id == told.case and not case.view().calls]
-        return _likeliest(without_calls or near, told.case)
-
-    def _remember(self, former_id: int, calls: tuple[int, ...]) -> tuple[int, ...]:
-        self._former[former_id] = calls
-        if len(self._former) > _MAX_FORMER:
-            del self._former[next(iter(self._former))]
-        return calls
+    def _carry_out(self, entry: Told | Dismissed, case: CaseFile) -> None:
+        if isinstance(entry, Told):
+            self._session.note_delivery(entry.action, case.id)
+        else:
+            self._session.dismiss(case.id)
 
 
 def _likeliest(cases: list[CaseFile], stored_id: int) -> CaseFile | None:

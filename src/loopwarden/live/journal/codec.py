@@ -21,19 +21,24 @@ _decode = msgspec.json.Decoder(Entry).decode
 
 def encode(entry: Entry) -> bytes:
     body = _encode(entry)
-    return body if entry.__struct_config__.tag in FIRST_TAGS else _WRAPPER + body + b"}"
+    if entry.__struct_config__.tag in FIRST_TAGS:
+        return body
+    return _WRAPPER + body + b"}"
 
 
 def decode(body: bytes | str) -> Entry | None:
-    """None for an entry that this release cannot read."""
-    data = body.encode() if isinstance(body, str) else body
+    """Return None for an entry that this release cannot read."""
+    if isinstance(body, str):
+        body = body.encode()
+    if body.startswith(_WRAPPER):
+        body = body[len(_WRAPPER) : -1]
     try:
-        entry: Entry = _decode(data[len(_WRAPPER) : -1] if data.startswith(_WRAPPER) else data)
+        entry: Entry = _decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
     return entry
 
 
 def opening(tag: str) -> bytes:
-    """What every stored entry with one of the first tags begins with."""
+    """Return what every stored entry with one of the first tags begins with."""
     return b'{"type":"%s"' % tag.encode()

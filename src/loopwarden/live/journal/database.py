@@ -10,9 +10,10 @@ from pathlib import Path
 import msgspec
 
 from loopwarden import problems
-from loopwarden.gates.ledger import Span
+from loopwarden.gates.work import Span
 from loopwarden.live.journal import codec
 from loopwarden.live.journal.entries import Entry
+from loopwarden.units import HOUR
 
 FILE = "journal.sqlite"
 
@@ -39,10 +40,11 @@ _SPANS = (
 )
 
 _PATIENCE = 0.4  # seconds to wait for another writer
-_LONGEST_CALL = 3600  # seconds for which a call without an end is taken to run
+_LONGEST_CALL = HOUR  # for which a call without an end is taken to run
 _MAX_SPANS = 5000
 _FORGOTTEN_AT_ONCE = 20  # runs
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_PRIMARY_CODE = 0xFF  # the bits of an extended error code that hold it
 
 
 class JournalError(Exception):
@@ -65,7 +67,9 @@ class Journal:
 
     @property
     def exists(self) -> bool:
-        return self.path.exists() if self.path else self._database is not None
+        if self.path is None:
+            return self._database is not None
+        return self.path.exists()
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[None]:
@@ -75,7 +79,7 @@ class Journal:
             with database:
                 yield
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
             if code in _DAMAGE:
                 self._set_aside(error)
             kind = JournalBusyError if code == sqlite3.SQLITE_BUSY else JournalError
@@ -88,11 +92,13 @@ class Journal:
         return int(row[0]) if row else None
 
     def key_of(self, host: str, id: str, now: float) -> int:
-        insert = "INSERT INTO runs (host, id, updated) VALUES (?, ?, ?)"
-        return self.find(host, id) or self._query(insert, host, id, now).lastrowid or 0
+        """Return the run's key, and add the run if it is new."""
+        if key := self.find(host, id):
+            return key
+        return self._query("INSERT INTO runs (host, id, updated) VALUES (?, ?, ?)", host, id, now).lastrowid or 0
 
     def length(self, key: int) -> int:
-        """The position of the run's next entry."""
+        """Return the position of the run's next entry."""
         return int(self._query("SELECT max(position) + 1 FROM entries WHERE run = ?", key).fetchone()[0] or 0)
 
     def entries(self, key: int, start: int = 0) -> Iterator[Entry]:
@@ -114,7 +120,7 @@ class Journal:
         self._query("REPLACE INTO spans VALUES (?, ?, ?, ?, ?)", key, root, number, until, msgspec.json.encode(span))
 
     def spans(self, root: str, since: float, except_key: int | None) -> list[Span]:
-        """The latest calls of other runs in the repository."""
+        """Return the latest calls of other runs in the repository."""
         query = "SELECT body FROM spans WHERE root = ? AND until >= ? AND run IS NOT ? ORDER BY until DESC LIMIT ?"
         spans = []
         for (body,) in self._query(query, root, since, except_key, _MAX_SPANS):
@@ -130,28 +136,30 @@ class Journal:
         return data
 
     def snapshots(self, since: float = 0, id: str | None = None) -> list[tuple[str, str, bytes]]:
-        """Each with its host and id, the latest first."""
+        """Return each snapshot with its host and id, the latest first."""
+        query = "SELECT host, id, snapshot FROM runs WHERE {} AND snapshot NOT NULL ORDER BY updated DESC"
+        if id is None:
+            return self._query(query.format("updated >= ?"), since).fetchall()
         # The inner query reads only an index, and so none of the other runs' snapshots.
-        chosen = "updated >= ?1" if id is None else "key IN (SELECT key FROM runs WHERE id = ?1)"
-        query = f"SELECT host, id, snapshot FROM runs WHERE {chosen} AND snapshot NOT NULL ORDER BY updated DESC"
-        return self._query(query, since if id is None else id).fetchall()
+        return self._query(query.format("key IN (SELECT key FROM runs WHERE id = ?)"), id).fetchall()
 
     def checkpoint(self, key: int, code: str) -> tuple[int, bytes] | None:
-        row = self._query("SELECT position, state FROM checkpoints WHERE run = ? AND code = ?", key, code).fetchone()
-        return (row[0], row[1]) if row else None
+        query = "SELECT position, state FROM checkpoints WHERE run = ? AND code = ?"
+        row: tuple[int, bytes] | None = self._query(query, key, code).fetchone()
+        return row
 
     def put_checkpoint(self, key: int, position: int, code: str, state: bytes) -> None:
         self._query("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", key, position, code, state)
 
-    def forget_before(self, moment: float) -> bool:
-        """Forgets only a few runs, so as not to keep hooks waiting. Says whether there were any."""
-        keys = self._query("SELECT key FROM runs WHERE updated < ? LIMIT ?", moment, _FORGOTTEN_AT_ONCE).fetchall()
+    def forget_before(self, earliest: float) -> bool:
+        """Forget only a few runs, so as not to keep hooks waiting, and say whether there were any."""
+        keys = self._query("SELECT key FROM runs WHERE updated < ? LIMIT ?", earliest, _FORGOTTEN_AT_ONCE).fetchall()
         for (key,) in keys:
             for table in ("entries", "checkpoints", "spans"):
                 self._query(f"DELETE FROM {table} WHERE run = ?", key)
             self._query("DELETE FROM runs WHERE key = ?", key)
         if keys:
-            self._query("DELETE FROM spans WHERE until < ?", moment)  # of runs that an earlier release forgot
+            self._query("DELETE FROM spans WHERE until < ?", earliest)  # of runs that an earlier release forgot
             self.holds_remains = True
         return bool(keys)
 
@@ -163,7 +171,8 @@ class Journal:
         if not (self._database and self.path):
             return
         with suppress(sqlite3.Error, OSError):
-            if (self.holds_remains or _has_free_pages(self._database)) and self.path.stat().st_size <= largest:
+            needs_rewriting = self.holds_remains or _has_free_pages(self._database)
+            if needs_rewriting and self.path.stat().st_size <= largest:
                 self._database.execute("VACUUM")
             self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             self.holds_remains = False
@@ -193,26 +202,35 @@ class Journal:
         return self._database.execute(sql, values)
 
     def _connected(self) -> sqlite3.Connection:
-        if self._database and self.path and not (self.path.exists() and self.path.stat().st_ino == self._inode):
-            self.close()  # the person deleted it, or another process set it aside
+        if self._database and self._file_has_gone():
+            self.close()
         if self._database is None:
-            if self.path:
-                self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-                if not self.path.exists():  # closing a descriptor of a file in use would drop SQLite's locks
-                    os.close(os.open(self.path, os.O_CREAT | os.O_RDONLY, 0o600))
-                self._inode = self.path.stat().st_ino
-            database = sqlite3.connect(
-                self.path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
-            )
-            try:
-                self._prepare(database)
-            except BaseException:
-                database.close()
-                raise
-            self._database = database
+            self._database = self._connect()
         if (found := _format_of(self._database)) > FORMAT:
             raise JournalError(f"the journal {self.path} has format {found}, from a newer loopwarden: upgrade this one")
         return self._database
+
+    def _file_has_gone(self) -> bool:
+        """The person can delete it, and another process can set it aside."""
+        if self.path is None:
+            return False
+        return not self.path.exists() or self.path.stat().st_ino != self._inode
+
+    def _connect(self) -> sqlite3.Connection:
+        if self.path:
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            if not self.path.exists():  # closing a descriptor of a file in use would drop SQLite's locks
+                os.close(os.open(self.path, os.O_CREAT | os.O_RDONLY, 0o600))
+            self._inode = self.path.stat().st_ino
+        database = sqlite3.connect(
+            self.path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
+        )
+        try:
+            self._prepare(database)
+        except BaseException:
+            database.close()
+            raise
+        return database
 
     def _prepare(self, database: sqlite3.Connection) -> None:
         if _format_of(database) > FORMAT:
@@ -220,12 +238,7 @@ class Journal:
         for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
             database.execute(f"PRAGMA {pragma}")
         if _format_of(database) < FORMAT:
-            database.execute("BEGIN IMMEDIATE")
-            with database:
-                for step in _MIGRATIONS[_format_of(database) :]:
-                    for statement in step.split(";"):
-                        database.execute(statement)
-                database.execute(f"PRAGMA user_version = {FORMAT}")
+            _migrate(database)
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'spans_by_time'").fetchone():
             self.holds_remains = _has_free_pages(database)  # the first release did not overwrite them
             for statement in _SPANS:
@@ -239,6 +252,15 @@ class Journal:
                     Path(f"{self.path}{ending}").rename(aside + ending)
             problems.record(self.path.parent, f"the journal was damaged ({error}) and is kept as {aside}")
         self.close()
+
+
+def _migrate(database: sqlite3.Connection) -> None:
+    database.execute("BEGIN IMMEDIATE")
+    with database:
+        for step in _MIGRATIONS[_format_of(database) :]:  # another process may have been quicker
+            for statement in step.split(";"):
+                database.execute(statement)
+        database.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def _has_free_pages(database: sqlite3.Connection) -> bool:

@@ -1,10 +1,10 @@
 """What the journal holds about a run. Its state is these, applied in order.
 
-This is a stored format, which releases share. Never rename or remove a field or a tag. A new field needs a default. A
-new kind needs nothing more: `journal.py` stores it so that earlier releases pass over it.
+This is a stored format, which releases share. Never change or remove a tag or a field's encoded name. A new field needs
+a default. A new kind needs nothing more: `codec.py` stores it so that earlier releases pass over it.
 """
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from loopwarden.engine.ladder import Action, Mode
 from loopwarden.engine.observations import Role, SeenCall, SeenMessage, SeenPrompt
@@ -36,7 +36,7 @@ class Began(Struct, frozen=True, tag="began"):
     number: int
     id: str | None
     agent: str
-    call: str
+    call_key: str = field(name="call")
     role: Role
     cwd: str | None
     batch: str | None

@@ -2,15 +2,16 @@
 
 import pickle
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import msgspec
 
+from loopwarden.bounded import BoundedDict
 from loopwarden.engine.observations import SeenCall
 from loopwarden.gates.entries import Ran, Wrote
-from loopwarden.gates.ledger import Span
+from loopwarden.gates.work import Span
 from loopwarden.live.journal import upgrade
 from loopwarden.live.journal.database import Journal
 from loopwarden.live.journal.entries import BatchEnded, Began, Entry
@@ -27,10 +28,12 @@ _QUICK_TO_REWRITE = 20 * 2**20  # bytes
 
 @dataclass(slots=True)
 class OpenRun:
+    """A run to which entries can be added."""
+
     state: RunState
-    position: int = 0
-    checkpointed: int = 0
-    fresh: list[Entry] = field(default_factory=list)
+    position: int = 0  # of its next entry in the journal
+    checkpointed: int = 0  # the position of its latest checkpoint
+    fresh: list[Entry] = field(default_factory=list)  # added since it was opened
 
     @property
     def has_news(self) -> bool:
@@ -41,7 +44,7 @@ class OpenRun:
         self.fresh.append(entry)
 
     def changed_spans(self) -> Iterator[tuple[str, int, Span]]:
-        """Those of the calls that have just begun or ended, each with its root and number."""
+        """Yield the spans of the calls that have just begun or ended, each with its root and number."""
         numbers = {entry.number for entry in self.fresh if isinstance(entry, Ran | Wrote | SeenCall)}
         for root, work in self.state.ledger.open_work.items():
             for number in work.spans.keys() & numbers:
@@ -49,11 +52,10 @@ class OpenRun:
 
 
 class Runs:
-    def __init__(self, journal: Journal, code: str, on_change: Callable[[OpenRun], None]) -> None:
-        self._on_change = on_change
+    def __init__(self, journal: Journal, code: str) -> None:
         self.journal = journal
         self._code = code
-        self._warm: dict[tuple[int, int], OpenRun] = {}
+        self._warm: BoundedDict[tuple[int, int], OpenRun] = BoundedDict(_MAX_WARM)
 
     @contextmanager
     def open(self, host: str, id: str, now: float) -> Iterator[OpenRun]:
@@ -65,16 +67,14 @@ class Runs:
             yield run
             self._store(key, run, now)
         self._warm[slot] = run
-        if run.has_news:
-            self._on_change(run)
-        if len(self._warm) > _MAX_WARM:
-            del self._warm[next(iter(self._warm))]
 
     def read(self, host: str, id: str) -> RunState:
-        """A copy, to which nothing can be added. It can be had while another process is writing."""
+        """Return a copy, to which nothing can be added. It can be had while another process is writing."""
         with self.journal.transaction(writes=False):
             key = self.journal.find(host, id)
-            return self._caught_up(None, key, host, id).state if key else RunState(host, id)
+            if key is None:
+                return RunState(host, id)
+            return self._caught_up(None, key, host, id).state
 
     def snapshots(self, since: float = 0, id: str | None = None) -> list[LiveRun]:
         if not self.journal.exists:
@@ -87,9 +87,8 @@ class Runs:
         with self.journal.transaction(writes=False):
             key = self.journal.key_of(run.format, run.id, run.updated)
             entries = self.journal.entries(key, self.journal.length(key) - _LAST_ENTRIES)
-            return sorted(
-                (Step.of(entry) for entry in entries if isinstance(entry, SeenCall)), key=lambda step: step.number
-            )
+            steps = [Step.of(entry) for entry in entries if isinstance(entry, SeenCall)]
+        return sorted(steps, key=lambda step: step.number)
 
     def others_calls(self, host: str, id: str, root: str, since: float) -> list[Span]:
         if not self.journal.exists:
@@ -97,19 +96,19 @@ class Runs:
         with self.journal.transaction(writes=False):
             return self.journal.spans(root, since, except_key=self.journal.find(host, id))
 
-    def forget_before(self, moment: float) -> None:
+    def forget_before(self, earliest: float) -> None:
         """What does not fit into the time waits for the next run."""
         deadline = time.monotonic() + _TIME_TO_FORGET
         found_some = self.journal.exists
         while found_some and time.monotonic() < deadline:
             with self.journal.transaction():
-                found_some = self.journal.forget_before(moment)
+                found_some = self.journal.forget_before(earliest)
         if self.journal.holds_remains:
             self.journal.scrub(largest=_QUICK_TO_REWRITE)
 
     def _caught_up(self, warm: OpenRun | None, key: int, host: str, id: str) -> OpenRun:
         length = self.journal.length(key)
-        run = warm or self._from_checkpoint(key) or OpenRun(RunState(host, id))
+        run = warm or self._from_checkpoint(key, host, id)
         if length - run.position > upgrade.MAX_REPLAYED:
             shown = self._decoded(self.journal.snapshot(key)) or RunState(host, id).snapshot()
             return OpenRun(upgrade.resumed(self.journal, key, shown, length), length)
@@ -120,8 +119,10 @@ class Runs:
         return run
 
     def _decoded(self, snapshot: bytes | None) -> LiveRun | None:
+        if not snapshot:
+            return None
         try:
-            return msgspec.json.decode(snapshot, type=LiveRun) if snapshot else None
+            return msgspec.json.decode(snapshot, type=LiveRun)
         except (msgspec.DecodeError, UnicodeDecodeError):
             self.journal.note_problem("a run's summary was worked out anew: it is from a later loopwarden, or damaged")
             return None
@@ -138,9 +139,10 @@ class Runs:
             self.journal.put_checkpoint(key, run.position, self._code, pickle.dumps(run.state))
             run.checkpointed = run.position
 
-    def _from_checkpoint(self, key: int) -> OpenRun | None:
+    def _from_checkpoint(self, key: int, host: str, id: str) -> OpenRun:
         """A checkpoint is only a short cut, made by this very code in a file that is the user's alone."""
         if found := self.journal.checkpoint(key, self._code):
+            position, pickled = found
             with suppress(Exception):
-                return OpenRun(pickle.loads(found[1]), found[0], found[0])
-        return None
+                return OpenRun(pickle.loads(pickled), position, checkpointed=position)
+        return OpenRun(RunState(host, id))

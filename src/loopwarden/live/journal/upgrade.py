@@ -30,12 +30,12 @@ def resumed(journal: Journal, key: int, shown: LiveRun, length: int) -> RunState
 
 
 def _cut_between_cases(entries: list[Entry], shown: LiveRun) -> tuple[int, int]:
-    """The index at which to start the replay, and its first call. A case that was cut in two would be listed twice."""
+    """Return the index at which to start the replay, and its first call. A case cut in two would be listed twice."""
     calls = [(index, entry.number) for index, entry in enumerate(entries) if isinstance(entry, Began | SeenCall)]
+    if not calls:
+        return 0, shown.calls + 1
     stretches = [(case.calls[0], case.calls[-1]) for case in shown.cases if case.calls]
-    candidates = (
-        (index, number)
-        for index, number in calls[: len(calls) // 2]
-        if not any(first < number <= last for first, last in stretches)
-    )
-    return next(candidates, calls[0] if calls else (0, shown.calls + 1))
+    for index, number in calls[: len(calls) // 2]:
+        if not any(first < number <= last for first, last in stretches):
+            return index, number
+    return calls[0]

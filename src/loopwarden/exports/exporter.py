@@ -8,9 +8,10 @@ from threading import Timer
 import msgspec
 
 from loopwarden import problems
-from loopwarden.live.exporting import FOLDER, Shipment
+from loopwarden.exports.dispatch import Shipment
 
 _DEADLINE = 45.0  # seconds
+_NICENESS = 5  # the agent's own work comes first
 
 
 def main() -> None:
@@ -18,7 +19,7 @@ def main() -> None:
     name = f"the {shipment.export} export"
     # A thread, since a signal's handler would have to wait for a name look-up that hangs.
     Timer(_DEADLINE, _end, [shipment, [f"{name} gave up after {_DEADLINE:.0f} s: its receiver is slow"]]).start()
-    os.nice(5)  # the agent's own work comes first
+    os.nice(_NICENESS)
     try:
         went_wrong = _deliver(shipment)
     except ImportError:
@@ -35,7 +36,7 @@ def _deliver(shipment: Shipment) -> list[str]:
         return otlp.send(shipment.news)
     from loopwarden.exports import notifying
 
-    return notifying.send(shipment.news, shipment.urls, shipment.per_hour, Path(shipment.state_folder, FOLDER))
+    return notifying.send(shipment.news, shipment.urls, shipment.per_hour, shipment.folder)
 
 
 def _end(shipment: Shipment, went_wrong: list[str]) -> None:

@@ -1,0 +1,182 @@
+"""Turn what a hook brings into entries: give each call its number, agent and batch, and observe what has ended."""
+
+from msgspec.structs import replace
+
+from loopwarden.decoding.neutral import neutral
+from loopwarden.decoding.prompts import prompt_from
+from loopwarden.engine.events import MAIN_AGENT, Message, Prompt, ToolCall
+from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.gates import calls as gates
+from loopwarden.gates.roots import Roots
+from loopwarden.hosts import host_named
+from loopwarden.live.hook import Hook
+from loopwarden.live.journal.entries import BatchEnded, Began, Ended
+from loopwarden.live.journal.runs import OpenRun
+
+_MAX_BATCH = 12  # calls; after more, the hook that ends batches is taken to be missing
+_TOGETHER = 2.0  # seconds within which calls that overlap were made in one reply
+_LOOK_BACK = 3  # calls among which a lost result is looked for
+
+
+class Intake:
+    """An intake lasts for one hook."""
+
+    def __init__(self, hook: Hook, run: OpenRun, roots: Roots) -> None:
+        self._host = hook.host
+        self._event = hook.event
+        self._now = hook.time
+        self._run = run
+        self._calls = run.state.calls
+        self._roots = roots
+        self._last_heard = run.state.updated or hook.time
+        self.agent = self._agent_at_work()
+
+    def take_event(self) -> None:
+        """Take in everything but the call that is about to be made, which `begin` is for."""
+        event = self._event
+        if event.kind in ("before", "turn_end"):
+            self._finish_lost_edits()
+        if event.kind in ("prompt", "before", "turn_end"):
+            self._roots.follow_the_person()
+        for call in event.results:
+            self.finish(call)
+        match event.kind:
+            case "prompt":
+                self._take_prompt()
+            case "turn_end" if event.text.strip():
+                self._observe(Message(event.text, event.agent, self._now))
+            case "batch":
+                self._run.add(BatchEnded(event.agent, self._now))
+            case "end":
+                self._run.add(Ended(self._now))
+
+    def begin(self, parsed: ParsedCall) -> Began:
+        began = Began(
+            number=self._calls.next_number,
+            id=parsed.call.id,
+            agent=self.agent,
+            call_key=parsed.key,
+            role=parsed.role,
+            cwd=parsed.call.cwd,
+            batch=self._batch(),
+            time=self._now,
+            delegates=self._event.delegates,
+        )
+        self._run.add(began)
+        return began
+
+    def finish(self, call: ToolCall) -> None:
+        if call.id in self._calls.finished_ids:
+            return
+        parsed, began = self._with_its_beginning(call)
+        if began is None:
+            number, agent, batch = self._calls.next_number, self.agent, self._marked_batch()
+        else:
+            number, agent, batch = began.number, began.agent, began.batch
+        if self._event.kind == "after":
+            self.agent = agent
+        # None of these fields has a part in the parse, so that still holds.
+        parsed.call = replace(parsed.call, number=number, agent=agent, batch=batch, time=self._now)
+        if _may_have_run(call) and self._is_unknown_to_gates(began):
+            gates.note_call(self._roots, parsed, number, self._last_heard)
+        result = ParsedResult(parsed)
+        self._observe(result)
+        gates.note_result(self._roots, result, number)
+
+    def _with_its_beginning(self, call: ToolCall) -> tuple[ParsedCall, Began | None]:
+        """Parse a finished call, and find the entry with which it began: by its id or, without one, by its key."""
+        if call.id:
+            began = self._calls.pending_with_id(call.id)
+            return _parse(self._where_it_started(call, began)), began
+        parsed = _parse(call)
+        began = self._calls.pending_with_key(parsed.key)
+        started = self._where_it_started(call, began)
+        if started.cwd != call.cwd:
+            parsed = _parse(started)
+        return parsed, began
+
+    def _where_it_started(self, call: ToolCall, began: Began | None) -> ToolCall:
+        """The folder that counts is the one that the command started in, and some hosts name the one it ended in."""
+        if began is None or self._event.knows_folder:
+            return call
+        return replace(call, cwd=began.cwd)
+
+    def _is_unknown_to_gates(self, began: Began | None) -> bool:
+        """The hook before a call can be lost, or a turn can end while a subagent's call runs."""
+        return began is None or began.time < self._run.state.ledger.settled_at
+
+    def _finish_lost_edits(self) -> None:
+        """Some hosts run no hook after some edits, whose results are then only in the transcript."""
+        latest = [began for began in self._calls.pending.values() if began.number > self._calls.count - _LOOK_BACK]
+        edits = [began for began in latest if began.role == "edit" and began.agent == self.agent]
+        if not edits:
+            return
+        latest_first = host_named(self._host).recent_results(self._event)[::-1]
+        for began in edits:
+            if found := _result_of(began, latest_first):
+                self.finish(replace(found, id=began.id))
+
+    def _take_prompt(self) -> None:
+        text, agent = self._event.text, self._event.agent
+        if prompt := prompt_from(text, agent, self._now):
+            self._observe(prompt)
+            return
+        # Both are the person's: we send no prompt to an agent that is stopped, and one without words is a picture.
+        if self._run.state.stop or not text.strip():
+            self._observe(Prompt(text, agent, automatic=agent != MAIN_AGENT, time=self._now))
+
+    def _observe(self, event: Prompt | Message | ParsedResult) -> None:
+        self._run.add(self._run.state.session.observe(event))
+
+    def _batch(self) -> str:
+        return self._marked_batch() or self._overlapping_batch() or f"call {self._calls.next_number}"
+
+    def _marked_batch(self) -> str | None:
+        """Return the batch that is open, where the host says when each ends."""
+        if not (self._event.marks_batches or self._calls.marks_batches):
+            return None
+        size = self._calls.batch_sizes[self.agent]
+        if self._event.kind == "before":
+            size += 1  # the call that is about to begin
+        if 0 < size <= _MAX_BATCH:
+            return f"batch {self._calls.batches[self.agent]}"
+        return None
+
+    def _overlapping_batch(self) -> str | None:
+        """Return the batch of the agent's call that has only just begun, and has no result yet."""
+        latest = self._calls.latest_began
+        if latest is None or latest.agent != self.agent:
+            return None
+        if self._now - latest.time < _TOGETHER:
+            return latest.batch
+        return None
+
+    def _agent_at_work(self) -> str:
+        """Where a host names no agents, all that happens during a delegating call is the subagent's."""
+        if self._event.kind in ("before", "after") and not self._event.delegates:
+            for began in reversed(self._calls.pending.values()):
+                if began.delegates:
+                    return f"subagent-{began.number}"
+        return self._event.agent
+
+
+def _parse(call: ToolCall) -> ParsedCall:
+    return ParsedCall(neutral(call))
+
+
+def _may_have_run(call: ToolCall) -> bool:
+    if call.ending == "finished":
+        was_invalid = call.is_error and call.exit_code is None
+        return not was_invalid
+    return call.ending not in ("refused", "blocked")
+
+
+def _result_of(began: Began, recent: list[ToolCall]) -> ToolCall | None:
+    """An edit that failed may be on record under another id."""
+    for call in recent:
+        if call.id == began.id:
+            return call
+    for call in recent:
+        if call.is_error and _parse(call).key == began.call_key:
+            return call
+    return None

@@ -1,0 +1,47 @@
+"""Know a hook that has come before, so that it counts once."""
+
+from typing import Literal
+
+from loopwarden.live.hook import Hook
+from loopwarden.live.journal.entries import Heard
+from loopwarden.live.journal.runs import OpenRun
+
+Arrival = Literal[
+    "first",
+    "retry",  # a hook that gives up on a slow resident process does the work itself, and either may be the first
+    "copy",  # the same payload has come both through a plugin and through plain hooks
+]
+
+_COPY_WITHIN = 30.0  # seconds
+
+
+def note_arrival(hook: Hook, run: OpenRun) -> Arrival:
+    """A retry has the time of its first try. A call's copy needs no care here, since the call has an id."""
+    if hook.event.kind in ("prompt", "turn_end"):
+        return _arrival_by_digest(hook, run)
+    if (hook.event.kind, hook.time, _call_id(hook)) in run.state.taken_in:
+        return "retry"
+    return "first"
+
+
+def _arrival_by_digest(hook: Hook, run: OpenRun) -> Arrival:
+    alike = [old for old in run.state.heard if old.digest == hook.digest and hook.time - old.time < _COPY_WITHIN]
+    first_try = next((old for old in alike if old.time == hook.time), None)
+    if first_try:
+        return "copy" if first_try.copy else "retry"
+    is_copy = bool(alike) and _is_copy_of(alike[-1], hook)
+    run.add(Heard(hook.digest, hook.channel, hook.time, copy=is_copy))
+    return "copy" if is_copy else "first"
+
+
+def _is_copy_of(latest: Heard, hook: Hook) -> bool:
+    return latest.channel != hook.channel and not latest.copy
+
+
+def _call_id(hook: Hook) -> str | None:
+    event = hook.event
+    if event.call:
+        return event.call.id
+    if event.kind == "after" and event.results:
+        return event.results[0].id
+    return None

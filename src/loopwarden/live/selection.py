@@ -1,0 +1,16 @@
+"""Which live runs are meant when none is named."""
+
+from pathlib import Path
+
+from loopwarden.places import project_of
+from loopwarden.units import DAY
+from loopwarden.views.snapshot import LiveRun
+
+RECENT = DAY  # how long after its last sign of life a run is still listed
+
+
+def in_project(runs: list[LiveRun], folder: Path) -> list[LiveRun]:
+    """Return the runs of the project that the folder is in, or all of them if it has none."""
+    root = project_of(folder)
+    own = [run for run in runs if Path(run.project or "").is_relative_to(root)]
+    return own or runs

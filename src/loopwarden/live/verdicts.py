@@ -1,0 +1,86 @@
+"""Deliver the ladder's verdicts: put each in the hook's reply, and on record."""
+
+from msgspec.structs import replace
+
+from loopwarden.engine import messages
+from loopwarden.engine.cases import Case
+from loopwarden.engine.ladder import Verdict
+from loopwarden.engine.observing.calls import intent_of
+from loopwarden.engine.observing.parsed import ParsedCall
+from loopwarden.hosts.hook_event import Reply
+from loopwarden.live.hook import Hook
+from loopwarden.live.journal.case_links import landmarks
+from loopwarden.live.journal.entries import Told
+from loopwarden.live.journal.runs import OpenRun
+
+_ANNOUNCING = ("notify", "nudge")  # the actions with which the person first hears of a case
+
+
+class Verdicts:
+    """These are the verdicts of one hook."""
+
+    def __init__(self, hook: Hook, run: OpenRun, reply: Reply) -> None:
+        self._event = hook.event
+        self._now = hook.time
+        self._run = run
+        self._state = run.state
+        self._session = run.state.session
+        self._reply = reply
+
+    def deliver_before(self, call: ParsedCall, agent: str) -> None:
+        """Refuse the call if it would start another round, and end the turn if that was one refusal too many."""
+        intent = replace(intent_of(call), agent=agent, call_key=self._state.calls.final_key(call.key))
+        verdict = self._session.before(intent)
+        if verdict.action == "block":
+            self._deliver(verdict)
+            verdict = self._session.before(intent)
+        if verdict.action == "stop":
+            self._deliver(verdict)
+            self._reply.deny = verdict.refusal
+
+    def deliver_due(self, agent: str) -> None:
+        """Deliver what is due after all that the hook brought. A stop waits for a hook that follows a call."""
+        can_nudge = self._event.takes_context and not self._reply.deny
+        verdict = self._session.due(agent, can_nudge=can_nudge)
+        while verdict and verdict.action != "stop":
+            self._deliver(verdict)
+            verdict = self._session.due(agent, can_nudge=can_nudge)
+        if verdict.action == "stop" and self._event.kind in ("after", "batch"):
+            self._deliver(verdict)
+
+    def repeat(self) -> None:
+        """This very hook was taken in before, by a process whose answer it did not wait for."""
+        cases = {case.id: case for case in self._session.cases}
+        for told in self._state.told:
+            if told.time != self._now or told.case not in cases:
+                continue
+            verdict = Verdict(told.action, told.message, cases[told.case])
+            if told.action in _ANNOUNCING:
+                self._announce(cases[told.case])
+            self._put_in_reply(verdict)
+            if told.action == "stop" and self._event.call:
+                self._reply.deny = verdict.refusal
+
+    def _deliver(self, verdict: Verdict) -> None:
+        case = verdict.case
+        assert case
+        if verdict.action in _ANNOUNCING and not self._session.has_notified(case.id):
+            self._announce(case)
+        self._put_in_reply(verdict)
+        is_on_record = verdict.action == "stop" and self._state.is_stopped_for(case.id)
+        if not is_on_record:
+            latest_call = self._state.calls.count
+            self._run.add(Told(verdict.action, case.id, verdict.message, latest_call, self._now, landmarks(case)))
+
+    def _announce(self, case: Case) -> None:
+        self._reply.news.append(messages.headline(case))
+
+    def _put_in_reply(self, verdict: Verdict) -> None:
+        reply = self._reply
+        match verdict.action:
+            case "nudge":
+                reply.context = "\n\n".join(filter(None, (reply.context, verdict.message)))
+            case "block":
+                reply.deny = verdict.message
+            case "stop":
+                reply.stop = verdict.message
