@@ -68,19 +68,17 @@ class Monitor:
 
     def before(self, call: ToolCall | Mapping[str, Any]) -> Verdict:
         """May this call be made? With "block" or "stop", give the agent `refusal` in place of a result."""
-        checked = _checked({"type": "tool", **call} if isinstance(call, Mapping) else call)
-        if isinstance(checked, dict) and checked["type"] == "tool":
-            checked = replace(events.call_of(checked), agent=_agent_of(checked))
-        if not isinstance(checked, ToolCall):
-            raise EventError("type must be 'tool': only a call can be asked about beforehand")
-        intent = intent_of(ParsedCall(neutral(checked)))
+        intent = intent_of(ParsedCall(neutral(_checked_call(call))))
         verdict = self._delivered(self._session.before(intent))
         after_refusal = self._session.before(intent)
-        return self._delivered(after_refusal) if after_refusal.action == "stop" else verdict
+        if after_refusal.action == "stop":
+            return self._delivered(after_refusal)
+        return verdict
 
     def dismiss(self, case: Case | None = None) -> None:
         """The loop is intended: close this case, or all that are open."""
-        for each in [case] if case else self.cases:
+        dismissed = [case] if case else self.cases
+        for each in dismissed:
             self._session.dismiss(each.id)
 
     def reset(self) -> None:
@@ -102,7 +100,7 @@ def _checked(event: object) -> Event | dict[str, Any]:
     try:
         if isinstance(event, Prompt | Message | ToolCall):
             sound: Event = msgspec.convert(asdict(event), type(event))
-            return _with_kind(sound) if isinstance(sound, ToolCall) else sound
+            return _with_kind(sound)
         if isinstance(event, Mapping):
             events.validate(event)
             return dict(event)
@@ -111,12 +109,25 @@ def _checked(event: object) -> Event | dict[str, Any]:
     raise EventError(f"an event is a Prompt, a Message, a ToolCall or a dict, not {type(event).__name__}")
 
 
-def _with_kind(call: ToolCall) -> ToolCall:
-    if call.kind != "other":
-        return call
-    guess = events.call_of(asdict(call) | {"kind": None})
-    return replace(call, kind=guess.kind, command=guess.command, path=guess.path)
+def _checked_call(call: object) -> ToolCall:
+    if isinstance(call, Mapping):
+        call = {"type": "tool", **call}
+    checked = _checked(call)
+    if isinstance(checked, ToolCall):
+        return checked
+    if isinstance(checked, dict) and checked["type"] == "tool":
+        return replace(events.call_of(checked), agent=events.agent_of(checked))
+    raise EventError("type must be 'tool': only a call can be asked about beforehand")
+
+
+def _with_kind(event: Event) -> Event:
+    if not isinstance(event, ToolCall) or event.kind != "other":
+        return event
+    guess = events.call_of(asdict(event) | {"kind": None})
+    return replace(event, kind=guess.kind, command=guess.command, path=guess.path)
 
 
 def _agent_of(event: Event | dict[str, Any]) -> str:
-    return events.agent_of(event) if isinstance(event, dict) else event.agent
+    if isinstance(event, dict):
+        return events.agent_of(event)
+    return event.agent

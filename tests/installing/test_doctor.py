@@ -7,7 +7,8 @@ import pytest
 from agent import Agent, context
 from scenario import DATA, rows
 
-from loopwarden.hosts import claude_code, foreign
+from loopwarden.hosts.claude_code import foreign
+from loopwarden.hosts.claude_code import hooks as claude_code
 from loopwarden.installing.host_doctor import host_findings
 from loopwarden.views.snapshot import LiveRun
 

@@ -8,7 +8,7 @@ import pytest
 import tomlkit
 from clients import ClaudeCode, Codex, GeminiCli, OpenCode, Say, Shell, need
 
-from loopwarden.installing.obstacles.codex import trust_hash
+from loopwarden.hosts.codex.trust import trust_hash
 
 FILES = {"sub/a.txt": "a\n"}
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from loopwarden.host_settings import hook_table
+from loopwarden.host_settings.json_edits import Document
 from loopwarden.hosts import HOSTS
-from loopwarden.installing import hook_settings
-from loopwarden.installing.json_edits import Document
 
 THEIRS = {"model": "é", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}], "PreToolUse": []}}
 
@@ -161,7 +161,7 @@ VALUES = st.recursive(
 )
 def test_removing_undoes_adding(value, indent, ascii):
     document = Document(text := json.dumps(value, indent=indent, ensure_ascii=ascii))
-    hook_settings.register(document, {"A": {"command": "loopwarden hook a"}, "B": {"command": "loopwarden hook a"}}, [])
+    hook_table.register(document, {"A": {"command": "loopwarden hook a"}, "B": {"command": "loopwarden hook a"}}, [])
     assert list(document.value) == [*value, "hooks"]
-    hook_settings.unregister(document, [])
+    hook_table.unregister(document, [])
     assert document.text == text

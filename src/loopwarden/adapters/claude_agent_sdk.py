@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from loopwarden.decoding.prompts import prompt_from
 from loopwarden.engine.events import Message, ToolCall
 from loopwarden.engine.ladder import Verdict
-from loopwarden.hosts import claude_code
+from loopwarden.hosts.claude_code import hooks as claude_code
 from loopwarden.hosts.hook_event import HookEvent, Reply
 from loopwarden.monitor import Monitor
 
@@ -38,37 +38,48 @@ class _Conversation:
 
     async def hook(self, payload: Any, tool_use_id: str | None, context: Any) -> HookJSONOutput:
         try:
-            moment = claude_code.decode(dict(payload), {})
-            return cast(HookJSONOutput, claude_code.encode(moment, self._reply(moment)) if moment else {})
+            event = claude_code.decode(dict(payload), {})
+            if event is None:
+                return {}
+            return cast(HookJSONOutput, claude_code.encode(event, self._reply(event)))
         except Exception:
             logging.getLogger("loopwarden").exception("A hook failed, and the agent goes on")
             return {}
 
-    def _reply(self, moment: HookEvent) -> Reply:
-        if moment.call:
-            return self._before(replace(moment.call, agent=moment.agent))
-        verdicts = [self._finish(replace(call, agent=moment.agent)) for call in moment.results]
-        if moment.kind == "prompt" and (prompt := prompt_from(moment.text)):
-            verdicts.append(self._monitor.observe(prompt))
-        elif moment.kind == "turn_end" and moment.text:
-            verdicts.append(self._monitor.observe(Message(moment.text)))
-        elif moment.kind == "batch":
-            self._batches[moment.agent] += 1
-            self._finished -= {call.id for call in moment.results}
-        for verdict in verdicts:
+    def _reply(self, event: HookEvent) -> Reply:
+        if event.call:
+            return self._before(replace(event.call, agent=event.agent))
+        for verdict in self._take_in(event):
             if verdict.action in ("nudge", "stop"):
-                self._due[moment.agent] = verdict
-        due = self._due.pop(moment.agent, Verdict()) if moment.kind in ("prompt", "batch") else Verdict()
-        if due.action == "stop":
-            return Reply(stop=due.message if moment.kind == "batch" else "")
-        return Reply(context=due.message)
+                self._due[event.agent] = verdict
+        if event.kind not in ("prompt", "batch"):
+            return Reply()
+        due = self._due.pop(event.agent, Verdict())
+        if due.action != "stop":
+            return Reply(context=due.message)
+        if event.kind == "batch":
+            return Reply(stop=due.message)
+        return Reply()
+
+    def _take_in(self, event: HookEvent) -> list[Verdict]:
+        verdicts = [self._finish(replace(call, agent=event.agent)) for call in event.results]
+        if event.kind == "prompt" and (prompt := prompt_from(event.text)):
+            verdicts.append(self._monitor.observe(prompt))
+        elif event.kind == "turn_end" and event.text:
+            verdicts.append(self._monitor.observe(Message(event.text)))
+        elif event.kind == "batch":
+            self._batches[event.agent] += 1
+            self._finished -= {call.id for call in event.results}
+        return verdicts
 
     def _before(self, call: ToolCall) -> Reply:
         self._folders[call.id] = call.cwd
         verdict = self._monitor.before(call)
         if verdict:
             self._finish(replace(call, ending="blocked"))
-        return Reply(deny=verdict.refusal, stop=verdict.message if verdict.action == "stop" else "")
+        if verdict.action == "stop":
+            return Reply(deny=verdict.refusal, stop=verdict.message)
+        return Reply(deny=verdict.refusal)
 
     def _finish(self, call: ToolCall) -> Verdict:
         if call.id in self._finished:

@@ -18,7 +18,8 @@ def watch(agent: Any, monitor: Monitor) -> None:
     execute_actions = agent.execute_actions
 
     def watched(message: dict[str, Any]) -> list[dict[str, Any]]:
-        if sum(each.get("role") == "assistant" for each in agent.messages) == 1:  # a new task
+        roles = [each.get("role") for each in agent.messages]
+        if roles.count("assistant") == 1:  # a new task
             monitor.observe(Prompt(str(agent.extra_template_vars.get("task", ""))))
         environment.batch += 1
         environment.verdicts = [monitor.observe(Message(text_of(message.get("content")).partition("```")[0]))]
@@ -54,5 +55,7 @@ class _Environment:
         result: dict[str, Any] = self._inner.execute(action, *more, **options)
         trouble = str(result.get("exception_info") or "")
         call = replace(call, output=f"{result.get('output') or ''}{trouble}", exit_code=result.get("returncode"))
-        self.verdicts.append(self._monitor.observe(replace(call, ending="timeout") if "timed out" in trouble else call))
+        if "timed out" in trouble:
+            call = replace(call, ending="timeout")
+        self.verdicts.append(self._monitor.observe(call))
         return result

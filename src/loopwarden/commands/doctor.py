@@ -20,10 +20,12 @@ def doctor() -> None:
 
     Exits 1 if something needs mending.
     """
-    terminal, healthy = console(), True
+    terminal = console()
+    levels = set()
     for finding in findings(Path.cwd(), os.environ):
         terminal.print(Text.assemble(_MARKS[finding.level], plain(finding.text)), soft_wrap=True)
         if finding.fix:
             terminal.print(plain(f"  {finding.fix}", "cyan"), soft_wrap=True)
-        healthy &= finding.level != "problem"
-    sys.exit(0 if healthy else UNREADABLE)
+        levels.add(finding.level)
+    if "problem" in levels:
+        sys.exit(UNREADABLE)

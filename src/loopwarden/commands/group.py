@@ -19,6 +19,7 @@ _VERBS = (
 )
 _EVERYWHERE = ("scan", "explain", "hook", "completion")  # the rest need Unix sockets, process groups or terminals
 _TAKES_ANYTHING = {"ignore_unknown_options": True, "allow_extra_args": True}
+_MAX_CAUSE = 500  # characters
 
 
 def _needs_unix() -> None:
@@ -61,6 +62,11 @@ def run() -> None:
     except Exception as error:
         if os.environ.get("LOOPWARDEN_DEBUG"):
             raise
-        expected = isinstance(error, OSError) or type(error).__module__.startswith("loopwarden")
-        cause = error if expected else f"{error!r}. Set LOOPWARDEN_DEBUG=1 for the traceback."
-        sys.exit(f"Error: {excerpt(str(cause), 500)}")
+        sys.exit(f"Error: {excerpt(_cause_of(error), _MAX_CAUSE)}")
+
+
+def _cause_of(error: Exception) -> str:
+    is_our_own = type(error).__module__.startswith("loopwarden")
+    if is_our_own or isinstance(error, OSError):
+        return str(error)
+    return f"{error!r}. Set LOOPWARDEN_DEBUG=1 for the traceback."

@@ -11,7 +11,8 @@ from loopwarden.hosts.install_plan import hook_command
 @click.option("--print-command", is_flag=True, help="Print the shell command that `install` registers.")
 def hook(words: tuple[str, ...], print_command: bool) -> None:
     """Read one payload of HOST on standard input, and write its reply. Always exits 0."""
-    if print_command and len(words) == 1 and words[0] in HOSTS:
+    names_one_host = len(words) == 1 and words[0] in HOSTS
+    if print_command and names_one_host:
         click.echo(hook_command(words[0]))
     else:
         click.echo(f"Usage: loopwarden hook {'|'.join(HOSTS)} [--print-command]. Hooks need Linux or macOS.", err=True)

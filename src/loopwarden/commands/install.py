@@ -15,6 +15,8 @@ from loopwarden.installing.plans import Change, Installation
 from loopwarden.places import places
 from loopwarden.redact import mask, printable
 
+_DIFF_HEADER_LINES = 2
+
 
 def host_options(command: Callable[..., None]) -> Callable[..., None]:
     scope = click.Choice(["user", "project"])
@@ -25,17 +27,33 @@ def host_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def plan_for(host: str, scope: str) -> InstallPlan:
     project = project_root() if scope == "project" else None
-    return host_named(host).wiring(project, os.environ)
+    return host_named(host).setup.plan(project, os.environ)
 
 
-def show(changes: list[Change], wiring: InstallPlan, dry_run: bool) -> None:
+def show_done(changes: list[Change]) -> None:
     for change in changes:
-        verb = "create" if change.before is None else "remove" if change.after is None else "change"
-        click.echo(printable(f"Would {verb} {change.path}" if dry_run else f"{verb.capitalize()}d {change.path}"))
-        if dry_run and change.path == wiring.settings_file:
-            before, after = (decoded(data or b"").text.splitlines() for data in (change.before, change.after))
-            for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]:
+        click.echo(printable(f"{_verb_for(change).capitalize()}d {change.path}"))
+
+
+def show_intended(changes: list[Change], plan: InstallPlan) -> None:
+    for change in changes:
+        click.echo(printable(f"Would {_verb_for(change)} {change.path}"))
+        if change.path == plan.settings_file:
+            diff = difflib.unified_diff(_lines_of(change.before), _lines_of(change.after), n=0, lineterm="")
+            for line in list(diff)[_DIFF_HEADER_LINES:]:
                 click.echo(f"  {printable(mask(line))}")
+
+
+def _verb_for(change: Change) -> str:
+    if change.before is None:
+        return "create"
+    if change.after is None:
+        return "remove"
+    return "change"
+
+
+def _lines_of(content: bytes | None) -> list[str]:
+    return decoded(content or b"").text.splitlines()
 
 
 @click.command(short_help="Watch an agent live.")
@@ -45,11 +63,14 @@ def install(host: str, scope: str, dry_run: bool) -> None:
     if host == "bb":
         click.echo("\n".join(map(printable, bb.install(os.environ, dry_run))))
         return
-    wiring = plan_for(host, scope)
-    installation = Installation(wiring, places(os.environ).state)
-    changes = installation.plan_install()
-    if changes and not dry_run:
+    plan = plan_for(host, scope)
+    installation = Installation(plan, places(os.environ).state)
+    changes = installation.changes_to_install()
+    if not changes:
+        click.echo(f"Already installed. {plan.advice}")
+    elif dry_run:
+        show_intended(changes, plan)
+    else:
         installation.install(changes)
-    show(changes, wiring, dry_run)
-    if not (changes and dry_run):
-        click.echo(f"{'Installed' if changes else 'Already installed'}. {wiring.advice}")
+        show_done(changes)
+        click.echo(f"Installed. {plan.advice}")

@@ -5,7 +5,22 @@ from importlib.util import find_spec
 
 import click
 
+from loopwarden.hosts import example_host, host_titles
 from loopwarden.redact import excerpt
+from loopwarden.units import DAY
+
+_HELP = f"""Run COMMAND as it would run by itself, and warn on standard error when its output loops.
+
+{host_titles("and")} are judged by their own transcript, not by their screen.
+
+\b
+Examples:
+  loopwarden run -- {example_host().program}
+  loopwarden run -kill -threshold 5 -- ./agent.sh
+"""
+
+_SHORTEST_GRACE = 0.001  # seconds; a timer of 0 would never go off
+_QUOTED_PROGRAM = 60  # characters
 
 # How Go's `flag` package spells the value in `-kill=true`.
 _TRUE = ("1", "t", "T", "true", "TRUE", "True")
@@ -20,23 +35,30 @@ class _GoStyleFlags(click.Command):
         flags: list[str] = []
         switches: dict[click.Option, bool] = {}
         rest = list(args)
-        while rest and rest[0].startswith("-") and rest[0] not in ("-", "--"):
+        while rest and _is_flag(rest[0]):
             word = rest.pop(0)
             name, equals, value = word.partition("=")
             option = options.get(name)
-            if option and option.is_flag and (not equals or value in _TRUE + _FALSE):
+            is_on_or_off = not equals or value in _TRUE + _FALSE
+            if option is None:
+                flags.append(word)
+            elif option.is_flag and is_on_or_off:
                 switches[option] = value not in _FALSE
-                continue
-            flags.append(word)
-            value_follows = option is not None and not equals
-            if value_follows and rest:
-                flags.append(rest.pop(0))
+            elif rest and not equals:
+                flags += [word, rest.pop(0)]
+            else:
+                flags.append(word)
         switched_on = [option.opts[0] for option, is_on in switches.items() if is_on]
         return super().parse_args(ctx, [*switched_on, *flags, *rest])
 
 
+def _is_flag(word: str) -> bool:
+    return word.startswith("-") and word not in ("-", "--")
+
+
 @click.command(
     cls=_GoStyleFlags,
+    help=_HELP,
     short_help="Wrap a command, and warn when it loops.",
     context_settings={"allow_interspersed_args": False},
 )
@@ -50,7 +72,7 @@ class _GoStyleFlags(click.Command):
 @click.option(
     "--kill-after",
     "-kill-after",
-    type=click.FloatRange(0, 86_400),
+    type=click.FloatRange(0, DAY),
     metavar="SECONDS",
     help="As --kill, with SIGKILL if it goes on.",
 )
@@ -59,23 +81,16 @@ class _GoStyleFlags(click.Command):
 def run(
     threshold: int | None, window: int, kill: bool, kill_after: float | None, quiet: bool, command: tuple[str, ...]
 ) -> None:
-    """Run COMMAND as it would run by itself, and warn on standard error when its output loops.
-
-    Claude Code, Codex, Gemini CLI and OpenCode are judged by their own transcript, not by their screen.
-
-    \b
-    Examples:
-      loopwarden run -- claude
-      loopwarden run -kill -threshold 5 -- ./agent.sh
-    """
     from loopwarden.terminal.outlet import tell
     from loopwarden.terminal.protocol import Watching
     from loopwarden.terminal.wrapper import Killing, wrap
 
-    killing = Killing(kill or kill_after is not None, None if kill_after is None else max(kill_after, 0.001))
+    if kill_after is not None:
+        kill, kill_after = True, max(kill_after, _SHORTEST_GRACE)
+    killing = Killing(kill, kill_after)
     if not quiet:
         action = "interrupts it" if killing.on_loop else "warns"
-        tell(f"loopwarden: watching {excerpt(command[0], 60)}, and {action} if it goes round in circles\n")
+        tell(f"loopwarden: watching {excerpt(command[0], _QUOTED_PROGRAM)}, and {action} if it goes round in circles\n")
         if find_spec("avt") is None:
             tell("loopwarden: pyavt is not installed, so output that redraws is not analysed\n")
     sys.exit(wrap(Watching(list(command), threshold, window), killing))

@@ -3,28 +3,44 @@
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from loopwarden.commands.context import LOOP_FOUND, UNREADABLE, console, current_settings
+from loopwarden.commands.scanner import Scanner, warn
 from loopwarden.engine.rules import THRESHOLDS, Rules
-from loopwarden.places import ASSETS, places
+from loopwarden.hosts import host_titles
+from loopwarden.places import ASSETS
 from loopwarden.redact import printable
 from loopwarden.scan.results import Findings, Problem
 from loopwarden.scan.selection import Selection, parse_since
-from loopwarden.transcripts.discovery import Candidate, candidates, host_locations
+from loopwarden.transcripts.discovery import host_locations
 
 _DEMO = ASSETS / "demo.jsonl"
-_FILES_WORTH_A_BAR = 20
-_FILES_HELD_WHEN_STREAMING = 2000
+
+_HELP = f"""Find loops in recorded runs.
+
+PATH is a transcript or a folder of them, plain or gzipped, in any supported format. It may be a URL such as
+s3://bucket/runs/. With no PATH, your own {host_titles("and")} runs are scanned.
+
+\b
+Examples:
+  loopwarden scan --demo
+  loopwarden scan --since 7d --project .
+  loopwarden scan runs/ --json --fail-on-loop
+  loopwarden scan s3://bucket/runs/ --cluster tcp://scheduler:8786 --jsonl
+"""
 
 
 def _since(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
     try:
-        return None if text is None else parse_since(text, time.time())
+        return parse_since(text, time.time())
     except (ValueError, OverflowError) as error:
         raise click.BadParameter("give an age such as 90m, 12h, 7d or 2w, or a date such as 2026-03-01") from error
 
@@ -40,7 +56,7 @@ def _report_path(ctx: click.Context, param: click.Parameter, path: Path | None) 
     return path
 
 
-@click.command(short_help="Find loops in recorded runs.")
+@click.command(help=_HELP, short_help="Find loops in recorded runs.")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @click.option("--demo", is_flag=True, help="Scan a small bundled example.")
 @click.option("--since", callback=_since, metavar="WHEN", help="Only runs active since then: 12h, 7d, 2026-03-01.")
@@ -76,18 +92,6 @@ def scan(
     no_cache: bool,
     cluster: str | None,
 ) -> None:
-    """Find loops in recorded runs.
-
-    PATH is a transcript or a folder of them, plain or gzipped, in any supported format. It may be a URL such as
-    s3://bucket/runs/. With no PATH, your own Claude Code, Codex, Gemini CLI and OpenCode runs are scanned.
-
-    \b
-    Examples:
-      loopwarden scan --demo
-      loopwarden scan --since 7d --project .
-      loopwarden scan runs/ --json --fail-on-loop
-      loopwarden scan s3://bucket/runs/ --cluster tcp://scheduler:8786 --jsonl
-    """
     if demo and paths:
         raise click.UsageError("--demo takes no PATH.")
     if as_json and jsonl:
@@ -95,38 +99,28 @@ def scan(
     if cluster is not None and not cluster.strip():
         raise click.UsageError("--cluster needs a scheduler's address, such as tcp://scheduler:8786.")
     rules = current_settings(threshold=threshold).rules
-    locations = [str(_DEMO)] if demo else list(paths) or host_locations(Path.home(), os.environ)
     selection = Selection(since, project)
-    findings = Findings()
+    scanner = Scanner(rules, selection, jobs, cluster, cached=not (no_cache or demo), streaming=jsonl)
+    findings = Findings()  # a stream keeps nothing, unless it is for the page
     looped = unreadable = False
-    for found in _results(locations, selection, rules, jobs, cluster, cached=not (no_cache or demo), streaming=jsonl):
-        runs = list(filter(selection.holds, found.runs))
-        looped = looped or any(run.cases for run in runs)
-        unreadable = unreadable or bool(found.errors)
+    for found in scanner.findings(_locations(paths, demo)):
+        if any(run.cases for run in found.runs):
+            looped = True
+        if found.errors:
+            unreadable = True
         if jsonl:
-            _print_lines("run", runs)
-            _print_lines("error", found.errors)
-            _complain(found.errors)
+            _print_stream(found)
         if html or not jsonl:
-            findings.runs += runs
-            findings.errors += found.errors
-            findings.skipped += found.skipped
+            _add_to(findings, found)
     if html:
-        from loopwarden.dashboard.report import write_report
-
-        write_report(html, findings, rules)
-        _warn(f"Wrote {html}")
+        _write_page(html, findings, rules)
     if not jsonl:
         if as_json:
             _print_json(msgspec.to_builtins(findings))
         elif findings.runs:
-            from loopwarden.views.scan_report import print_report
-
-            if demo:
-                findings.runs = [msgspec.structs.replace(run, path=_DEMO.name) for run in findings.runs]
-            print_report(console(), findings, top)
+            _print_report(findings, top, demo)
         elif not findings.errors:
-            click.echo(_why_empty(bool(paths), since is not None or project is not None))
+            click.echo(_why_empty(paths, selection))
         _complain(findings.errors)
     if fail_on_loop and looped:
         sys.exit(LOOP_FOUND)
@@ -134,50 +128,39 @@ def scan(
         sys.exit(UNREADABLE)
 
 
-def _results(
-    locations: list[str],
-    selection: Selection,
-    rules: Rules,
-    jobs: int | None,
-    cluster: str | None,
-    cached: bool,
-    streaming: bool,
-) -> Iterator[Findings]:
-    """Files first, then URLs."""
-    urls = [location for location in locations if "://" in location]
-    if urls:
-        from loopwarden.fleet.urls import is_url
-
-        urls = list(filter(is_url, urls))
-    files = list(filter(selection.may_hold, candidates([path for path in locations if path not in urls])))
-    if cluster is None:
-        # A pool and a cache keep their files' findings until they end, so a stream takes a share at a time.
-        share = _FILES_HELD_WHEN_STREAMING if streaming else len(files) or 1
-        for start in range(0, len(files), share):
-            yield from _from_disk(files[start : start + share], rules, jobs, cached, with_bar=not streaming)
-        files = []
-    if urls or cluster is not None:
-        from loopwarden.fleet.scanning import Fleet
-
-        yield from Fleet(rules, jobs, cluster, _warn).scan(files, urls, selection.since, ordered=not streaming)
+def _locations(paths: tuple[str, ...], demo: bool) -> list[str]:
+    if demo:
+        return [str(_DEMO)]
+    if paths:
+        return list(paths)
+    return host_locations(Path.home(), os.environ)
 
 
-def _from_disk(
-    files: list[Candidate], rules: Rules, jobs: int | None, cached: bool, with_bar: bool
-) -> Iterator[Findings]:
-    from loopwarden.scan.many_files import scan_files
+def _add_to(findings: Findings, found: Findings) -> None:
+    findings.runs += found.runs
+    findings.errors += found.errors
+    findings.skipped += found.skipped
 
-    cache = None
-    if cached:
-        from loopwarden.scan.cache import Cache
 
-        cache = Cache(places(os.environ).cache, rules)
-    try:
-        results = scan_files(files, rules, jobs, cache)
-        yield from _with_progress(results, len(files)) if with_bar else results
-    finally:
-        if cache:
-            cache.close()
+def _write_page(path: Path, findings: Findings, rules: Rules) -> None:
+    from loopwarden.dashboard.report import write_report
+
+    write_report(path, findings, rules)
+    warn(f"Wrote {path}")
+
+
+def _print_report(findings: Findings, top: int, demo: bool) -> None:
+    from loopwarden.views.scan_report import print_report
+
+    if demo:  # where the package is installed is of no interest
+        findings = replace(findings, runs=[replace(run, path=_DEMO.name) for run in findings.runs])
+    print_report(console(), findings, top)
+
+
+def _print_stream(found: Findings) -> None:
+    _print_lines("run", found.runs)
+    _print_lines("error", found.errors)
+    _complain(found.errors)
 
 
 def _print_lines(kind: str, items: Iterable[msgspec.Struct]) -> None:
@@ -193,25 +176,12 @@ def _print_json(value: object) -> None:
 
 def _complain(problems: list[Problem]) -> None:
     for problem in problems:
-        _warn(f"Cannot read {problem.path}: {problem.message}")
+        warn(f"Cannot read {problem.path}: {problem.message}")
 
 
-def _warn(text: str) -> None:
-    click.echo(printable(text), err=True)
-
-
-def _with_progress(results: Iterator[Findings], total: int) -> Iterable[Findings]:
-    if total < _FILES_WORTH_A_BAR or not sys.stderr.isatty():
-        return results
-    from rich.progress import track
-
-    # No refresh thread, since the workers may be forked while the bar is up.
-    return track(results, "Scanning", total, auto_refresh=False, console=console(stderr=True), transient=True)
-
-
-def _why_empty(paths_given: bool, filtered: bool) -> str:
-    if filtered:
+def _why_empty(paths: tuple[str, ...], selection: Selection) -> str:
+    if selection != Selection():
         return "No run matches --since and --project."
-    if paths_given:
+    if paths:
         return "No transcripts found there."
-    return "No runs of Claude Code, Codex, Gemini CLI or OpenCode found. Give a PATH, or try: loopwarden scan --demo"
+    return f"No runs of {host_titles('or')} found. Give a PATH, or try: loopwarden scan --demo"

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from loopwarden.live import client
 
+_WAIT_FOR_INPUT = 0.05  # seconds
+_MAX_INPUT = 2**20  # bytes
+
 
 def print_line() -> None:
-    piped, line = b"", None
-    with suppress(OSError, ValueError):
-        if not sys.stdin.isatty() and select.select([sys.stdin], [], [], 0.05)[0]:
-            piped = os.read(sys.stdin.fileno(), 2**20)
-    request = client.pack(["line", os.getcwd()], piped)  # noqa: PTH109
+    request = client.pack(["line", os.getcwd()], _piped_input())  # noqa: PTH109
+    line = None
     with suppress(OSError, EOFError, ValueError):
         line = client.exchange(request)
     if not isinstance(line, bytes):
@@ -24,3 +24,10 @@ def print_line() -> None:
         except WardenError:
             line = b"loop: unknown; run loopwarden doctor"
     sys.stdout.buffer.write(line + b"\n")
+
+
+def _piped_input() -> bytes:
+    with suppress(OSError, ValueError):
+        if not sys.stdin.isatty() and select.select([sys.stdin], [], [], _WAIT_FOR_INPUT)[0]:
+            return os.read(sys.stdin.fileno(), _MAX_INPUT)
+    return b""

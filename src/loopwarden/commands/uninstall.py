@@ -4,7 +4,7 @@ import os
 
 import click
 
-from loopwarden.commands.install import host_options, plan_for, show
+from loopwarden.commands.install import host_options, plan_for, show_done, show_intended
 from loopwarden.installing import bb
 from loopwarden.installing.plans import Installation
 from loopwarden.places import places
@@ -18,11 +18,13 @@ def uninstall(host: str, scope: str, dry_run: bool) -> None:
     if host == "bb":
         click.echo("\n".join(map(printable, bb.uninstall(os.environ, dry_run))))
         return
-    wiring = plan_for(host, scope)
-    installation = Installation(wiring, places(os.environ).state)
-    changes = installation.plan_uninstall()
-    if not dry_run:
+    plan = plan_for(host, scope)
+    installation = Installation(plan, places(os.environ).state)
+    changes = installation.changes_to_uninstall()
+    if dry_run:
+        show_intended(changes, plan)
+    else:
         installation.uninstall(changes)
-    show(changes, wiring, dry_run)
+        show_done(changes)
     if not changes:
         click.echo(f"Not installed in {host} for the {scope}.")

@@ -1,10 +1,9 @@
-"""How hosts say that a call did not simply finish."""
+"""How agents say that a call did not simply finish. Formats such as ATIF carry any agent's words."""
 
 import re
 
+from loopwarden.decoding.envelopes import EDGE, near_end
 from loopwarden.engine.events import OWN_WORDS, Ending
-
-_EDGE = 600  # they say it within this many characters of either end
 
 # Each phrase is a host speaking, and counts only at the start of a line.
 _ENDINGS: dict[Ending, str] = {
@@ -40,11 +39,18 @@ _ENDING = re.compile(
 def ending_in(text: str, exit_code: int | None, is_error: bool | None) -> Ending | None:
     if exit_code == 0:
         return None
-    edges = text[:_EDGE] + text[_EDGE:][-_EDGE:]
+    ending = _ending_named_in(text)
+    did_run = exit_code is not None or is_error is False
+    if ending == "refused" and did_run:
+        return None  # these are the program's own words
+    return ending
+
+
+def _ending_named_in(text: str) -> Ending | None:
+    edges = text[:EDGE] + text[EDGE:][-EDGE:]
     if not any(map(edges.__contains__, _ENDING_WORDS)):
         return None
-    found = _ENDING.search(text, 0, _EDGE) or _ENDING.search(text, max(len(text) - _EDGE, 0))
-    ending = next((name for name in _ENDINGS if found and found[name]), None)
-    if ending == "refused" and (exit_code is not None or is_error is False):
-        return None  # it ran, so these are the program's own words
-    return ending
+    found = _ENDING.search(text, 0, EDGE) or near_end(_ENDING, text)
+    if not found:
+        return None
+    return next(name for name in _ENDINGS if found[name])

@@ -1,51 +1,92 @@
 """Lenient access to decoded JSON: a field of the wrong type counts as absent."""
 
 import json
-import math
 from datetime import UTC, datetime
 from typing import Any
 
 Record = dict[str, Any]
 
 _MAX_DEPTH = 20
+_MAX_COUNT = 10**12
+_MAX_AMOUNT = 1e15
 _LAST_SECOND = 253_370_764_800  # the year 9999, past which dates cannot be shown
+_FIRST_MILLISECOND = 1e11  # as seconds this is the year 5138, so a larger number counts milliseconds
 
 
 def mapping(value: object, *keys: str) -> Record:
     """The object found by following `keys`, or an empty one."""
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
+        if not isinstance(value, dict):
+            return {}
+        value = value.get(key)
+    if isinstance(value, dict):
+        return value
+    return {}
+
+
+def items(value: object) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    return []
+
+
+def one_or_many(value: object) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    return [value]
 
 
 def mappings(value: object) -> list[Record]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    return [item for item in items(value) if isinstance(item, dict)]
+
+
+def first_filled(record: Record, *keys: str) -> object:
+    """The value under the first of these keys that has one which is not empty, or else under the last."""
+    value = None
+    for key in keys:
+        if value := record.get(key):
+            break
+    return value
 
 
 def string(value: object) -> str | None:
-    return value if isinstance(value, str) and value else None
+    if isinstance(value, str) and value:
+        return value
+    return None
 
 
 def first_string(record: Record, keys: tuple[str, ...]) -> str | None:
-    return next(filter(None, (string(record.get(key)) for key in keys)), None)
+    for key in keys:
+        if found := string(record.get(key)):
+            return found
+    return None
 
 
 def identifier(value: object) -> str | None:
-    return str(value) if isinstance(value, int) else string(value)
+    if isinstance(value, int):
+        return str(value)
+    return string(value)
 
 
 def integer(value: object) -> int | None:
-    return value if isinstance(value, int) and not isinstance(value, bool) else None
+    if isinstance(value, int) and not isinstance(value, bool):
+        return value
+    return None
 
 
 def count(value: object) -> int:
-    return min(max(integer(value) or 0, 0), 10**12)
+    number = integer(value)
+    if number is None or number < 0:
+        return 0
+    return min(number, _MAX_COUNT)
 
 
 def amount(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e15:
+    if isinstance(value, bool):
         return None
-    return float(value)
+    if isinstance(value, int | float) and 0 <= value < _MAX_AMOUNT:
+        return float(value)
+    return None
 
 
 def text_of(content: object, depth: int = 0) -> str:
@@ -67,6 +108,7 @@ def arguments_of(value: object) -> Record:
 
 
 def embedded_object(text: str) -> Record:
+    """The object that a text is, or an empty one. This is strict, since a command's output can look much like JSON."""
     if not text.startswith("{"):
         return {}
     try:
@@ -75,16 +117,26 @@ def embedded_object(text: str) -> Record:
         return {}
 
 
-def moment(value: object) -> float | None:
+def time_of(value: object) -> float | None:
     """Seconds since the epoch, from ISO 8601 (UTC unless it says otherwise), seconds or milliseconds."""
-    if isinstance(value, str):
-        try:
-            parsed = datetime.fromisoformat(value)
-            seconds = (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
-        except (ValueError, OverflowError):
-            return None
-    else:
-        seconds = amount(value) or math.nan
-        if seconds > 1e11:
-            seconds /= 1000
-    return seconds if 0 < seconds < _LAST_SECOND else None
+    seconds = _seconds_in_text(value) if isinstance(value, str) else _seconds_in_number(value)
+    if seconds is not None and 0 < seconds < _LAST_SECOND:
+        return seconds
+    return None
+
+
+def _seconds_in_text(text: str) -> float | None:
+    try:
+        parsed = datetime.fromisoformat(text)
+        if parsed.tzinfo is None:
+            parsed = parsed.replace(tzinfo=UTC)
+        return parsed.timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _seconds_in_number(value: object) -> float | None:
+    number = amount(value)
+    if number is not None and number > _FIRST_MILLISECOND:
+        return number / 1000
+    return number

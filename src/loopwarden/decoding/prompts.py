@@ -1,4 +1,4 @@
-"""Tell what a person typed from what a host put into the person's turn."""
+"""Tell what a person typed from what a host put into the person's turn. Any format can carry any host's."""
 
 import re
 
@@ -31,14 +31,23 @@ def prompt_from(
     text = text.rpartition(_REQUEST_HEADING)[2].strip()
     if _is_our_own(text):
         return None
+    text = _without_additions(text)
+    if not text or _CONTEXT.match(text):
+        return None
+    return Prompt(text, agent, automatic or _no_person_typed(text, agent), time)
+
+
+def _without_additions(text: str) -> str:
+    """The text without the host's context in front of it, and without our nudge behind it."""
     text = text.partition(f"\n\n{OWN_WORDS} ")[0]
     start = 0
     while context := _ADDED_IN_FRONT.match(text, start):
         start = context.end()
-    text = text[start:]
-    if not text or _CONTEXT.match(text):
-        return None
-    return Prompt(text, agent, automatic or agent != MAIN_AGENT or bool(_AUTOMATIC.match(text)), time)
+    return text[start:]
+
+
+def _no_person_typed(text: str, agent: str) -> bool:
+    return agent != MAIN_AGENT or _AUTOMATIC.match(text) is not None
 
 
 def _is_our_own(text: str) -> bool:

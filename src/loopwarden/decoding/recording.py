@@ -5,15 +5,13 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loopwarden.decoding.fields import identifier
+from loopwarden.decoding.jobs import Jobs
 from loopwarden.decoding.prompts import prompt_from
-from loopwarden.decoding.results import Result, unwrap, with_result, without_job_note
+from loopwarden.decoding.results import unwrap, with_result
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, ToolCall
 from loopwarden.redact import mask_name, masked_id
 
-_TERMINAL = "terminal"  # the handle of a command that is polled with an empty line
 _MAX_WAITING = 1000
-_MAX_JOB_OUTPUT = 200_000
 
 
 class Spend(Struct, frozen=True):
@@ -36,41 +34,31 @@ class Recording:
         self.format = format
         self.calls = 0
         self.spends: dict[object, Spend] = {}
-        self._id: str | None = None
-        self._project: str | None = None
+        # These two are stored and shown as they stand here, so they are masked.
+        self.id: str | None = None
+        self.project: str | None = None
         self._listener = listener
         self._known_ids: set[str] = set()
         self._waiting: list[ToolCall] = []
-        self._jobs: dict[str, ToolCall] = {}
+        self._jobs = Jobs()
 
-    @property
-    def id(self) -> str | None:
-        """The run's id. Like its project it is stored and shown as it stands here, so it is masked."""
-        return self._id
+    def note_id(self, id: str | None) -> None:
+        """The first id that a file gives is the run's."""
+        if not self.id:
+            self.id = _masked(id)
 
-    @id.setter
-    def id(self, id: str | None) -> None:
-        self._id = id and masked_id(id)
-
-    @property
-    def project(self) -> str | None:
-        return self._project
-
-    @project.setter
-    def project(self, folder: str | None) -> None:
-        if folder != self._project:
-            self._project = folder and mask_name(folder)
+    def note_project(self, folder: str | None) -> None:
+        """The first folder that a file gives is the run's project."""
+        if not self.project:
+            self.project = folder and mask_name(folder)
 
     def prompt(self, text: str, time: float | None = None, agent: str = MAIN_AGENT, automatic: bool = False) -> None:
         if prompt := prompt_from(text, agent, time, automatic):
             self._listener(prompt)
 
     def message(self, text: str, time: float | None = None, agent: str = MAIN_AGENT) -> None:
-        if text and not text.isspace():
+        if text.strip():
             self._listener(Message(text, agent, time))
-
-    def knows(self, id: str | None) -> bool:
-        return id in self._known_ids
 
     def call(
         self,
@@ -81,17 +69,16 @@ class Recording:
         batch: str | None = None,
     ) -> None:
         """Count a call, unless its id was seen before."""
-        if self.knows(id):
+        if id in self._known_ids:
             return
-        if id and _identifies(id):
-            self._known_ids.add(id)
+        if usable := usable_id(id):
+            self._known_ids.add(usable)
         self.calls += 1
-        self.project = self.project or call.cwd
-        batch = batch if batch and _identifies(batch) else None
-        id = id and masked_id(id)  # as a hook has it, so that the two can be matched
-        self._waiting.append(replace(call, id=id, time=time, agent=agent, batch=batch, number=self.calls))
+        self.note_project(call.cwd)
+        call = replace(call, id=_masked(id), time=time, agent=agent, batch=usable_id(batch), number=self.calls)
+        self._waiting.append(call)
         if len(self._waiting) > _MAX_WAITING:
-            self._listener(replace(self._waiting.pop(0), ending="cancelled"))
+            self._give_up_on(self._waiting.pop(0))
 
     def result(
         self,
@@ -105,49 +92,50 @@ class Recording:
         agent: str | None = None,
     ) -> None:
         """Complete the waiting call with this id. A result whose call is missing is dropped."""
-        id = id and masked_id(id)
-        matches = [call for call in self._waiting if call.id == id and agent in (None, call.agent)]
-        if not matches:
+        call = self._take_waiting(_masked(id), agent)
+        if call is None:
             return
-        call = matches[0]
-        self._waiting.remove(call)
         result = unwrap(text, shell=call.kind == "shell", exit_code=exit_code, is_error=is_error)
-        ending = "cancelled" if cancelled else result.ending
-        call = replace(with_result(call, result), ending=ending, time=time or call.time)
-        self._listener(self._joined_to_job(call, result))
+        if cancelled:
+            result = replace(result, ending="cancelled")
+        call = replace(with_result(call, result), time=time or call.time)
+        self._listener(self._jobs.joined(call, result.job))
 
     def spend(self, spend: Spend, key: object = None, first_call: int | None = None) -> None:
         """Note a reply's cost. A later report under the same key replaces the earlier one."""
-        key = key or len(self.spends)
-        first_call = self.spends[key].first_call if key in self.spends else first_call or self.calls + 1
+        if key is None:
+            key = len(self.spends)
+        if key in self.spends:
+            first_call = self.spends[key].first_call
+        elif first_call is None:
+            first_call = self.calls + 1
         self.spends[key] = replace(spend, first_call=first_call, agent=masked_id(spend.agent))
 
     def finish(self) -> None:
         for call in self._waiting:
-            self._listener(replace(call, ending="cancelled"))
+            self._give_up_on(call)
         self._waiting.clear()
 
-    def _joined_to_job(self, call: ToolCall, result: Result) -> ToolCall:
-        """The poll that sees a slow command exit stands for that command, with all of its output."""
-        command = (call.command or "").strip()
-        handle = identifier(call.input.get("session_id") or call.input.get("sessionId")) or _TERMINAL * (
-            call.kind == "shell"
-        )
-        job = self._jobs.pop(handle, None)
-        if job is None or command or call.input.get("chars") or call.input.get("action") in ("kill", "write"):
-            if call.ending == "running" and command and not call.input.get("is_input"):
-                self._jobs[result.job or _TERMINAL] = call
-            return call
-        output = (without_job_note(job.output) + call.output)[-_MAX_JOB_OUTPUT:]
-        if call.ending == "running":
-            self._jobs[handle] = replace(job, output=output)
-            return call
-        return replace(call, tool=job.tool, kind="shell", command=job.command, cwd=job.cwd, output=output)
+    def _take_waiting(self, id: str | None, agent: str | None) -> ToolCall | None:
+        for position, call in enumerate(self._waiting):
+            if call.id == id and agent in (None, call.agent):
+                return self._waiting.pop(position)
+        return None
 
-
-def _identifies(id: str) -> bool:
-    """Publishing tools blank out random-looking strings, ids included."""
-    return "REDACTED" not in id
+    def _give_up_on(self, call: ToolCall) -> None:
+        self._listener(replace(call, ending="cancelled"))
 
 
 StartRun = Callable[[], Recording]
+
+
+def usable_id(id: str | None) -> str | None:
+    """The id, unless it identifies nothing: publishing tools blank out random-looking strings."""
+    if not id or "REDACTED" in id:
+        return None
+    return id
+
+
+def _masked(id: str | None) -> str | None:
+    """An id as a hook has it, so that the two can be matched."""
+    return id and masked_id(id)

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import PurePath
 
-from loopwarden.decoding.fields import Record, first_string
+from loopwarden.decoding.fields import Record, first_string, string
 from loopwarden.engine.events import ToolCall, ToolKind
 
 _NAMES: dict[ToolKind, str] = {
@@ -24,9 +24,16 @@ _EDITORS = {"strreplaceeditor", "strreplacebasededittool", "fileeditor", "texted
 
 _COMMAND_KEYS = ("command", "cmd", "keystrokes")
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "filename", "file")
+_OLD_TEXT_KEYS = ("old_string", "oldString", "old_str")
 _FOLDER_KEYS = ("workdir", "dir_path", "directory", "cwd", "working_dir")
 _PIECE = re.compile(r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\.|[^\s'"\\]++|\s++|(?P<stray>.)""", re.DOTALL)
 _SHELLS = {"bash", "sh", "zsh", "dash", "pwsh", "powershell"}
+_SCRIPT_FLAGS = ("-c", "-lc", "-Command")
+_SHELL_PATH_LENGTH = 40  # characters, at most
+
+
+def tool_name(value: object) -> str:
+    return string(value) or "unknown"
 
 
 def describe(tool: str, arguments: Record, cwd: str | None = None) -> ToolCall:
@@ -49,8 +56,11 @@ def kind_of(tool: str, arguments: Record) -> ToolKind:
 
 def _kind_by_arguments(arguments: Record) -> ToolKind:
     if first_string(arguments, _PATH_KEYS):
-        return "edit" if first_string(arguments, ("old_string", "oldString", "old_str")) else "other"
-    return "shell" if " " in (first_string(arguments, _COMMAND_KEYS) or "") else "other"
+        return "edit" if first_string(arguments, _OLD_TEXT_KEYS) else "other"
+    command = first_string(arguments, _COMMAND_KEYS)
+    if command and " " in command:
+        return "shell"
+    return "other"
 
 
 def command_line(command: object) -> str | None:
@@ -64,7 +74,7 @@ def command_line(command: object) -> str | None:
 
 
 def shell_words(line: str) -> list[str]:
-    """As `shlex.split`, which takes quadratic time on a long word."""
+    """Split a line like `shlex.split`, which takes quadratic time on a long word."""
     words: list[list[str]] = [[]]
     for found in _PIECE.finditer(line):
         piece = found[0]
@@ -74,13 +84,15 @@ def shell_words(line: str) -> list[str]:
             words.append([])
         elif piece[0] == '"':
             words[-1].append(re.sub(r'\\(["\\])', r"\1", piece[1:-1]))
+        elif piece[0] == "'":
+            words[-1].append(piece[1:-1])
         else:
-            words[-1].append(piece[1:-1] if piece[0] == "'" else piece.removeprefix("\\"))
+            words[-1].append(piece.removeprefix("\\"))
     return ["".join(pieces) for pieces in words if pieces]
 
 
 def _unwrapped(command: str) -> str:
-    if PurePath(command[:40].partition(" ")[0]).stem not in _SHELLS:
+    if PurePath(command[:_SHELL_PATH_LENGTH].partition(" ")[0]).stem not in _SHELLS:
         return command
     try:
         return _script_in(shell_words(command)) or command
@@ -89,5 +101,7 @@ def _unwrapped(command: str) -> str:
 
 
 def _script_in(words: list[str]) -> str | None:
-    wrapped = len(words) == 3 and PurePath(words[0]).stem in _SHELLS and words[1] in ("-c", "-lc", "-Command")
-    return words[2] if wrapped else None
+    match words:
+        case [shell, flag, script] if PurePath(shell).stem in _SHELLS and flag in _SCRIPT_FLAGS:
+            return script
+    return None

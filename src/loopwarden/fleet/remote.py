@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from loopwarden.decoding.format import DATABASE_ENDING, LOG_ENDING
 from loopwarden.fleet.stores import Entry, Store, why_unreadable
 from loopwarden.fleet.urls import shown
+from loopwarden.hosts.side_files import SESSION_ENDINGS, is_subagent_file, subagents_folder
+from loopwarden.hosts.spec import SubagentFiles
 from loopwarden.scan.results import Findings, Problem
-from loopwarden.transcripts.discovery import SKIPPED_FOLDERS, Candidate
-
-_SESSION_ENDINGS = (".jsonl", ".jsonl.gz")
+from loopwarden.transcripts.discovery import (
+    PROJECT_NOTES,
+    SKIPPED_FOLDERS,
+    SUBAGENT_FOLDERS,
+    SUBAGENT_LAYOUTS,
+    Candidate,
+)
 
 
 class RemoteObject(NamedTuple):
@@ -25,7 +31,7 @@ class RemoteObject(NamedTuple):
     parents: tuple[str, ...]  # if one of these exists, this object is read with it
 
     def scan(self, scan_file: Callable[[Candidate], Findings]) -> Findings:
-        """Never raises. The findings name a temporary file."""
+        """Scan a copy, which is the file that the findings name. This never raises."""
         try:
             store = Store(self.url)
             if any(_exists(store, parent) for parent in self.parents):
@@ -39,34 +45,33 @@ class RemoteObject(NamedTuple):
         return findings
 
     def _copy(self, store: Store, scratch: Path) -> Path:
-        """Brings along what the readers look for beside a file."""
+        """Fetch the object, and what the readers look for beside a file."""
         folder, _, name = self.key.rpartition("/")
         copy = scratch / "run" / name.partition("?")[0]
         _fetch(store, self.key, copy)
         if self.url.startswith(("http://", "https://")):  # a web server has no folders to look into
             return copy
-        if name.endswith(_SESSION_ENDINGS):
-            for entry in self._subagents(store):
-                _fetch(store, entry.key, copy.parent / entry.key.removeprefix(folder).lstrip("/"))
-        if name.endswith(".db"):
-            with suppress(FileNotFoundError, PermissionError):
-                _fetch(store, f"{self.key}-wal", copy.with_name(f"{name}-wal"))
-        if folder.endswith("/chats"):  # Gemini CLI's layout
-            with suppress(FileNotFoundError, PermissionError):
-                _fetch(store, f"{folder.removesuffix('chats')}.project_root", scratch / ".project_root")
+        if name.endswith(SESSION_ENDINGS):
+            for layout in SUBAGENT_LAYOUTS:
+                for entry in self._subagents(store, layout):
+                    _fetch(store, entry.key, copy.parent / entry.key.removeprefix(folder).lstrip("/"))
+        if name.endswith(DATABASE_ENDING):
+            _fetch_if_there(store, self.key + LOG_ENDING, copy.with_name(name + LOG_ENDING))
+        for note in PROJECT_NOTES:
+            if folder.endswith(f"/{note.beside}"):
+                _fetch_if_there(store, folder.removesuffix(note.beside) + note.name, scratch / note.name)
         return copy
 
-    def _subagents(self, store: Store) -> list[Entry]:
+    def _subagents(self, store: Store, layout: SubagentFiles) -> list[Entry]:
         try:
-            entries = list(store.beneath(self.key.removesuffix(".gz").removesuffix(".jsonl") + "/subagents"))
+            entries = list(store.beneath(subagents_folder(layout, self.key)))
         except (FileNotFoundError, NotADirectoryError):
             return []
         except PermissionError:
             if self.named:  # one may be allowed to read an object but not to list its bucket
                 return []
             raise
-        patterns = [f"agent-*{ending}" for ending in _SESSION_ENDINGS]
-        return [entry for entry in entries if any(fnmatchcase(Path(entry.key).name, each) for each in patterns)]
+        return [entry for entry in entries if is_subagent_file(layout, Path(entry.key).name)]
 
 
 def objects(url: str, urls: Sequence[str], since: float | None) -> Iterator[RemoteObject | Problem]:
@@ -79,7 +84,9 @@ def objects(url: str, urls: Sequence[str], since: float | None) -> Iterator[Remo
             inside = "" if named else entry.key.removeprefix(store.root).lstrip("/")
             path = _joined(shown(url), inside)
             old = since is not None and entry.written < since
-            if _is_skipped(inside) or (old and not named) or _is_covered(path, earlier):
+            if old and not named:
+                continue
+            if _is_skipped(inside) or _is_covered(path, earlier):
                 continue
             parents = tuple(
                 key
@@ -110,7 +117,20 @@ def _joined(url: str, inside: str) -> str:
         return url
     scheme, _, rest = url.partition("://")
     folder, link, outer = rest.partition("::") if "://" in rest else (rest, "", "")
-    return f"{scheme}://{folder}{'/' if folder and not folder.endswith('/') else ''}{inside}{link}{outer}"
+    if folder:
+        folder = _with_slash(folder)
+    return f"{scheme}://{folder}{inside}{link}{outer}"
+
+
+def _with_slash(folder: str) -> str:
+    return folder.removesuffix("/") + "/"
+
+
+def _split_chain(url: str) -> tuple[str, str, str]:
+    """A chain's inner links, the `::` and its last link. A plain URL has only the first of these."""
+    if url.count("://") > 1:
+        return url.rpartition("::")
+    return url, "", ""
 
 
 def _is_skipped(inside: str) -> bool:
@@ -118,20 +138,22 @@ def _is_skipped(inside: str) -> bool:
 
 
 def _is_covered(path: str, urls: Sequence[str]) -> bool:
-    for url in urls:
-        link, _, outer = url.rpartition("::") if url.count("://") > 1 else (url, "", "")
-        folder = link if link.endswith("/") else f"{link}/"
-        if path == url or (path.startswith(folder) and path.endswith(outer) and not _is_skipped(path[len(folder) :])):
-            return True
-    return False
+    return path in urls or any(_is_found_beneath(url, path) for url in urls)
+
+
+def _is_found_beneath(url: str, path: str) -> bool:
+    link, _, outer = _split_chain(url)
+    folder = _with_slash(link)
+    is_beneath = path.startswith(folder) and path.endswith(outer)
+    return is_beneath and not _is_skipped(path.removeprefix(folder))
 
 
 def _parents(path: str) -> list[str]:
-    """The sessions that a file beneath `SESSION/subagents/` may belong to, nearest first."""
-    link, chain, outer = path.rpartition("::") if path.count("://") > 1 else (path, "", "")
-    parts = link.split("/")
-    sessions = ["/".join(parts[:depth]) for depth in range(len(parts) - 2, 0, -1) if parts[depth] == "subagents"]
-    return [session + ending + chain + outer for session in sessions for ending in _SESSION_ENDINGS]
+    """The transcripts of which this could be a subagent's file, nearest first."""
+    link, chain, outer = _split_chain(path)
+    folders = link.split("/")[:-1]
+    depths = [depth for depth in reversed(range(1, len(folders))) if folders[depth] in SUBAGENT_FOLDERS]
+    return ["/".join(folders[:depth]) + ending + chain + outer for depth in depths for ending in SESSION_ENDINGS]
 
 
 def _exists(store: Store, key: str) -> bool:
@@ -139,6 +161,11 @@ def _exists(store: Store, key: str) -> bool:
         return store.entry(key) is not None
     except FileNotFoundError:
         return False
+
+
+def _fetch_if_there(store: Store, key: str, target: Path) -> None:
+    with suppress(FileNotFoundError, PermissionError):
+        _fetch(store, key, target)
 
 
 def _fetch(store: Store, key: str, target: Path) -> None:

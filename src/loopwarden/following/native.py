@@ -7,68 +7,69 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from loopwarden.decoding.fields import embedded_object, integer, string
 from loopwarden.decoding.recording import Recording
 from loopwarden.engine.cases import Case
 from loopwarden.engine.rules import Rules
-from loopwarden.files import text_in
 from loopwarden.following.follower import Follower
+from loopwarden.hosts import all_hosts
+from loopwarden.hosts.spec import Host
 from loopwarden.live.rpc import show
-from loopwarden.places import home_folder
-from loopwarden.transcripts.discovery import locations_by_host
 
-_PROGRAMS = {
-    **dict.fromkeys(("claude", "claude-code"), "claude-code"),
-    **dict.fromkeys(("gemini", "gemini-cli"), "gemini-cli"),
-    **dict.fromkeys(("opencode", "opencode-ai"), "opencode"),
-    "codex": "codex",
-}
 _LAUNCHERS = ("npx", "bunx", "env", "nice")
-_RESUMES = {"resume", "--resume", "-r", "--continue", "-c", "--session"}
 
 
 class NativeRun:
     def __init__(
-        self, host: str, resumes: bool, group: int, since: float, rules: Rules, env: Mapping[str, str]
+        self, host: Host, words: list[str], group: int, since: float, rules: Rules, env: Mapping[str, str]
     ) -> None:
-        def locations() -> list[str]:
-            return [str(place) for place in locations_by_host(home_folder(env), env)[host]]
-
-        self._host, self._resumes, self._group = host, resumes, group
-        self._registry = Path(locations()[0]).with_name("sessions") if host == "claude-code" else None
-        self._owners: dict[str | None, bool] = {}
-        self._follower = Follower(locations, rules, since)
-        self._follower.wanted = self._is_ours
+        self._host, self._group, self._environment = host, group, env
+        resumes = any(word in host.resume_flags for word in words)
+        self._starts_new_file = host.has_file_for_each_run and not resumes
+        self._in_our_group: dict[str | None, bool] = {}  # by run, as far as the host names its processes
+        self._follower = Follower(lambda: host.transcript_locations(env), rules, since, wanted=self._is_ours)
 
     @staticmethod
     def of(words: list[str], group: int, since: float, rules: Rules, env: Mapping[str, str]) -> "NativeRun | None":
-        names = [Path(word).name.partition("@")[0] for word in words if not word.startswith("-") and "=" not in word]
-        host = _PROGRAMS.get(next((name for name in names if name not in _LAUNCHERS), ""))
-        return NativeRun(host, bool(_RESUMES & set(words)), group, since, rules, env) if host else None
+        program = _program_in(words)
+        for host in all_hosts():
+            if program in (host.program, *host.packages):
+                return NativeRun(host, words, group, since, rules, env)
+        return None
 
     @property
     def found(self) -> bool:
         return bool(self._follower.runs)
 
     def poll(self, ended: float | None) -> list[Case]:
-        self._read_registry()
+        self._note_processes()
         cases = [case for _, case in self._follower.poll()]
-        for run in self._follower.runs.values() if ended else []:
-            show(replace(run.state.snapshot(), updated=ended or 0, ended=ended))
+        if ended:
+            for run in self._follower.runs.values():
+                show(replace(run.state.snapshot(), updated=ended, ended=ended))
         return cases
 
-    def _is_ours(self, run: Recording, path: Path) -> bool:
-        """Without the host's word for it: the first run that begins in this folder after the command did."""
-        if run.id in self._owners or any(self._owners.values()):
-            return self._owners.get(run.id, False)
-        here = run.project is None or Path(run.project).resolve().is_relative_to(Path.cwd())
-        begins_now = self._resumes or self._host == "opencode" or path not in self._follower.old_files
-        return here and begins_now and not self.found
-
-    def _read_registry(self) -> None:
-        """Claude Code keeps a file for each of its processes, which names the conversation."""
-        for file in self._registry.glob("*.json") if self._registry else []:
+    def _note_processes(self) -> None:
+        for run, process in self._host.transcripts.processes(self._environment):
             with suppress(OSError, OverflowError):
-                entry = embedded_object(text_in(file))
-                if process := integer(entry.get("pid")):
-                    self._owners[string(entry.get("sessionId"))] = os.getpgid(process) == self._group
+                self._in_our_group[run] = os.getpgid(process) == self._group
+
+    def _is_ours(self, run: Recording, path: Path) -> bool:
+        """Without the host's word for it, ours is the first run that begins in this folder after the command did."""
+        if run.id in self._in_our_group:
+            return self._in_our_group[run.id]
+        if self.found or any(self._in_our_group.values()):
+            return False
+        if self._starts_new_file and path in self._follower.old_files:
+            return False
+        return run.project is None or Path(run.project).resolve().is_relative_to(Path.cwd())
+
+
+def _program_in(words: list[str]) -> str | None:
+    """The first word that is no launcher, flag or variable, without its folder and version."""
+    for word in words:
+        if word.startswith("-") or "=" in word:
+            continue
+        name = Path(word).name.partition("@")[0]
+        if name not in _LAUNCHERS:
+            return name
+    return None

@@ -1,39 +1,45 @@
-"""The agents that we hook into. A host only decodes payloads, encodes replies and says what to install."""
+"""The agents that we hook into. Each is one folder here, laid out as `spec.Host` says, and one line in `HOSTS`."""
 
-from collections.abc import Mapping
-from importlib import import_module
-from pathlib import Path
-from typing import Protocol, cast
+from functools import cache
 
 import msgspec
 
-from loopwarden.decoding.fields import Record
-from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.hook_event import HookEvent, PayloadError, Reply
-from loopwarden.hosts.install_plan import InstallPlan
+from loopwarden.hosts.spec import Host, module_of
 
-HOSTS = ("claude-code", "codex", "gemini-cli", "opencode")
-
-
-class Host(Protocol):
-    PROGRAM: str
-
-    def decode(self, payload: Record, environment: Mapping[str, str]) -> HookEvent | None: ...
-
-    def recent_results(self, moment: HookEvent) -> list[ToolCall]:
-        """The latest calls in the transcript of a host whose hooks lose some results."""
-
-    def encode(self, moment: HookEvent, reply: Reply) -> Record: ...
-
-    def wiring(self, project: Path | None, environment: Mapping[str, str]) -> InstallPlan: ...
+HOSTS = (
+    "claude-code",
+    "codex",
+    "gemini-cli",
+    "opencode",
+)
 
 
-def encoded_reply(host: str, moment: HookEvent, reply: Reply) -> bytes:
-    encoded = host_named(host).encode(moment, reply)
-    return msgspec.json.encode(encoded) + b"\n" if encoded else b""
-
-
+@cache
 def host_named(name: str) -> Host:
     if name not in HOSTS:
         raise PayloadError(f"there is no such host; choose from {', '.join(HOSTS)}")
-    return cast(Host, import_module(f"loopwarden.hosts.{name.replace('-', '_')}"))
+    host: Host = module_of(name, "spec").HOST
+    return host
+
+
+def all_hosts() -> list[Host]:
+    return [host_named(name) for name in HOSTS]
+
+
+def example_host() -> Host:
+    """The host that a message names where any would do."""
+    return host_named(HOSTS[0])
+
+
+def host_titles(conjunction: str) -> str:
+    """All hosts in one phrase, such as "A, B and C"."""
+    *others, last = (host.title for host in all_hosts())
+    return f"{', '.join(others)} {conjunction} {last}"
+
+
+def encoded_reply(host: str, event: HookEvent, reply: Reply) -> bytes:
+    encoded = host_named(host).encode(event, reply)
+    if not encoded:
+        return b""
+    return msgspec.json.encode(encoded) + b"\n"

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 
-_RUN_VARIABLES = ("LOOPWARDEN_RUN", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+from loopwarden.hosts import all_hosts
 
 
 def own_run(environment: Mapping[str, str]) -> str | None:
-    return next(filter(None, map(environment.get, _RUN_VARIABLES)), None)
+    of_hosts = [host.run_variable for host in all_hosts() if host.run_variable]
+    for variable in ("LOOPWARDEN_RUN", *of_hosts):
+        if run := environment.get(variable):
+            return run
+    return None
 
 
 def own_thread(environment: Mapping[str, str]) -> str | None:

@@ -8,13 +8,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from loopwarden.installing.plans import InstallError
+from loopwarden.host_settings.reading import InstallError
+from loopwarden.hosts import example_host
 from loopwarden.places import ASSETS, places
 from loopwarden.redact import excerpt
 
 _PLUGIN = "loopwarden"
 _TIMEOUT = 600  # seconds; BB downloads its build tools for the first plugin
-_HOOKS = "The agent's own hooks do the reporting: run `loopwarden install claude-code` on the machine that runs it."
+_QUOTED_LINES = 3
+_QUOTED_CHARACTERS = 400
 
 
 def is_installed(environment: Mapping[str, str]) -> bool:
@@ -32,7 +34,8 @@ def install(environment: Mapping[str, str], dry_run: bool) -> list[str]:
     return [
         f"{'Would copy' if dry_run else 'Copied'} the BB plugin to {folder}",
         _command_line(program, arguments, dry_run),
-        _HOOKS,
+        "The agent's own hooks do the reporting: "
+        f"run `loopwarden install {example_host().name}` on the machine that runs it.",
     ]
 
 
@@ -42,13 +45,18 @@ def uninstall(environment: Mapping[str, str], dry_run: bool) -> list[str]:
         return ["The BB plugin is not installed."]
     arguments = ["plugin", "remove", _PLUGIN]
     if not dry_run:
-        complaint = _run(program, arguments, environment) if program else None
-        # The person may have removed it in BB already, or never have registered it.
-        if program and complaint and "unknown plugin" not in complaint.lower():
-            raise _refusal(program, arguments, complaint)
+        if program:
+            _unregister(program, arguments, environment)
         with _explained(folder):
             shutil.rmtree(folder)
     return [f"{'Would remove' if dry_run else 'Removed'} {folder}", _command_line(program, arguments, dry_run)]
+
+
+def _unregister(program: str, arguments: list[str], environment: Mapping[str, str]) -> None:
+    complaint = _run(program, arguments, environment)
+    # The person may have removed it in BB already, or never have registered it.
+    if complaint and "unknown plugin" not in complaint.lower():
+        raise _refusal(program, arguments, complaint)
 
 
 def _folder(environment: Mapping[str, str]) -> Path:
@@ -60,8 +68,12 @@ def _program(environment: Mapping[str, str]) -> str | None:
 
 
 def _command_line(program: str | None, arguments: list[str], dry_run: bool) -> str:
-    lead = "`bb` is not on the PATH. With BB running, run" if not program else "Would run" if dry_run else "Ran"
-    return f"{lead}: bb {shlex.join(arguments)}"
+    command = f"bb {shlex.join(arguments)}"
+    if not program:
+        return f"`bb` is not on the PATH. With BB running, run: {command}"
+    if dry_run:
+        return f"Would run: {command}"
+    return f"Ran: {command}"
 
 
 @contextmanager
@@ -96,7 +108,7 @@ def _explained(folder: Path) -> Iterator[None]:
 
 
 def _run(program: str, arguments: list[str], environment: Mapping[str, str]) -> str | None:
-    """What went wrong, if anything did."""
+    """Run BB's command, and return what went wrong, if anything did."""
     try:
         done = subprocess.run(
             [program, *arguments],
@@ -113,8 +125,8 @@ def _run(program: str, arguments: list[str], environment: Mapping[str, str]) -> 
         return str(error)
     if done.returncode == 0:
         return None
-    last_lines = (done.stderr.strip() or done.stdout.strip()).splitlines()[-3:]
-    return excerpt(" ".join(last_lines), 400) or f"exit status {done.returncode}"
+    last_lines = (done.stderr.strip() or done.stdout.strip()).splitlines()[-_QUOTED_LINES:]
+    return excerpt(" ".join(last_lines), _QUOTED_CHARACTERS) or f"exit status {done.returncode}"
 
 
 def _refusal(program: str, arguments: list[str], complaint: str) -> InstallError:

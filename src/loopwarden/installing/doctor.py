@@ -10,15 +10,15 @@ from pathlib import Path
 from loopwarden import problems
 from loopwarden.exports.destinations import notify_receiver, otel_endpoint, otel_environment, otel_receiver
 from loopwarden.gates.trust import approval_of, digest_of
-from loopwarden.hosts import HOSTS
-from loopwarden.hosts.foreign import last_ignored
+from loopwarden.hosts import HOSTS, all_hosts
 from loopwarden.installing import bb
-from loopwarden.installing.finding import DAY, Finding, ago
+from loopwarden.installing.finding import Finding, ago
 from loopwarden.installing.host_doctor import host_findings
 from loopwarden.live.client import is_disabled
 from loopwarden.live.rpc import WardenError, live_runs, resident_id
 from loopwarden.places import places, project_of
 from loopwarden.settings import Settings, lenient_settings
+from loopwarden.units import DAY
 from loopwarden.views.quantities import counted
 from loopwarden.views.snapshot import LiveRun
 
@@ -50,7 +50,7 @@ def findings(folder: Path, environment: Mapping[str, str]) -> Iterator[Finding]:
 
 
 def _read_journal(folder: Path) -> tuple[list[LiveRun] | None, Finding]:
-    """All its runs, or None if it cannot be read, and what there is to say about it."""
+    """The journal's runs, or None if it cannot be read, and what there is to say about it."""
     try:
         runs = live_runs(0)
     except WardenError as error:
@@ -60,10 +60,11 @@ def _read_journal(folder: Path) -> tuple[list[LiveRun] | None, Finding]:
 
 
 def _of_other_agents(folder: Path) -> Iterator[Finding]:
-    for sender, when in last_ignored(folder).items():
-        if when >= time.time() - DAY:
-            text = f"A claude-code hook was ignored, last {ago(when)}: it looked like a call from {sender}"
-            yield Finding("note", text, f"{sender} loads Claude Code's hooks too, and is not watched.")
+    for host in all_hosts():
+        for sender, when in host.setup.ignored_callers(folder).items():
+            if when >= time.time() - DAY:
+                text = f"A {host.name} hook was ignored, last {ago(when)}: it looked like a call from {sender}"
+                yield Finding("note", text, f"{sender} loads {host.title}'s hooks too, and is not watched.")
 
 
 def _of_otel(settings: Settings, environment: Mapping[str, str]) -> Iterator[Finding]:
@@ -78,12 +79,18 @@ def _of_otel(settings: Settings, environment: Mapping[str, str]) -> Iterator[Fin
         return
     yield Finding("ok", f"otel: events go to {otel_receiver(variables)}")
     if otel_endpoint(variables) and not settings.otel_environment:
-        fix = "For Claude Code, put them under [otel_environment] in your config.toml."
-        yield Finding("note", "otel: Claude Code does not pass OTEL_* variables on to its hooks.", fix)
+        yield from _of_lost_otel_variables()
     protocol = variables.get("OTEL_EXPORTER_OTLP_LOGS_PROTOCOL") or variables.get("OTEL_EXPORTER_OTLP_PROTOCOL")
     if protocol == "grpc":
         fix = "Give the receiver's HTTP endpoint under [otel_environment] in your config.toml."
         yield Finding("note", "otel: the variables ask for gRPC, but events go over HTTP.", fix)
+
+
+def _of_lost_otel_variables() -> Iterator[Finding]:
+    for host in all_hosts():
+        if not host.passes_otel_variables:
+            fix = f"For {host.title}, put them under [otel_environment] in your config.toml."
+            yield Finding("note", f"otel: {host.title} does not pass OTEL_* variables on to its hooks.", fix)
 
 
 def _of_notify(settings: Settings) -> Iterator[Finding]:
@@ -108,8 +115,14 @@ def _missing_extra(name: str) -> Finding:
 def _of_storage(folder: Path) -> Iterator[Finding]:
     if unwritable := problems.why_unwritable(folder):
         yield Finding("problem", f"{folder} cannot be written: {unwritable}", "Mend that, or set LOOPWARDEN_HOME.")
-    process = resident_id()
-    yield Finding("ok", f"Resident process: {f'running as {process}' if process else 'starts with the next hook'}")
+    if process := resident_id():
+        yield Finding("ok", f"Resident process: running as {process}")
+    else:
+        yield Finding("ok", "Resident process: starts with the next hook")
+    yield from _of_recent_problems(folder)
+
+
+def _of_recent_problems(folder: Path) -> Iterator[Finding]:
     recent = problems.since(folder, time.time() - DAY)
     latest = {problem: when for when, problem in recent}
     for problem, times in Counter(problem for _, problem in recent).most_common(_LISTED_PROBLEMS):

@@ -3,9 +3,8 @@
 import time
 from typing import Literal, NamedTuple
 
+from loopwarden.units import DAY
 from loopwarden.views.quantities import counted, duration
-
-DAY = 86_400
 
 
 class Finding(NamedTuple):
@@ -14,6 +13,8 @@ class Finding(NamedTuple):
     fix: str = ""
 
 
-def ago(moment: float) -> str:
-    seconds = max(time.time() - moment, 1)
-    return f"{counted(int(seconds // DAY), 'day') if seconds >= 2 * DAY else duration(seconds)} ago"
+def ago(when: float) -> str:
+    seconds = max(time.time() - when, 1)
+    if seconds >= 2 * DAY:
+        return f"{counted(int(seconds // DAY), 'day')} ago"
+    return f"{duration(seconds)} ago"

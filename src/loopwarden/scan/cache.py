@@ -12,8 +12,7 @@ from loopwarden.digests import digest
 from loopwarden.engine.rules import Rules
 from loopwarden.places import code_version, file_state
 from loopwarden.scan.results import Findings
-from loopwarden.transcripts.claude_code import subagent_files
-from loopwarden.transcripts.discovery import Candidate
+from loopwarden.transcripts.discovery import Candidate, read_with
 
 
 class Cache:
@@ -26,13 +25,12 @@ class Cache:
         self._database = self._open() or self._rebuild()
 
     def key(self, candidate: Candidate) -> str | None:
-        """Taken before the file is read, so that a write during the scan makes the entry stale. None for a pipe."""
+        """Take the key before the file is read, so that a write meanwhile makes the entry stale. A pipe has none."""
         path = Path(candidate.path)
         try:
             if not S_ISREG(path.stat().st_mode):
                 return None
-            log = path.with_name(path.name + "-wal")
-            files = [path, *subagent_files(path), *([log] if log.exists() else [])]
+            files = [path, *read_with(path)]
             return digest(self._version, repr(candidate), *map(file_state, files))
         except (OSError, ValueError):
             return None
@@ -43,7 +41,9 @@ class Cache:
         try:
             query = "SELECT findings FROM files WHERE path = ? AND key = ?"
             row = self._database.execute(query, (_name(candidate), key)).fetchone()
-            return msgspec.json.decode(row[0], type=Findings) if row else None
+            if row is None:
+                return None
+            return msgspec.json.decode(row[0], type=Findings)
         except sqlite3.OperationalError:
             return None
         except (sqlite3.Error, msgspec.DecodeError, UnicodeError):
@@ -57,14 +57,13 @@ class Cache:
                 self._fresh.append((_name(candidate), key, msgspec.json.encode(findings)))
 
     def close(self) -> None:
-        if self._database is not None:
+        if self._database is None:
+            return
+        if self._fresh:
             with suppress(sqlite3.Error), self._database:
                 self._database.executemany("REPLACE INTO files VALUES (?, ?, ?)", self._fresh)
-                # What was found in a transcript goes when the transcript does.
-                paths = self._database.execute("SELECT path FROM files").fetchall() if self._fresh else []
-                gone = [row for row in paths if not os.path.lexists(row[0])]
-                self._database.executemany("DELETE FROM files WHERE path = ?", gone)
-            self._database.close()
+                _forget_deleted_files(self._database)
+        self._database.close()
 
     def _open(self) -> sqlite3.Connection | None:
         try:
@@ -80,6 +79,12 @@ class Cache:
         with suppress(OSError):
             self._file.unlink()
         return self._open()
+
+
+def _forget_deleted_files(database: sqlite3.Connection) -> None:
+    """What was found in a transcript goes when the transcript does."""
+    rows = database.execute("SELECT path FROM files").fetchall()
+    database.executemany("DELETE FROM files WHERE path = ?", [row for row in rows if not os.path.lexists(row[0])])
 
 
 def _name(candidate: Candidate) -> bytes:

@@ -1,4 +1,4 @@
-"""`--since` and `--project`."""
+"""Which runs `--since` and `--project` select."""
 
 import re
 from datetime import datetime
@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from loopwarden.scan.results import Run
 from loopwarden.transcripts.discovery import Candidate
+from loopwarden.units import DAY, HOUR, MINUTE
 
 _AGE = re.compile(r"(\d{1,6}) ?([mhdw])")
-_SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_SECONDS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
 def parse_since(text: str, now: float) -> float:
@@ -25,18 +26,27 @@ class Selection(NamedTuple):
 
     def may_hold(self, file: Candidate) -> bool:
         """A file last written before then has no later run. A database's changes may lie in its log."""
-        return self.since is None or file.named or _written(file.path) >= self.since
+        if self.since is None or file.named:
+            return True
+        return _written(file.path) >= self.since
 
     def holds(self, run: Run) -> bool:
-        if self.since is not None and (run.ended or _written(run.path)) < self.since:
+        if self.since is not None and _last_active(run) < self.since:
             return False
-        if self.project is None:
-            return True
-        folder = PurePosixPath((run.project or "").replace("\\", "/"))
-        wanted = Path(self.project).expanduser()
-        if any(folder.is_relative_to(path.as_posix()) for path in (wanted.absolute(), wanted.resolve())):
-            return True
-        return f"/{self.project.strip('/').lower()}/" in f"{folder}/".lower()
+        return self.project is None or _is_in(self.project, run)
+
+
+def _last_active(run: Run) -> float:
+    return run.ended or _written(run.path)
+
+
+def _is_in(project: str, run: Run) -> bool:
+    """Whether the run was in this folder, which is given by its path or by its name."""
+    folder = PurePosixPath((run.project or "").replace("\\", "/"))
+    wanted = Path(project).expanduser()
+    if any(folder.is_relative_to(path.as_posix()) for path in (wanted.absolute(), wanted.resolve())):
+        return True
+    return f"/{project.strip('/').lower()}/" in f"{folder}/".lower()
 
 
 def _written(path: str) -> float:

@@ -1,1 +1,1 @@
-"""Recorded runs: one reader per format, and finding the files."""
+"""Recorded runs: finding their files, telling their format, and the readers of formats that belong to no host."""

@@ -5,7 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__", ".venv", "tool-results", "tool-outputs"}
+from loopwarden.decoding.format import log_of
+from loopwarden.hosts import all_hosts
+from loopwarden.hosts.side_files import SESSION_ENDINGS, subagent_files
+
+_SIDE_FILES = [host.side_files for host in all_hosts()]
+
+# A file's host is not known before it is read, so what any host keeps among its transcripts is looked for everywhere.
+SUBAGENT_LAYOUTS = [side.subagents for side in _SIDE_FILES if side.subagents]
+PROJECT_NOTES = [side.project_note for side in _SIDE_FILES if side.project_note]
+OTHER_ENDINGS = tuple(ending for side in _SIDE_FILES for ending in side.other_endings)
+SUBAGENT_FOLDERS = {layout.folder for layout in SUBAGENT_LAYOUTS}
+SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__", ".venv"}.union(*(side.other_folders for side in _SIDE_FILES))
 
 
 class Candidate(NamedTuple):
@@ -15,36 +26,38 @@ class Candidate(NamedTuple):
 
 def host_locations(home: Path, environment: Mapping[str, str]) -> list[str]:
     """Those of the hosts' own folders and databases that exist."""
-    return [
-        str(place) for places in locations_by_host(home, environment).values() for place in places if place.exists()
-    ]
-
-
-def locations_by_host(home: Path, environment: Mapping[str, str]) -> dict[str, list[Path]]:
-    def folder(variable: str, default: Path) -> Path:
-        return Path(environment.get(variable) or default).expanduser()
-
-    codex = folder("CODEX_HOME", home / ".codex")
-    return {
-        "claude-code": [folder("CLAUDE_CONFIG_DIR", home / ".claude") / "projects"],
-        "codex": [codex / "sessions", codex / "archived_sessions"],
-        "gemini-cli": sorted((folder("GEMINI_CLI_HOME", home) / ".gemini" / "tmp").glob("*/chats")),
-        "opencode": sorted((folder("XDG_DATA_HOME", home / ".local" / "share") / "opencode").glob("opencode*.db")),
-    }
+    at_home = {**environment, "HOME": str(home)}
+    return [location for host in all_hosts() for location in host.transcript_locations(at_home)]
 
 
 def files_beneath(paths: Sequence[str]) -> Iterator[str]:
     for path in paths:
-        yield from (candidate.path for candidate in _beneath(path)) if Path(path).is_dir() else [path]
+        for candidate in _at(path):
+            yield candidate.path
 
 
 def candidates(paths: Sequence[str]) -> list[Candidate]:
     """Each file once. A subagent's file is left out where its parent is in, since it is read with the parent."""
     found: dict[Path, Candidate] = {}
     for path in paths:
-        for candidate in _beneath(path) if os.path.isdir(path) else [Candidate(path, named=True)]:  # noqa: PTH112
+        for candidate in _at(path):
             found.setdefault(Path(os.path.realpath(candidate.path)), candidate)
-    return [candidate for real, candidate in found.items() if not any(parent in found for parent in _parents_of(real))]
+    return [candidate for real, candidate in found.items() if found.keys().isdisjoint(_parents_of(real))]
+
+
+def read_with(transcript: Path) -> list[Path]:
+    """The other files that hold events of this one's runs."""
+    files = [file for layout in SUBAGENT_LAYOUTS for file in subagent_files(layout, transcript)]
+    if (log := log_of(transcript)).exists():
+        files.append(log)
+    return files
+
+
+def _at(path: str) -> Iterator[Candidate]:
+    if os.path.isdir(path):  # noqa: PTH112 - `Path.is_dir` can raise
+        yield from _beneath(path)
+    else:
+        yield Candidate(path, named=True)
 
 
 def _beneath(folder: str) -> Iterator[Candidate]:
@@ -59,5 +72,6 @@ def _beneath(folder: str) -> Iterator[Candidate]:
 
 
 def _parents_of(file: Path) -> list[Path]:
-    sessions = [folder.parent for folder in file.parents if folder.name == "subagents" and folder.parent.name]
-    return [session.with_name(session.name + ending) for session in sessions for ending in (".jsonl", ".jsonl.gz")]
+    """The transcripts of which this could be a subagent's file."""
+    sessions = [folder.parent for folder in file.parents if folder.name in SUBAGENT_FOLDERS]
+    return [Path(f"{session}{ending}") for session in sessions if session.name for ending in SESSION_ENDINGS]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args
 
 import msgspec
 
-from loopwarden.decoding.fields import Record, embedded_object, mapping, moment, text_of
+from loopwarden.decoding.fields import Record, embedded_object, mapping, one_or_many, text_of, time_of
 from loopwarden.decoding.tools import command_line
 from loopwarden.engine.events import ToolKind
 
@@ -23,7 +23,13 @@ class Field(NamedTuple):
 def _lax(wanted: type, value: object) -> Any:
     if type(value) is wanted:
         return value
-    return msgspec.convert(value.strip() if isinstance(value, str) else value, wanted, strict=False)
+    return msgspec.convert(_stripped(value), wanted, strict=False)
+
+
+def _stripped(value: object) -> object:
+    if isinstance(value, str):
+        return value.strip()
+    return value
 
 
 def _choice(choices: tuple[str, ...], value: object) -> str:
@@ -52,7 +58,7 @@ def _text(value: object) -> str:
     """Text can also come as a list of lines, or as the content blocks of a model's API."""
     if not isinstance(value, list | dict):
         return _string(value)
-    for block in value if isinstance(value, list) else [value]:
+    for block in one_or_many(value):
         has_text = isinstance(block, str) or isinstance(mapping(block).get("text"), str)
         if not has_text and mapping(block).get("type") != "image":
             raise ValueError
@@ -75,7 +81,7 @@ def _arguments(value: object) -> object:
 def _time(value: object) -> float | None:
     if value in ("", 0):
         return None
-    seconds = moment(value.strip() if isinstance(value, str) else value) or moment(_lax(float, value))
+    seconds = time_of(_stripped(value)) or time_of(_lax(float, value))
     if seconds is None:
         raise ValueError
     return seconds
@@ -111,9 +117,11 @@ def known_fields(record: Mapping[str, object]) -> Record:
     """The fields that have a value, under their proper keys. `exitCode` counts only where there is no `exit_code`."""
     fields = {}
     for key, value in record.items():
-        proper_key = key if key in FIELDS else _field_spelt_like(key)
-        is_shadowed = proper_key != key and proper_key in record
-        if proper_key and value is not None and not is_shadowed:
+        if value is None:
+            continue
+        if key in FIELDS:
+            fields[key] = value
+        elif (proper_key := _field_spelt_like(key)) and proper_key not in record:
             fields[proper_key] = value
     return fields
 

@@ -1,10 +1,12 @@
 """The `events` format: our own, for any agent without a reader."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
-from loopwarden.decoding.fields import Record, identifier, moment
+from loopwarden.decoding.fields import Record, identifier, time_of
+from loopwarden.decoding.format import Format, KnownBy
 from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import command_line, describe
@@ -52,20 +54,18 @@ def mistakes_in(record: Record) -> list[str]:
 
 
 def validate(record: Mapping[str, object]) -> None:
-    """Raises ValueError unless each field has its proper type. A program can be corrected, unlike an old file."""
+    """Raise ValueError unless each field has its proper type. A program can be corrected, unlike an old file."""
     fields = known_fields(record)
     if fields.get("type") not in TYPES:
         raise ValueError(f"type must be {FIELDS['type'].expected}, not {fields.get('type')!r}")
     if missing := _missing_key(fields):
         raise ValueError(f"{missing} is required")
     for key, types in _PYTHON_TYPES.items():
-        value = fields.get(key)
-        is_bool_for_number = isinstance(value, bool) and types is not bool
-        if key in fields and (is_bool_for_number or not isinstance(value, types)):
-            raise ValueError(f"{key} must be {FIELDS[key].expected}, not {type(value).__name__}")
+        if key in fields and not _has_type(fields[key], types):
+            raise ValueError(f"{key} must be {FIELDS[key].expected}, not {type(fields[key]).__name__}")
     if fields.get("kind") not in (None, *KINDS):
         raise ValueError(f"kind must be {FIELDS['kind'].expected}, not {fields['kind']!r}")
-    if fields.get("time") and moment(fields["time"]) is None:
+    if fields.get("time") and time_of(fields["time"]) is None:
         raise ValueError(f"time must be {FIELDS['time'].expected}")
 
 
@@ -76,6 +76,12 @@ def agent_of(record: Record) -> str:
 def call_of(record: Record) -> ToolCall:
     fields, _ = as_meant(record)
     return _call_in(fields)
+
+
+def _has_type(value: object, types: type | tuple[type, ...]) -> bool:
+    if isinstance(value, bool):  # which Python counts as an integer
+        return types is bool
+    return isinstance(value, types)
 
 
 def _missing_key(fields: Record) -> str | None:
@@ -106,13 +112,16 @@ def _add_fields(fields: Record, run: Recording) -> None:
 
 
 def _call_in(fields: Record) -> ToolCall:
+    """What the event states wins over what its tool and arguments suggest."""
     given = fields.get("input", {})
     guess = describe(fields["tool"], given if isinstance(given, dict) else {"input": given})
-    command = fields.get("command") or guess.command
-    kind = fields.get("kind") or guess.kind
-    if command and kind == "other" and "kind" not in fields:
-        kind = "shell"
-    if kind == "shell" and not command:
-        command = command_line(given)  # a shell's only argument is its command
-    path, cwd = fields.get("path") or guess.path, fields.get("cwd") or guess.cwd
-    return replace(guess, kind=kind, command=command, path=path, cwd=cwd)
+    call = replace(guess, **{key: fields[key] for key in ("kind", "command", "path", "cwd") if fields.get(key)})
+    is_of_unknown_kind = call.kind == "other" and "kind" not in fields
+    if is_of_unknown_kind and call.command:
+        return replace(call, kind="shell")
+    if call.kind == "shell" and not call.command:
+        return replace(call, command=command_line(given))  # a shell's only argument is its command
+    return call
+
+
+FORMAT = Format("events", KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: partial(add, run=run))

@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 
+from loopwarden.decoding.envelopes import NO_EXIT_YET
 from loopwarden.decoding.fields import (
     Record,
     amount,
     count,
     identifier,
     integer,
+    items,
     mapping,
     mappings,
-    moment,
+    one_or_many,
     string,
     text_of,
+    time_of,
 )
+from loopwarden.decoding.format import Format, KnownBy
 from loopwarden.decoding.recording import Recording, Spend, StartRun
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe
+
+EVENTS_TO_TELL = 5  # at the start of a history
 
 _NO_CALLS = (
     "system",
@@ -41,31 +47,31 @@ _HOUSEKEEPING = (
 
 
 def recognises(record: Record) -> bool:
-    return _is_event(record) or any(map(_is_event, _history(record)[:5]))
+    return _is_event(record) or any(map(_is_event, _history(record)[:EVENTS_TO_TELL]))
 
 
 def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
     loose: _Reader | None = None
     for record in records:
         if _is_event(record):
-            loose = loose or _Reader(start())
+            if loose is None:
+                loose = _Reader(start())
             loose.add([record])
         elif history := _history(record):
             run = start()
-            run.id = identifier(record.get("instance_id"))
+            run.note_id(identifier(record.get("instance_id")))
             _Reader(run).add(history)
 
 
 def _is_event(record: Record) -> bool:
-    return "source" in record and (isinstance(record.get("action"), str) or isinstance(record.get("observation"), str))
+    if "source" not in record:
+        return False
+    return isinstance(record.get("action"), str) or isinstance(record.get("observation"), str)
 
 
 def _history(record: Record) -> list[Record]:
-    history = record.get("history")
-    if not isinstance(history, list):
-        return []
     # Early evaluations kept pairs of an action and its observation.
-    return [event for item in history for event in mappings(item if isinstance(item, list) else [item])]
+    return [event for item in items(record.get("history")) for event in mappings(one_or_many(item))]
 
 
 class _Reader:
@@ -76,7 +82,7 @@ class _Reader:
 
     def add(self, events: Iterable[Record]) -> None:
         for event in events:
-            time = moment(event.get("timestamp"))
+            time = time_of(event.get("timestamp"))
             if action := string(event.get("action")):
                 self._action(action, event, time)
             elif event.get("observation") != "null":
@@ -85,8 +91,7 @@ class _Reader:
     def _action(self, action: str, event: Record, time: float | None) -> None:
         arguments = mapping(event, "args")
         if action == "message":
-            say = self._run.prompt if event.get("source") == "user" else self._run.message
-            say(text_of(arguments.get("content")), time)
+            add_text(event, text_of(arguments.get("content")), time, self._run)
         if action in _NO_CALLS or event.get("source") != "agent":
             return
         metadata = mapping(event, "tool_call_metadata")
@@ -105,12 +110,14 @@ class _Reader:
             return
         extras = mapping(event, "extras")
         details = extras | mapping(extras, "metadata")
-        self._cwd = string(details.get("working_dir")) or self._cwd
+        if cwd := string(details.get("working_dir")):
+            self._cwd = cwd
         text = text_of(event.get("content"))
         exit_code = integer(details.get("exit_code"))
-        if exit_code == -1:  # only the suffix says whether the command was even started
+        if exit_code == NO_EXIT_YET:  # only the suffix says whether the command was even started
             text += text_of(details.get("suffix"))
-        is_error = event.get("observation") == "error" or (exit_code is None and text.startswith("ERROR:"))
+        is_editors_error = exit_code is None and text.startswith("ERROR:")
+        is_error = is_editors_error or event.get("observation") == "error"
         self._run.result(
             identifier(event.get("cause")),
             text,
@@ -129,8 +136,18 @@ class _Reader:
         self._dollars = total
 
 
+def add_text(event: Record, text: str, time: float | None, run: Recording) -> None:
+    if event.get("source") == "user":
+        run.prompt(text, time)
+    else:
+        run.message(text, time)
+
+
 def chat_spend(reply: Record, usage: Record, dollars: float | None) -> Spend:
     """What a reply in the Chat Completions shape cost."""
     cached = count(mapping(usage, "prompt_tokens_details").get("cached_tokens"))
     sent, received = count(usage.get("prompt_tokens")), count(usage.get("completion_tokens"))
     return Spend(string(reply.get("model")), sent, received, cached, dollars=dollars or None)
+
+
+FORMAT = Format("openhands", KnownBy.KEYS, recognises, read)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from loopwarden.decoding.fields import Record, arguments_of, mappings, string, text_of
+from loopwarden.decoding.format import Format, KnownBy
 from loopwarden.decoding.recording import StartRun
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, shell_words
@@ -13,10 +14,13 @@ from loopwarden.engine.events import ToolCall
 
 _WINDOW_EDITS = ("edit", "insert", "create", "append")
 _OWN_TOOLS = ("open", "goto", "scroll_up", "scroll_down", "find_file", "search_file", "search_dir", "submit")
+_EDITOR_OPTIONS = ("--old_str", "--new_str", "--file_text", "--view_range", "--insert_line")
 
 
 def recognises(record: Record) -> bool:
-    return isinstance(record.get("trajectory"), list) and ("history" in record or "info" in record)
+    if not isinstance(record.get("trajectory"), list):
+        return False
+    return "history" in record or "info" in record
 
 
 def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
@@ -31,14 +35,16 @@ def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
 
 def call_of(action: str, state: Record) -> ToolCall:
     cwd = string(state.get("working_dir"))
-    name, *rest = action.split(None, 1)
+    name, *after_name = action.split(None, 1)
+    rest, path = "".join(after_name), string(state.get("open_file"))
     if name == "str_replace_editor":
         return describe(name, _editor_arguments(action), cwd)
+    if name == "create" and rest:
+        path = rest.strip()
     if name in _WINDOW_EDITS:
-        path = rest[0].strip() if name == "create" and rest else string(state.get("open_file"))
-        return ToolCall(name, "edit", {"content": "".join(rest)}, path=path, cwd=cwd)
+        return ToolCall(name, "edit", {"content": rest}, path=path, cwd=cwd)
     if name in _OWN_TOOLS:
-        return replace(describe(name, {"arguments": "".join(rest)}, cwd), path=string(state.get("open_file")))
+        return replace(describe(name, {"arguments": rest}, cwd), path=path)
     return describe("bash", {"command": action}, cwd)
 
 
@@ -50,8 +56,11 @@ def _editor_arguments(action: str) -> Record:
     arguments: Record = dict(zip(("command", "path"), words, strict=False))
     key, options = "rest", defaultdict(list)
     for word in words[2:]:
-        if word in ("--old_str", "--new_str", "--file_text", "--view_range", "--insert_line"):
-            key = word[2:]
+        if word in _EDITOR_OPTIONS:
+            key = word.removeprefix("--")
         else:
             options[key].append(word)
     return arguments | {key: " ".join(values) for key, values in options.items()}
+
+
+FORMAT = Format("swe-agent", KnownBy.KEYS, recognises, read)

@@ -1,0 +1,196 @@
+"""The envelopes that agents put around a tool's output.
+
+Formats such as ATIF carry any agent's envelopes, so these are known by their shape, and belong to no host.
+"""
+
+import re
+
+from msgspec import Struct
+
+from loopwarden.decoding.fields import Record, embedded_object, first_string, identifier, integer, mapping
+from loopwarden.engine.events import Ending
+
+EDGE = 600  # envelopes and host notes stand within this many characters of either end
+NO_EXIT_YET = -1  # no agent uses this code for a finished command
+_KILLED = 143
+
+
+class Result(Struct, frozen=True):
+    output: str = ""
+    exit_code: int | None = None
+    is_error: bool | None = None
+    ending: Ending = "finished"
+    job: str | None = None  # the handle by which a command that is still running is polled
+
+
+def opened(text: str, *, shell: bool) -> Result:
+    """What is inside the first envelope that fits, or else the text as it is."""
+    envelopes = _SHELL_ENVELOPES if shell else _TOOL_ENVELOPES
+    for envelope in envelopes:
+        if result := envelope(text):
+            return result
+    return Result(text)
+
+
+def near_end(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    return pattern.search(text, max(len(text) - EDGE, 0))
+
+
+# Codex writes this header, and the next in code mode.
+_WALL_TIME_HEADER = re.compile(
+    r"(?:Command: (?s:.{0,8000}?)\n(?=Chunk ID))?(?:Chunk ID: \w+\n)?(?:Exit code: (?P<old>-?\d{1,10})\n)?"
+    r"Wall time:? .*\n(?:Process exited with code (?P<new>-?\d{1,10})\n"
+    r"|Process running with session ID (?P<job>\w+)\n)?"
+    r"(?:(?:Original token count|Total output lines): \d+\n)*Output:\n?"
+)
+
+
+def _wall_time_header(text: str) -> Result | None:
+    header = _WALL_TIME_HEADER.match(text)
+    if not header:
+        return None
+    output = text[header.end() :]
+    code = _code_in(header["old"] or header["new"])
+    if header["job"]:
+        return Result(output, code, ending="running", job=header["job"])
+    return Result(output, code)
+
+
+def _code_in(digits: str | None) -> int | None:
+    if digits is None:
+        return None
+    return int(digits)
+
+
+_SCRIPT_HEADER = re.compile(
+    r"Script (completed|failed|running with cell ID \w+)\nWall time .*\nOutput:\s*(?:Script error:\n)?"
+)
+
+
+def _script_header(text: str) -> Result | None:
+    header = _SCRIPT_HEADER.match(text)
+    if not header:
+        return None
+    printed = text[header.end() :]
+    if header[1] == "completed":  # which says nothing of the commands that the script ran
+        return _json_object(printed) or Result(printed)
+    if header[1] == "failed":
+        return Result(printed, is_error=True)
+    return Result(printed, ending="running")
+
+
+_CODE_KEYS = ("exit_code", "returncode", "exitCode")
+_ERROR_KEYS = ("error", "exception_info")
+_BODY_KEYS = ("output", "output_head", "output_tail", "stdout", "stderr", "content")
+
+
+def _json_object(text: str) -> Result | None:
+    fields = embedded_object(text)
+    if not fields:
+        return None
+    code = _exit_code_among(fields | mapping(fields, "metadata"))
+    error = first_string(fields, _ERROR_KEYS)
+    parts = [fields[key] for key in _BODY_KEYS if isinstance(fields.get(key), str)]
+    if error:
+        parts.append(error)
+    if code is None and not parts:
+        return None
+    output = "\n".join(filter(None, parts))
+    if code == NO_EXIT_YET and error:  # mini-swe-agent's code for a command that it gave up on
+        return Result(output, is_error=True, ending="timeout" if "timed out" in error else "finished")
+    is_error = True if error or _says_it_failed(fields) else None
+    job = identifier(fields.get("session_id"))
+    if code is None and job:
+        return Result(output, is_error=is_error, ending="running", job=job)
+    return Result(output, code, is_error)
+
+
+def _exit_code_among(fields: Record) -> int | None:
+    codes = (integer(fields.get(key)) for key in _CODE_KEYS)
+    return next((code for code in codes if code is not None), None)
+
+
+def _says_it_failed(fields: Record) -> bool:
+    return fields.get("status") == "error" or fields.get("success") is False
+
+
+_RETURNCODE = re.compile(r"(?:<exception>(?s:.{0,2000}?)</exception>\s*)?<returncode>(-?\d{1,10})</returncode>\s*")
+_RETURNCODE_PARTS = re.compile(r"<warning>(?s:.{0,2000}?)</warning>\n?|</?(?:output(?:_head|_tail)?|elided_chars)>\n?")
+
+
+def _returncode_tag(text: str) -> Result | None:
+    tag = _RETURNCODE.match(text)
+    if not tag:
+        return None
+    output, code = _RETURNCODE_PARTS.sub("", text[tag.end() :]), int(tag[1])
+    if code == NO_EXIT_YET:
+        return Result(output, is_error=True, ending="timeout")
+    return Result(output, code)
+
+
+# Gemini CLI writes these lines.
+_LABELLED_HEAD = re.compile(r"(?:Command: (?s:.{0,20000}?)\nDirectory: .*\n)?(?:Output|Stdout): (?:\(empty\))?")
+_LABELLED_TAIL = re.compile(
+    r"(?:\nStderr: \(empty\))?(?:\nError: \(none\))?(?:\nExit Code: (?:(-?\d{1,10})|\(none\)))?(?:\nSignal: .*)?"
+    r"(?:\nBackground PIDs: .*)?\nProcess Group PGID: .*\s*\Z"
+)
+
+
+def _labelled_lines(text: str) -> Result | None:
+    if "Process Group PGID" not in text[-EDGE:]:
+        return None
+    tail = near_end(_LABELLED_TAIL, text)
+    if not tail:
+        return None
+    head = _LABELLED_HEAD.match(text)
+    start = head.end() if head else 0
+    output = text[start : tail.start()]
+    if "Exit Code" not in tail[0]:  # the line is left out after a success
+        return Result(output, 0)
+    return Result(output, _code_in(tail[1]))
+
+
+_LEADING_CODE = re.compile(r"(?:\[ERROR\] |Error: )?Exit code:? (-?\d{1,10})(?:\n|\Z)")
+
+
+def _leading_code(text: str) -> Result | None:
+    if line := _LEADING_CODE.match(text):
+        return Result(text[line.end() :], int(line[1]))
+    return None
+
+
+_TRAILING_CODE = re.compile(
+    r"(?:\n?[\[(]?(?:The command completed|(?:Command|Process) (?:finished|exited)) with "
+    r"(?:(?:exit )?code (-?\d{1,10})|signal SIG\w{1,9})\.?[\])]?)+\s*\Z"
+)
+
+
+def _trailing_code(text: str) -> Result | None:
+    if "ed with " not in text[-EDGE:]:  # much quicker than the pattern
+        return None
+    if line := near_end(_TRAILING_CODE, text):
+        return Result(text[: line.start()], int(line[1] or _KILLED))
+    return None
+
+
+_ERROR_MARKS = ("[ERROR] ", "[error] ", "ERROR:\n")
+
+
+def _error_mark(text: str) -> Result | None:
+    for mark in _ERROR_MARKS:
+        if text.startswith(mark):
+            return Result(text.removeprefix(mark), is_error=True)
+    return None
+
+
+_TOOL_ENVELOPES = (_wall_time_header, _script_header, _json_object, _trailing_code, _error_mark)
+_SHELL_ENVELOPES = (
+    _wall_time_header,
+    _script_header,
+    _returncode_tag,
+    _labelled_lines,
+    _leading_code,
+    _trailing_code,
+    _json_object,
+    _error_mark,
+)

@@ -1,0 +1,44 @@
+"""What a reader of transcripts has to provide."""
+
+from collections.abc import Callable, Iterator
+from enum import IntEnum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from loopwarden.decoding.fields import Record
+from loopwarden.decoding.recording import Recording, StartRun
+from loopwarden.decoding.source import Source
+
+AddRecord = Callable[[Record], None]
+
+DATABASE_ENDING = ".db"
+LOG_ENDING = "-wal"  # SQLite keeps a database's latest changes in a log beside it
+
+
+class KnownBy(IntEnum):
+    """What tells a format's records from others. A record can fit two formats, so the surer signs are tried first."""
+
+    RECORD_TYPE = auto()  # each record says what it is
+    STRUCTURE = auto()  # a document has a certain shape
+    KEYS = auto()  # a record has some keys, which others may have too
+
+
+class Format(NamedTuple):
+    name: str
+    known_by: KnownBy
+    recognises: Callable[[Record], bool]
+    read: Callable[[Iterator[Record], StartRun, Source], None]
+    # A format that is only ever appended to can also be read one record at a time, as its file grows.
+    stepwise: Callable[[Recording], AddRecord] | None = None
+
+
+class Database(NamedTuple):
+    """A format that is not JSON."""
+
+    name: str
+    magic: bytes  # what its files start with
+    read: Callable[[Path, StartRun, float], None]  # only the runs that have changed since that time
+
+
+def log_of(database: Path) -> Path:
+    return database.with_name(database.name + LOG_ENDING)

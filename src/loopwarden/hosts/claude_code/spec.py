@@ -1,0 +1,23 @@
+"""The plain facts of Claude Code."""
+
+from loopwarden.hosts.spec import Folder, Host, SideFiles, SubagentFiles
+
+HOME = Folder("CLAUDE_CONFIG_DIR", ".claude")
+RUN_VARIABLE = "CLAUDE_CODE_SESSION_ID"
+SUBAGENTS = SubagentFiles(folder="subagents", pattern="agent-*")
+
+HOST = Host(
+    name="claude-code",
+    title="Claude Code",
+    program="claude",
+    packages=("claude-code",),
+    oldest_version=(2, 1, 287),
+    resume_flags=("--resume", "-r", "--continue", "-c"),
+    run_variable=RUN_VARIABLE,
+    home=HOME,
+    data=HOME,
+    transcript_patterns=("projects",),
+    side_files=SideFiles(subagents=SUBAGENTS, other_folders=("tool-results",), other_endings=(".meta.json",)),
+    has_status_line=True,
+    passes_otel_variables=False,
+)

@@ -1,0 +1,175 @@
+"""Claude Code's transcripts, their subagents' files, and `claude -p` streams."""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import suppress
+from operator import itemgetter
+
+from loopwarden.decoding.fields import (
+    Record,
+    count,
+    embedded_object,
+    first_filled,
+    first_string,
+    integer,
+    mapping,
+    mappings,
+    string,
+    text_of,
+    time_of,
+)
+from loopwarden.decoding.format import Format, KnownBy
+from loopwarden.decoding.recording import Recording, Spend, StartRun, usable_id
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe, tool_name
+from loopwarden.engine.events import MAIN_AGENT
+from loopwarden.files import text_in
+from loopwarden.hosts.claude_code.spec import HOME, HOST, SUBAGENTS
+from loopwarden.hosts.side_files import subagent_files
+from loopwarden.hosts.spec import Environment, Transcripts
+
+_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
+
+
+def recognises(record: Record) -> bool:
+    kind = record.get("type")
+    if kind in ("user", "assistant"):
+        return "content" in mapping(record, "message")
+    if kind == "system":
+        return record.get("subtype") == "init" and "session_id" in record
+    return kind in _BOOKKEEPING and "id" not in record
+
+
+def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
+    subagents = [Source(path) for path in subagent_files(SUBAGENTS, source.path)]
+    if subagents:
+        records = _merged_by_time(records, *(subagent.records() for subagent in subagents))
+    reader = _Reader(start())
+    for record in records:
+        reader.add(record)
+    source.damaged_lines += sum(subagent.damaged_lines for subagent in subagents)
+
+
+def processes(environment: Environment) -> Iterator[tuple[str | None, int]]:
+    """Claude Code keeps a file for each of its processes, which names the conversation."""
+    for file in (HOME.path(environment).expanduser() / "sessions").glob("*.json"):
+        with suppress(OSError):
+            entry = embedded_object(text_in(file))
+            if process := integer(entry.get("pid")):
+                yield string(entry.get("sessionId")), process
+
+
+def _merged_by_time(*files: Iterator[Record]) -> Iterator[Record]:
+    return (record for _, record in heapq.merge(*map(_timed, files), key=itemgetter(0)))
+
+
+def _timed(records: Iterator[Record]) -> Iterator[tuple[float, Record]]:
+    latest = 0.0
+    for record in records:
+        if time := time_of(record.get("timestamp")):
+            latest = max(latest, time)
+        yield latest, record
+
+
+class _Reader:
+    def __init__(self, run: Recording) -> None:
+        self._run = run
+        self._cwd: str | None = None
+        self._seen: set[str] = set()
+
+    def add(self, record: Record) -> None:
+        if cwd := string(record.get("cwd")):
+            self._cwd = cwd
+        self._run.note_project(self._cwd)
+        self._run.note_id(first_string(record, ("sessionId", "session_id")))
+        agent = _agent_of(record)
+        if record.get("type") == "progress":
+            agent = string(mapping(record, "data").get("agentId")) or agent
+            record = mapping(record, "data", "message")
+        match record.get("type"):
+            case "assistant":
+                self._assistant(record, agent)
+            case "user":
+                self._user(record, agent)
+            case "attachment":
+                self._attachment(record, agent)
+
+    def _assistant(self, record: Record, agent: str) -> None:
+        message = mapping(record, "message")
+        batch = self._note_reply(message, agent)
+        if self._told_before(record):
+            return
+        time = time_of(record.get("timestamp"))
+        is_from_model = message.get("model") != "<synthetic>"
+        for block in mappings(message.get("content")):
+            if block.get("type") == "tool_use":
+                call = describe(tool_name(block.get("name")), mapping(block, "input"), self._cwd)
+                self._run.call(call, string(block.get("id")), time, agent, batch)
+            elif block.get("type") == "text" and is_from_model:
+                self._run.message(text_of(block), time, agent)
+
+    def _note_reply(self, message: Record, agent: str) -> str | None:
+        """Note what a reply cost, and return the name of its batch."""
+        id = string(message.get("id"))
+        usage = mapping(message, "usage")
+        if not usage:
+            return id
+        spend = _spend(usage, string(message.get("model")), agent)
+        self._run.spend(spend, (id, agent, spend.input))
+        if id and not usable_id(id):  # the token counts still tell one reply from the next
+            return f"{agent} {spend.input}"
+        return id
+
+    def _user(self, record: Record, agent: str) -> None:
+        if self._told_before(record):
+            return
+        content = mapping(record, "message").get("content")
+        time = time_of(record.get("timestamp"))
+        results = [block for block in mappings(content) if block.get("type") == "tool_result"]
+        if not results:
+            self._prompt(record, text_of(content), time, agent)
+        for block in results:
+            self._run.result(
+                string(block.get("tool_use_id")),
+                text_of(block.get("content")),
+                time,
+                is_error=block.get("is_error") is True,
+                cancelled=mapping(record, "toolUseResult").get("interrupted") is True,
+                agent=agent,
+            )
+
+    def _prompt(self, record: Record, text: str, time: float | None, agent: str) -> None:
+        if record.get("isMeta") and not text.startswith("Stop hook"):
+            return
+        is_automatic = bool(first_filled(record, "isCompactSummary", "isSynthetic"))
+        self._run.prompt(text, time, agent, automatic=is_automatic)
+
+    def _attachment(self, record: Record, agent: str) -> None:
+        attachment = mapping(record, "attachment")
+        if attachment.get("type") == "queued_command":
+            self._run.prompt(text_of(attachment.get("prompt")), time_of(record.get("timestamp")), agent)
+
+    def _told_before(self, record: Record) -> bool:
+        """A subagent's record can stand both in the parent's progress and in its own file."""
+        uuid = usable_id(string(record.get("uuid")))
+        if uuid is None:
+            return False
+        told = uuid in self._seen
+        self._seen.add(uuid)
+        return told
+
+
+def _agent_of(record: Record) -> str:
+    if record.get("isSidechain"):
+        return string(record.get("agentId")) or "subagent"
+    return string(record.get("parent_tool_use_id")) or MAIN_AGENT
+
+
+def _spend(usage: Record, model: str | None, agent: str) -> Spend:
+    read, written = count(usage.get("cache_read_input_tokens")), count(usage.get("cache_creation_input_tokens"))
+    sent = count(usage.get("input_tokens")) + read + written
+    return Spend(model, sent, count(usage.get("output_tokens")), read, written, agent=agent)
+
+
+_FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: _Reader(run).add)
+TRANSCRIPTS = Transcripts(formats=(_FORMAT,), processes=processes)

@@ -1,0 +1,163 @@
+"""Codex's rollouts, from the first headerless ones to code mode."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from loopwarden.decoding.fields import (
+    Record,
+    arguments_of,
+    count,
+    first_filled,
+    integer,
+    mapping,
+    string,
+    text_of,
+    time_of,
+)
+from loopwarden.decoding.format import Format, KnownBy
+from loopwarden.decoding.recording import Recording, Spend, StartRun
+from loopwarden.decoding.source import Source
+from loopwarden.decoding.tools import describe
+from loopwarden.engine.events import ToolCall
+from loopwarden.hosts.codex import code_mode
+from loopwarden.hosts.codex.spec import HOST
+
+
+def recognises(record: Record) -> bool:
+    if "payload" in record:
+        return record.get("type") in ("session_meta", "response_item", "event_msg", "turn_context")
+    if record.get("record_type") == "state":
+        return True
+    return record.get("type") == "function_call" and "call_id" in record
+
+
+def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
+    reader = Reader(start())
+    for record in records:
+        reader.add(record)
+
+
+def folder_of(item: Record, default: str | None) -> str | None:
+    """Where a completed command ran."""
+    url = string(item.get("cwd"))
+    if url is None:
+        return default
+    return unquote(url.removeprefix("file://")) or default
+
+
+class _Script(NamedTuple):
+    """A script of code mode that has not ended yet."""
+
+    source: str
+    calls_before: int
+
+
+class Reader:
+    def __init__(self, run: Recording, cwd: str | None = None) -> None:
+        self._run = run
+        self._cwd = cwd
+        self._model: str | None = None
+        self._batch = 0
+        self._first_call = 1
+        self._has_usage_records = False
+        self._scripts: dict[str | None, _Script] = {}
+
+    def add(self, record: Record) -> None:
+        payload = mapping(record.get("payload", record))  # the first rollouts have no wrapper around their items
+        time = time_of(record.get("timestamp"))
+        match record.get("type"):
+            case "session_meta" | "turn_context":
+                self._context(payload)
+            case "token_usage_record":
+                self._has_usage_records = True
+                self._spend(mapping(payload, "usage"), None)
+            case "event_msg":
+                self._event(payload, time)
+            case _:
+                self._item(payload, time)
+
+    def _context(self, payload: Record) -> None:
+        if cwd := string(payload.get("cwd")):
+            self._cwd = cwd
+        if model := string(payload.get("model")):
+            self._model = model
+        self._run.note_id(string(payload.get("id")))
+        self._run.note_project(self._cwd)
+
+    def _event(self, payload: Record, time: float | None) -> None:
+        match payload.get("type"):
+            case "item_completed" if self._scripts:
+                self._inner_call(mapping(payload, "item"), time)
+            case "token_count" if not self._has_usage_records:
+                total = count(mapping(payload, "info", "total_token_usage").get("total_tokens"))
+                self._spend(mapping(payload, "info", "last_token_usage"), ("total", total))
+
+    def _spend(self, usage: Record, key: object) -> None:
+        if not usage:
+            return
+        sent, received = count(usage.get("input_tokens")), count(usage.get("output_tokens"))
+        spend = Spend(self._model, sent, received, count(usage.get("cached_input_tokens")))
+        self._run.spend(spend, key, first_call=self._first_call)
+        self._first_call = self._run.calls + 1
+
+    def _item(self, item: Record, time: float | None) -> None:
+        kind = string(item.get("type"))
+        if kind is None:
+            return
+        id = string(item.get("call_id"))
+        if kind == "message":
+            self._message(item, time)
+        elif kind == "custom_tool_call" and item.get("name") == code_mode.TOOL:
+            self._scripts[id] = _Script(text_of(item.get("input")), self._run.calls)
+        elif kind.endswith("_call"):
+            self._tool_call(item, kind, id, time)
+        elif kind.endswith("_output"):
+            self._output(item.get("output"), id, time)
+
+    def _message(self, item: Record, time: float | None) -> None:
+        match item.get("role"):
+            case "user":
+                self._run.prompt(text_of(item.get("content")), time)
+            case "assistant":
+                self._run.message(text_of(item.get("content")), time)
+
+    def _tool_call(self, item: Record, kind: str, id: str | None, time: float | None) -> None:
+        name = string(item.get("name")) or kind.removesuffix("_call")
+        arguments = arguments_of(first_filled(item, "arguments", "input", "action"))
+        self._call(describe(name, arguments, self._cwd), id, time)
+        if id is None:  # a web search, whose result is not recorded
+            self._run.result(None, "", cancelled=True)
+
+    def _output(self, output: object, id: str | None, time: float | None) -> None:
+        if isinstance(output, dict):
+            output = output.get("content")
+        if id in self._scripts:
+            self._end_script(id, text_of(output), time)
+        else:
+            self._run.result(id, text_of(output), time)
+        self._batch += 1
+
+    def _inner_call(self, item: Record, time: float | None) -> None:
+        """In code mode the calls that a script makes show only as completed items."""
+        id = string(item.get("id"))
+        if item.get("type") == "CommandExecution":
+            self._call(describe("exec_command", {"cmd": item.get("command")}, folder_of(item, self._cwd)), id, time)
+            self._run.result(id, text_of(item.get("aggregated_output")), exit_code=integer(item.get("exit_code")))
+        elif item.get("type") == "FileChange":
+            self._call(describe("apply_patch", {"changes": item.get("changes")}, self._cwd), id, time)
+            self._run.result(id, text_of(item.get("stdout")), is_error=item.get("status") == "failed")
+
+    def _end_script(self, id: str | None, text: str, time: float | None) -> None:
+        """A script is a call of its own if it failed or made no call that shows, as with a rejected patch."""
+        script = self._scripts.pop(id)
+        made_no_call = self._run.calls == script.calls_before
+        if made_no_call or text.startswith("Script failed"):
+            self._call(code_mode.call_in(script.source, self._cwd), id, time)
+            self._run.result(id, text, time)
+
+    def _call(self, call: ToolCall, id: str | None, time: float | None) -> None:
+        self._run.call(call, id, time, batch=str(self._batch))
+
+
+FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: Reader(run).add)

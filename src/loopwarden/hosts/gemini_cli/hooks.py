@@ -1,0 +1,53 @@
+"""The payloads and replies of Gemini CLI's hooks, as of 0.61. Its payloads name no call and no agent."""
+
+from loopwarden.decoding.fields import Record, mapping, text_of
+from loopwarden.decoding.results import completed
+from loopwarden.hosts.command_hooks import call_from, event_of, stop_the_turn, to_the_model, to_the_person
+from loopwarden.hosts.gemini_cli.spec import HOME
+from loopwarden.hosts.hook_event import HookEvent, Kind, Reply
+from loopwarden.hosts.spec import Environment, Hooks
+
+EVENTS: dict[str, Kind] = {
+    "SessionStart": "start",
+    "BeforeAgent": "prompt",
+    "BeforeTool": "before",
+    "AfterTool": "after",
+    "AfterAgent": "turn_end",
+    "SessionEnd": "end",
+}
+_UNUSED = ("PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection", "Notification")
+
+
+def decode(payload: Record, environment: Environment) -> HookEvent | None:
+    event = event_of(payload, EVENTS, _UNUSED)
+    if event is None:
+        return None
+    event.text = text_of(payload.get("prompt" if event.kind == "prompt" else "prompt_response"))
+    event.takes_context = event.kind in ("prompt", "after")
+    call = call_from(payload, event.cwd)
+    event.delegates = call.tool == "invoke_agent"
+    if event.kind == "before":
+        event.call = call
+        event.own_folders = (str(HOME.path(environment).resolve() / "tmp"),)
+    elif event.kind == "after":
+        response = mapping(payload, "tool_response")
+        text = text_of(mapping(response, "error").get("message") or response.get("llmContent"))
+        event.results = [completed(call, text, is_error=bool(response.get("error")))]
+    return event
+
+
+def encode(event: HookEvent, reply: Reply) -> Record:
+    return to_the_person(reply.notice) | _to_the_model(event, reply) | stop_the_turn(reply.stop)
+
+
+def _to_the_model(event: HookEvent, reply: Reply) -> Record:
+    if reason := reply.deny or reply.hold:
+        return {"decision": "deny", "reason": reason}
+    failed = [call for call in event.results if call.is_error]
+    if reply.context and failed:
+        # The model gets no context beside a tool's own error, so the error is replaced by itself and the context.
+        return {"decision": "deny", "reason": f"{failed[0].output}\n\n{reply.context}"}
+    return to_the_model(event, reply)
+
+
+HOOKS = Hooks(decode, encode)

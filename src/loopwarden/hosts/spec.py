@@ -1,0 +1,145 @@
+"""What the rest of loopwarden may know about a host.
+
+A host's folder has four modules, and each is imported only when it is needed, since a hook pays for every import:
+
+- `spec` has `HOST`, a `Host`: the plain facts.
+- `hooks` has `HOOKS`, a `Hooks`: payloads in, replies out.
+- `transcripts` has `TRANSCRIPTS`, a `Transcripts`: the readers.
+- `install` has `SETUP`, a `Setup`: what `install` writes and `doctor` checks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from loopwarden.places import home_folder
+
+if TYPE_CHECKING:
+    from loopwarden.decoding.fields import Record
+    from loopwarden.decoding.format import Database, Format
+    from loopwarden.engine.events import ToolCall
+    from loopwarden.hosts.hook_event import HookEvent, Reply
+    from loopwarden.hosts.install_plan import InstallPlan
+    from loopwarden.hosts.site import Obstacle, Site
+
+Environment = Mapping[str, str]
+
+
+class Folder(Struct, frozen=True):
+    """A folder of a host's, which a variable can move."""
+
+    variable: str
+    default: str  # what stands for the variable where it is not set, beneath the person's home
+    inside: str = ""  # the rest of the path
+
+    def path(self, environment: Environment) -> Path:
+        start = environment.get(self.variable) or home_folder(environment) / self.default
+        return Path(start, self.inside)
+
+
+class SubagentFiles(Struct, frozen=True):
+    """The subagents of the transcript `SESSION.jsonl` have files of their own, anywhere beneath `SESSION/folder`."""
+
+    folder: str
+    pattern: str  # of a file's name, without its ending
+
+
+class ProjectNote(Struct, frozen=True):
+    """A file that names the project of some transcripts, and lies beside the folder that holds them."""
+
+    name: str
+    beside: str
+
+
+class SideFiles(Struct, frozen=True, kw_only=True):
+    """What a host keeps among its transcripts."""
+
+    subagents: SubagentFiles | None = None
+    project_note: ProjectNote | None = None
+    other_folders: tuple[str, ...] = ()  # these hold no transcripts
+    other_endings: tuple[str, ...] = ()  # files with these are not worth following
+
+
+class Hooks(Struct, frozen=True):
+    # None stands for a payload that needs nothing from us. Raises `PayloadError`.
+    decode: Callable[[Record, Environment], HookEvent | None]
+    encode: Callable[[HookEvent, Reply], Record]
+    # The latest calls in the transcript, for a host whose hooks lose some results.
+    recent_results: Callable[[HookEvent], list[ToolCall]] = lambda event: []
+
+
+class Transcripts(Struct, frozen=True):
+    formats: tuple[Format, ...]
+    databases: tuple[Database, ...] = ()
+    # Given a tool, its arguments and a folder: the call that they stand for, if the tool is one of the host's that
+    # only wraps others. Formats such as ATIF carry any host's calls.
+    wrapped_call: Callable[[str, Record, str | None], ToolCall | None] = lambda tool, arguments, cwd: None
+    # The id of the process behind each run, for a host that keeps a list of them.
+    processes: Callable[[Environment], Iterable[tuple[str | None, int]]] = lambda environment: ()
+
+
+class Setup(Struct, frozen=True):
+    # For the project in this folder, or with None for the user.
+    plan: Callable[[Path | None, Environment], InstallPlan]
+    # What keeps the installed hooks from running.
+    obstacles: Callable[[Site], Iterable[Obstacle]] = lambda site: ()
+    # Given our state folder: other agents that have called this host's hooks, and when each last did.
+    ignored_callers: Callable[[Path], dict[str, float]] = lambda state_folder: {}
+
+
+class Host(Struct, frozen=True, kw_only=True):
+    name: str  # on the command line, and with underscores its folder's
+    title: str  # in a sentence
+    program: str
+    packages: tuple[str, ...] = ()  # other names that start it, as with `npx`
+    oldest_version: tuple[int, ...] | None = None
+    resume_flags: tuple[str, ...] = ()  # with one of these words it goes on with an earlier run
+    run_variable: str | None = None  # tells a command which run it is part of
+
+    home: Folder  # of its settings
+    data: Folder
+    transcript_patterns: tuple[str, ...]  # the folders and databases beneath `data` that hold its runs
+    side_files: SideFiles = SideFiles()
+
+    has_file_for_each_run: bool = True
+    has_status_line: bool = False  # it can run `status --line`, and gives it the session
+    passes_otel_variables: bool = True  # on to its hooks
+
+    @property
+    def hooks(self) -> Hooks:
+        hooks: Hooks = module_of(self.name, "hooks").HOOKS
+        return hooks
+
+    @property
+    def transcripts(self) -> Transcripts:
+        transcripts: Transcripts = module_of(self.name, "transcripts").TRANSCRIPTS
+        return transcripts
+
+    @property
+    def setup(self) -> Setup:
+        setup: Setup = module_of(self.name, "install").SETUP
+        return setup
+
+    def decode(self, payload: Record, environment: Environment) -> HookEvent | None:
+        return self.hooks.decode(payload, environment)
+
+    def encode(self, event: HookEvent, reply: Reply) -> Record:
+        return self.hooks.encode(event, reply)
+
+    def recent_results(self, event: HookEvent) -> list[ToolCall]:
+        return self.hooks.recent_results(event)
+
+    def transcript_locations(self, environment: Environment) -> list[str]:
+        """The folders and databases that hold its runs, as far as they exist."""
+        data = self.data.path(environment).expanduser()
+        return [str(path) for pattern in self.transcript_patterns for path in sorted(data.glob(pattern))]
+
+
+def module_of(host: str, part: str) -> ModuleType:
+    return import_module(f"loopwarden.hosts.{host.replace('-', '_')}.{part}")

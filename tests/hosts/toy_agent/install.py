@@ -1,0 +1,19 @@
+from loopwarden.hosts.install_plan import InstallPlan, command_handler, timeout_of
+from loopwarden.hosts.site import Obstacle
+from loopwarden.hosts.spec import Setup
+from loopwarden.hosts.toy_agent.hooks import EVENTS
+from loopwarden.hosts.toy_agent.spec import HOME, HOST
+
+
+def plan(project, environment):
+    folder = project / ".toy" if project else HOME.path(environment)
+    hooks = {name: command_handler(HOST.name, timeout_of(kind)) for name, kind in EVENTS.items()}
+    return InstallPlan(folder / "settings.json", hooks, advice="Wind it up.")
+
+
+def obstacles(site):
+    if "TOY_ASLEEP" in site.environment:
+        yield Obstacle("it is asleep", "Wake it.")
+
+
+SETUP = Setup(plan, obstacles)
