@@ -60,11 +60,11 @@ def lenient_json_at(text: str, start: int) -> tuple[object, int]:
     """The JSON value that starts there, and where it ends. Raises ValueError or RecursionError."""
     value, end = _JSON_WITH_CONTROL_CHARACTERS.raw_decode(text, start)
     if _SURROGATE_ESCAPE.search(text, start, end):
-        value = without_surrogates(value)
+        value = _without_surrogates(value)
     return value, end
 
 
-def without_surrogates(value: object) -> object:
+def _without_surrogates(value: object) -> object:
     """Replace halves of emoji, which JavaScript leaves when it cuts a string and UTF-8 cannot hold."""
     return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
 

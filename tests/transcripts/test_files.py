@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenario import DATA, cases, read_runs, rows, track, write_lines
 
+from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.source import UnreadableError
+from loopwarden.engine.observations import SeenCall
 
 CALL = json.dumps(
     {"type": "tool", "tool": "Bash", "command": "make", "output": "é failed", "exit_code": 2}, ensure_ascii=False
@@ -25,6 +27,9 @@ CLEAN = f"{CALL}\n" * 3
         pytest.param(codecs.BOM_UTF8 + CLEAN.encode(), 0, id="byte-order mark"),
         pytest.param(CLEAN.encode("utf-16"), 0, id="utf-16"),
         pytest.param(CLEAN.encode("utf-16-be"), 0, id="utf-16 without a mark"),
+        pytest.param(CLEAN.encode("utf-32"), 0, id="utf-32"),
+        pytest.param(gzip.compress(CLEAN.encode("utf-16"))[:-8], 1, id="utf-16 in cut gzip"),
+        pytest.param(bytes(100) + CLEAN.encode(), 0, id="zeros in front"),
         pytest.param(CLEAN.encode("latin-1"), 0, id="latin-1"),
         pytest.param(CLEAN.replace("\n", "\r\n\r\n").encode(), 0, id="crlf and blank lines"),
         pytest.param(CLEAN.replace("\n", "", 1).encode(), 0, id="two records on a line"),
@@ -60,6 +65,12 @@ def test_an_unreadable_file_names_its_cause(data, cause, tmp_path):
         read_runs(tmp_path / "run")
 
 
+def test_an_unknown_file_is_told_the_formats_in_the_order_in_which_they_are_tried(tmp_path):
+    names = "events, claude-code, codex, atif, opencode, gemini-cli, swe-agent, mini-swe-agent, openhands"
+    with pytest.raises(UnreadableError, match=names):
+        read_runs(write_lines(tmp_path / "run", [{"name": "shop"}]))
+
+
 SAMPLES = [
     rows(path)[:40]
     for path in (*sorted(DATA.glob("hosts/*/stuck.jsonl.gz")), *sorted(DATA.glob("recorded/*/stuck.jsonl")))
@@ -81,4 +92,6 @@ def test_fields_of_the_wrong_type_never_crash_a_reader(tmp_path_factory, records
 
     path = write_lines(tmp_path_factory.mktemp("spoiled") / "run", records[:3] + list(map(spoiled, records[3:])))
     [(run, events)], _ = read_runs(path)
-    assert track(*events).calls == run.calls
+    session = track()
+    observed = [session.take(neutral(event)) for event in events]
+    assert sorted(seen.number for seen in observed if isinstance(seen, SeenCall)) == list(range(1, run.calls + 1))

@@ -10,7 +10,6 @@ from loopwarden.decoding.fields import Record, mappings, one_or_many
 from loopwarden.decoding.lines import MAX_RECORD_BYTES, check_size, lines_of
 from loopwarden.decoding.lines import UnreadableError as UnreadableError
 from loopwarden.files import lenient_json_at
-from loopwarden.files import without_surrogates as without_surrogates
 from loopwarden.redact import without_escapes
 
 _MAX_DAMAGED = 1000  # lines before the first record, or spots in one record
