@@ -1,6 +1,7 @@
-"""A dict that cannot outgrow its limit. For a list, `collections.deque(maxlen=…)` does the same."""
+"""Collections that cannot outgrow a limit: `BoundedDict`, and for a list `collections.deque(maxlen=…)`."""
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 Key = TypeVar("Key")
@@ -22,3 +23,11 @@ class BoundedDict(OrderedDict[Key, Value]):
     def __reduce__(self) -> tuple[Any, ...]:
         """Checkpoints are pickled, and the limit has to be back before the items are."""
         return type(self), (self._limit,), None, None, iter(self.items())
+
+
+def remove_where(items: deque[Value], is_unwanted: Callable[[Value], bool]) -> list[Value]:
+    """Filter in place, which keeps the limit. Returns what was removed."""
+    unwanted = [item for item in items if is_unwanted(item)]
+    for item in unwanted:
+        items.remove(item)
+    return unwanted

@@ -1,7 +1,7 @@
 """A new task or a dismissal ends a stretch."""
 
 import pytest
-from scenario import edit, green, person, red, shell
+from scenario import edit, green, person, red, shell, tool
 
 from loopwarden import Monitor
 from loopwarden.decoding.prompts import prompt_from
@@ -13,6 +13,7 @@ OTHER_IDLE = shell("./queue", "the queue is empty")
 LOOPS = {
     "retry": [red()] * 3,
     "repeat": [IDLE] * 3,
+    "dead-poll": [tool("Output", "<status>completed</status>", id=1)] * 3,
     "failed-edit": [edit(old="total = price", error="Error: not found")] * 3,
     "oscillation": [edit(old="dict", new="Dict"), edit(old="Dict", new="dict")] * 2,
     "respawn": [step for agent in "abc" for step in (shell(f"echo {agent} | cat", agent), red(agent=agent))],
@@ -41,7 +42,7 @@ def test_the_next_loop_is_a_new_case_with_its_own_nudge(monitor, ending, first, 
     assert (old, new.evidence.command, new.evidence.rounds) == (ended, second[0].command, 3)
 
 
-@pytest.mark.parametrize("loop", ["retry", "repeat", "failed-edit", "oscillation"])
+@pytest.mark.parametrize("loop", ["retry", "repeat", "dead-poll", "failed-edit", "oscillation"])
 def test_the_same_loop_in_a_new_task_is_counted_afresh(monitor, loop):
     events = LOOPS[loop]
     nudges(monitor, *events, NEW_TASK)
@@ -50,7 +51,7 @@ def test_the_same_loop_in_a_new_task_is_counted_afresh(monitor, loop):
     assert monitor.cases[0] == ended
 
 
-@pytest.mark.parametrize("loop", ["retry", "repeat", "failed-edit", "oscillation"])
+@pytest.mark.parametrize("loop", ["retry", "repeat", "dead-poll", "failed-edit", "oscillation"])
 def test_a_dismissed_loop_may_go_on_until_a_new_task(loop):
     monitor, events = Monitor("stop"), LOOPS[loop]
     nudges(monitor, *events)

@@ -9,14 +9,16 @@ import tomlkit
 
 from loopwarden.commands.choosing import chosen_runs
 from loopwarden.commands.context import current_settings
-from loopwarden.engine.cases import Case
+from loopwarden.engine.cases import Case, pattern_of
 from loopwarden.engine.messages import headline
+from loopwarden.engine.patterns import STEP_SEPARATOR
 from loopwarden.files import content_of, decoded, replace_file
 from loopwarden.live.journal.entries import Dismissed
 from loopwarden.live.rpc import add_to
 from loopwarden.places import places
 from loopwarden.redact import printable
 from loopwarden.settings import file_layer, project_file
+from loopwarden.views.snapshot import LiveRun
 
 
 @click.command(short_help="Say that a loop is intended, and let the agent go on.")
@@ -32,9 +34,15 @@ def dismiss(run: str | None, case_id: int | None, always: bool) -> None:
         add_to(each.id, [Dismissed(case.id)])
         click.echo(printable(f"Dismissed: {headline(case)}"))
         if always:
-            _allow(case, Path(each.project) if each.project and Path(each.project).is_dir() else Path.cwd())
+            _allow(case, _folder_of(each))
     if not chosen:
         click.echo("No open case.")
+
+
+def _folder_of(run: LiveRun) -> Path:
+    if run.project and Path(run.project).is_dir():
+        return Path(run.project)
+    return Path.cwd()
 
 
 def _allow(case: Case, project: Path) -> None:
@@ -48,7 +56,8 @@ def _allow(case: Case, project: Path) -> None:
     file = decoded(content_of(path) or b"")
     document = tomlkit.parse(file.text)
     allowed = document.setdefault("allow", tomlkit.array())
-    for pattern in map(glob.escape, command.split(" → ") if case.pattern == "cycle" else [command]):
+    commands = command.split(STEP_SEPARATOR) if pattern_of(case).has_steps else [command]
+    for pattern in map(glob.escape, commands):
         if pattern not in allowed:
             allowed.append(pattern)
             click.echo(printable(f"Allowed {pattern!r} in {path}"))

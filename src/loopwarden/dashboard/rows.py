@@ -1,5 +1,7 @@
 """What the page is given. Recorded and live runs come to the same shapes."""
 
+from operator import attrgetter
+
 from msgspec import Struct
 
 from loopwarden.digests import digest
@@ -7,6 +9,7 @@ from loopwarden.engine.cases import Case
 from loopwarden.engine.signals import Signal
 from loopwarden.redact import mask, printable
 from loopwarden.scan.results import Run, ScannedCase, Spent, Step
+from loopwarden.views.reason_text import why
 from loopwarden.views.snapshot import LiveRun
 
 
@@ -42,6 +45,7 @@ class RunPage(Struct):
     outcomes: str
     steps: list[Step]
     live: LiveRun | None
+    why: dict[int, str]  # by a case's id
 
 
 class Pair(Struct, frozen=True):
@@ -53,11 +57,8 @@ class Pair(Struct, frozen=True):
     @property
     def run(self) -> Run | LiveRun:
         """The transcript knows the cost, but the journal is ahead of it and knows what was dismissed."""
-        run = (
-            self.live if self.live and not (self.recorded and self.recorded.calls > self.live.calls) else self.recorded
-        )
-        assert run
-        return run
+        known = [run for run in (self.live, self.recorded) if run]
+        return max(known, key=attrgetter("calls"))  # the first of two that are equal
 
     def row(self, key: str) -> RunRow:
         run = self.run
@@ -67,7 +68,15 @@ class Pair(Struct, frozen=True):
     def page(self, key: str, steps: list[Step]) -> RunPage:
         run, path = self.run, _shown(self.recorded.path if self.recorded else None)
         return RunPage(
-            self.row(key), _shown(run.id), path, list(run.cases), run.signals, run.outcomes, steps, self.live
+            row=self.row(key),
+            id=_shown(run.id),
+            path=path,
+            cases=list(run.cases),
+            signals=run.signals,
+            outcomes=run.outcomes,
+            steps=steps,
+            live=self.live,
+            why={case.id: why(case) for case in run.cases},
         )
 
     def _loop(self, case: Case) -> LoopRow:
@@ -103,7 +112,9 @@ def paired(recorded: list[Run], live: list[LiveRun]) -> dict[str, Pair]:
 
 
 def key_of(run: Run | LiveRun) -> str:
-    return digest(run.id or getattr(run, "path", ""))
+    if isinstance(run, Run) and not run.id:
+        return digest(run.path)
+    return digest(run.id or "")
 
 
 def _add_cost(row: LoopRow, case: ScannedCase) -> None:

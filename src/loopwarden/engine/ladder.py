@@ -3,15 +3,18 @@
 Asking for a verdict changes nothing. It counts once it is noted as delivered, so a replay gives the same state.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
 
+from loopwarden.bounded import BoundedDict
 from loopwarden.engine import messages
 from loopwarden.engine.cases import Case, CaseFile
 from loopwarden.engine.observations import Intent, Observation, SeenCall, SeenPrompt
+from loopwarden.engine.patterns import Refuses
 from loopwarden.engine.tracker import Tracker
 from loopwarden.redact import excerpt
 
@@ -46,106 +49,140 @@ class Verdict(Struct, frozen=True):
 
 @dataclass(slots=True)
 class _Rung:
-    notified: bool = False
-    nudged: bool = False
+    """How far one case has come on the ladder."""
+
+    was_notified: bool = False
+    was_nudged: bool = False
     refusals: int = 0
     forgiven: int = 0  # rounds before the person's latest prompt
-    changed: bool = False  # since the latest round
-    looked: bool = False
+    has_changed_something: bool = False  # since the latest round
+    has_looked: bool = False  # at something new, since the latest round
 
 
 class Ladder:
     def __init__(self, tracker: Tracker, mode: Mode) -> None:
-        self.tracker = tracker
         self.mode = mode
-        self._rungs: dict[int, _Rung] = {}
-        self._results: dict[tuple[str, str], None] = {}
+        self._tracker = tracker
+        self._rungs: defaultdict[int, _Rung] = defaultdict(_Rung)
+        self._results: BoundedDict[tuple[str, str], None] = BoundedDict(_MAX_RESULTS)
 
     def see(self, seen: Observation) -> None:
         if isinstance(seen, SeenPrompt) and not seen.automatic:
-            for case in self.tracker.casebook.live:
-                self._rung(case).forgiven = case.further_rounds + self._rung(case).refusals
+            for case in self._tracker.casebook.live:
+                rung = self._rungs[case.id]
+                rung.forgiven = case.further_rounds + rung.refusals
         elif isinstance(seen, SeenCall) and seen.ending not in ("blocked", "cancelled"):
             self._see_call(seen)
 
     def note_delivery(self, action: Action, case_id: int) -> None:
-        rung = self._rungs.setdefault(case_id, _Rung())
-        rung.notified = True
-        rung.nudged |= action != "notify"
-        rung.refusals += action == "block"
+        rung = self._rungs[case_id]
+        rung.was_notified = True
+        if action != "notify":
+            rung.was_nudged = True
+        if action == "block":
+            rung.refusals += 1
 
     def has_notified(self, case_id: int) -> bool:
-        return case_id in self._rungs and self._rungs[case_id].notified
+        return self._rungs[case_id].was_notified
 
     def escalations(self) -> Iterator[tuple[int, Action]]:
         """The open cases that have gone far enough for a refusal or a stop, whatever the mode."""
-        for case in self.tracker.casebook.open_files:
-            if (rounds := self._rounds(case)) >= _ROUNDS_TO_BLOCK:
-                yield case.id, "stop" if rounds >= _ROUNDS_TO_STOP else "block"
+        for case in self._tracker.casebook.open_files:
+            rounds = self._rounds(case)
+            if rounds >= _ROUNDS_TO_STOP:
+                yield case.id, "stop"
+            elif rounds >= _ROUNDS_TO_BLOCK:
+                yield case.id, "block"
 
     def due(self, agent: str, *, can_nudge: bool = True) -> Verdict:
         """What is due after an observation. A stop stays due until the person steps in."""
         if stop := self._stop(agent):
             return stop
-        for case in self.tracker.casebook.open_files:
-            rung = self._rung(case)
-            if can_nudge and self.mode != "watch" and case.agent == agent and not rung.nudged:
-                return Verdict("nudge", messages.nudge(case.view()), case.view())
-            if not rung.notified:
-                return Verdict("notify", messages.headline(case.view()), case.view())
+        may_nudge = can_nudge and self.mode != "watch"
+        for case in self._tracker.casebook.open_files:
+            rung = self._rungs[case.id]
+            awaits_nudge = case.agent == agent and not rung.was_nudged
+            if may_nudge and awaits_nudge:
+                view = case.view()
+                return Verdict("nudge", messages.nudge(view), view)
+            if not rung.was_notified:
+                view = case.view()
+                return Verdict("notify", messages.headline(view), view)
         return Verdict()
 
     def before(self, intent: Intent) -> Verdict:
         """Whether a call may be made. After noting a refusal, ask again: it may have been the last one."""
+        if self.mode not in ("block", "stop"):
+            return Verdict()
         if stop := self._stop(intent.agent):
             return stop
-        for case in self._past(_ROUNDS_TO_BLOCK, intent.agent) if self.mode in ("block", "stop") else []:
+        for case in self._cases_past(_ROUNDS_TO_BLOCK, intent.agent):
             if way_out := self._objection(case, intent):
-                return Verdict("block", messages.refusal(case.view(), way_out), case.view())
+                view = case.view()
+                return Verdict("block", messages.refusal(view, way_out), view)
         return Verdict()
 
     def _stop(self, agent: str) -> Verdict:
-        for case in self._past(_ROUNDS_TO_STOP, agent) if self.mode == "stop" else []:
-            return Verdict("stop", messages.stop(case.view()), case.view())
+        if self.mode != "stop":
+            return Verdict()
+        for case in self._cases_past(_ROUNDS_TO_STOP, agent):
+            view = case.view()
+            return Verdict("stop", messages.stop(view), view)
         return Verdict()
 
-    def _past(self, rounds: int, agent: str) -> list[CaseFile]:
-        return [
-            case
-            for case in self.tracker.casebook.open_files
-            if case.agent == agent
-            and self._rounds(case) >= rounds
-            and not self.tracker.rules.allows(excerpt(case.lead.command))
-        ]
+    def _cases_past(self, rounds: int, agent: str) -> Iterator[CaseFile]:
+        for case in self._tracker.casebook.open_files:
+            has_gone_far = case.agent == agent and self._rounds(case) >= rounds
+            # The person may have allowed the command after the case opened.
+            if has_gone_far and not self._tracker.rules.allows(excerpt(case.lead.command)):
+                yield case
 
     def _rounds(self, case: CaseFile) -> int:
-        return case.further_rounds + self._rung(case).refusals - self._rung(case).forgiven
+        rung = self._rungs[case.id]
+        return case.further_rounds + rung.refusals - rung.forgiven
 
     def _objection(self, case: CaseFile, intent: Intent) -> str | None:
         """The way out, if this call would start another round."""
-        rung, pattern = self._rung(case), case.lead.pattern
-        repeated = any(intent.call_key in streak.repeated for streak in case.streaks)
-        if intent.writes and case.lead.kind in ("edit-retry", "failed-edit", "oscillation"):
-            same_file = case.lead.command.endswith(excerpt(intent.path or ""))
-            in_the_loop = case.lead.kind == "edit-retry" or repeated or (pattern == "failed-edit" and same_file)
-            return _LOOK_FIRST if in_the_loop and not rung.looked else None
-        if repeated or (pattern == "no-op" and intent.role == "nothing"):
-            return None if rung.changed else _CHANGE_FIRST
+        rung = self._rungs[case.id]
+        if intent.writes and case.lead.pattern.refuses.is_about_edits:
+            if _is_edit_in_the_loop(case, intent) and not rung.has_looked:
+                return _LOOK_FIRST
+        elif _is_call_in_the_loop(case, intent) and not rung.has_changed_something:
+            return _CHANGE_FIRST
         return None
 
     def _see_call(self, call: SeenCall) -> None:
-        fresh = (call.call_key, call.result_key) not in self._results
-        self._results[call.call_key, call.result_key] = None
-        if len(self._results) > _MAX_RESULTS:
-            del self._results[next(iter(self._results))]
-        for case in self.tracker.casebook.open_files:
-            rung = self._rung(case)
-            if any(streak.calls[-1:] == [call.number] for streak in case.streaks):
-                rung.changed = rung.looked = False
+        result = call.call_key, call.result_key
+        is_new = result not in self._results
+        self._results[result] = None
+        for case in self._tracker.casebook.open_files:
+            rung = self._rungs[case.id]
+            is_latest_round = any(call.number in streak.calls[-1:] for streak in case.streaks)
+            if is_latest_round:
+                rung.has_changed_something = False
+                rung.has_looked = False
                 continue
-            acted = fresh and call.role in ("run", "other")
-            rung.changed |= bool(call.edited) or "sleeps" in call.traits or (acted and call.outcome != "failed")
-            rung.looked |= acted or (fresh and call.role in ("read", "search"))
+            if _changes_something(call, is_new=is_new):
+                rung.has_changed_something = True
+            if is_new and call.role in ("run", "other", "read", "search"):
+                rung.has_looked = True
 
-    def _rung(self, case: CaseFile) -> _Rung:
-        return self._rungs.setdefault(case.id, _Rung())
+
+def _is_edit_in_the_loop(case: CaseFile, intent: Intent) -> bool:
+    refuses = case.lead.pattern.refuses
+    if refuses is Refuses.ANY_EDIT or intent.call_key in case.call_keys:
+        return True
+    return refuses is Refuses.EDITS_OF_THE_FILE and case.lead.command.endswith(excerpt(intent.path or ""))
+
+
+def _is_call_in_the_loop(case: CaseFile, intent: Intent) -> bool:
+    if intent.call_key in case.call_keys:
+        return True
+    return case.lead.pattern.refuses is Refuses.ANY_NO_OP and intent.role == "nothing"
+
+
+def _changes_something(call: SeenCall, *, is_new: bool) -> bool:
+    if call.edited or "sleeps" in call.traits:
+        return True
+    has_acted = call.role in ("run", "other") and call.outcome != "failed"
+    return is_new and has_acted

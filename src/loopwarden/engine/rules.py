@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from loopwarden.engine.reasons import Reason
+
 Kind = Literal[
     "retry", "edit-retry", "same-error", "failed-edit", "repeat", "cycle", "oscillation", "monologue", "complaint"
 ]
@@ -16,11 +18,19 @@ class Rules(Struct):
     threshold: int = 3
     allow: tuple[str, ...] = ()  # globs of commands or tool names that never open a case
     detectors: dict[Kind, int | bool] = {}  # a threshold of its own, or False for off
+    switched_off: tuple[str, ...] = ()  # names of reasons, to measure what they do; no setting leads here
 
-    def reached(self, kind: Kind, rounds: int, extra: int = 0) -> bool:
-        """Are these enough rounds for a case? Weaker evidence asks for `extra` ones."""
+    def threshold_for(self, kind: Kind) -> int:
         own = self.detectors.get(kind, True)
-        return own is not False and rounds >= (self.threshold if own is True else own) + extra
+        return self.threshold if isinstance(own, bool) else own
+
+    def reached(self, kind: Kind, score: float) -> bool:
+        """Is this score enough for a case?"""
+        is_detected = self.detectors.get(kind) is not False
+        return is_detected and score >= self.threshold_for(kind)
+
+    def heeds(self, reason: Reason) -> bool:
+        return reason.name not in self.switched_off
 
     def allows(self, *names: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.allow for name in names)

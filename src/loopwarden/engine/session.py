@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from loopwarden.engine.cases import Case, Casebook
+from loopwarden.engine.casebook import Casebook
+from loopwarden.engine.cases import Case
 from loopwarden.engine.detectors.streak import Streak
 from loopwarden.engine.events import Message, NeutralEvent, Prompt
 from loopwarden.engine.ladder import Action, Ladder, Mode, Verdict
@@ -16,7 +17,7 @@ from loopwarden.engine.tracker import Tracker
 
 
 class Session:
-    """Asking for a verdict changes nothing. It counts once it is noted as delivered, so a replay gives one state."""
+    """Owns a run's tracker, which finds its cases, and its ladder, which says what to do about them."""
 
     def __init__(self, rules: Rules, mode: Mode = "watch") -> None:
         self._tracker = Tracker(rules)
@@ -88,7 +89,7 @@ class Session:
 
     def configure(self, rules: Rules, mode: Mode) -> None:
         """New settings hold from here on, and what was found stands."""
-        self._tracker.retune(rules)
+        self._tracker.change_rules(rules)
         self._ladder.mode = mode
 
     def dismiss(self, case_id: int) -> None:

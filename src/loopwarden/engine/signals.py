@@ -9,6 +9,7 @@ from loopwarden.engine.observations import Observation, SeenCall
 from loopwarden.engine.rules import Rules
 
 WINDOW = 200  # events
+SIGNAL_ADVICE = "Read the errors, fix the shared cause, and verify the next result."
 
 
 class FailureCount(Struct, frozen=True):
@@ -30,8 +31,7 @@ class ToolFailures:
         self._recent: deque[str | None] = deque(maxlen=WINDOW)
 
     def see(self, seen: Observation) -> None:
-        failed = isinstance(seen, SeenCall) and seen.outcome == "failed" and "allowed" not in seen.traits
-        self._recent.append(seen.tool if failed and isinstance(seen, SeenCall) else None)
+        self._recent.append(_failed_tool(seen))
 
     def signals(self) -> list[Signal]:
         return [
@@ -39,3 +39,9 @@ class ToolFailures:
             for tool, failures in Counter(filter(None, self._recent)).most_common()
             if failures >= self._rules.threshold
         ]
+
+
+def _failed_tool(seen: Observation) -> str | None:
+    if not isinstance(seen, SeenCall) or "allowed" in seen.traits:
+        return None
+    return seen.tool if seen.outcome == "failed" else None

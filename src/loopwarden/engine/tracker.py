@@ -2,51 +2,55 @@
 
 from msgspec.structs import replace
 
-from loopwarden.engine.cases import Casebook
+from loopwarden.bounded import BoundedDict
+from loopwarden.engine.casebook import Casebook
 from loopwarden.engine.detectors.answers import Answers
+from loopwarden.engine.detectors.complaints import Complaints
 from loopwarden.engine.detectors.failed_edits import FailedEdits
 from loopwarden.engine.detectors.failures import Failures
+from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.oscillation import Oscillation
-from loopwarden.engine.detectors.repeats import Stale
+from loopwarden.engine.detectors.repeated_prose import RepeatedProse
+from loopwarden.engine.detectors.repeats import Repeats
 from loopwarden.engine.detectors.respawn import Respawn
-from loopwarden.engine.detectors.streak import Circumstances, Detector, Streak
-from loopwarden.engine.detectors.talk import Complaints, Echoes
-from loopwarden.engine.detectors.terminal import StuckTerminal
+from loopwarden.engine.detectors.streak import Detector, Streak
+from loopwarden.engine.detectors.stuck_terminal import StuckTerminal
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.signals import Signal, ToolFailures
 
-_MAX_AGENTS = 64
-_FAILING = ("retry", "edit-retry", "same-error")
+_MAX_SUBAGENTS = 63
 
 # Where several fire on one call, the first names the case.
-_DETECTORS = (FailedEdits, Failures, StuckTerminal, Answers, Oscillation, Stale, Complaints, Echoes)
+_DETECTORS = (FailedEdits, Failures, StuckTerminal, Answers, Oscillation, Repeats, Complaints, RepeatedProse)
 
 
 class _Agent:
     def __init__(self, rules: Rules) -> None:
-        self.circumstances = Circumstances()
-        self.detectors: list[Detector] = [detector(rules, self.circumstances) for detector in _DETECTORS]
+        self.history = History()
+        self.detectors: list[Detector] = [detector(rules, self.history) for detector in _DETECTORS]
 
 
 class Tracker:
     def __init__(self, rules: Rules) -> None:
         self.rules = replace(rules)  # our own copy, which the detectors share
-        self.casebook = Casebook()
+        self.casebook = Casebook(self.rules)
         self.latest_call = 0
         self.reset()
 
     def reset(self) -> None:
         """Forget everything. Calls and cases go on with their numbers."""
-        self.casebook = Casebook(self.casebook.opened)
-        self._agents: dict[str, _Agent] = {}
+        self.casebook = Casebook(self.rules, self.casebook.opened)
+        self._main = _Agent(self.rules)
+        self._subagents: BoundedDict[str, _Agent] = BoundedDict(_MAX_SUBAGENTS)
         self._respawn = Respawn(self.rules)
         self._tool_failures = ToolFailures(self.rules)
 
-    def retune(self, rules: Rules) -> None:
+    def change_rules(self, rules: Rules) -> None:
         """New rules hold from here on, and what was found stands."""
-        self.rules.threshold, self.rules.allow, self.rules.detectors = rules.threshold, rules.allow, rules.detectors
+        for name in rules.__struct_fields__:
+            setattr(self.rules, name, getattr(rules, name))
 
     @property
     def signals(self) -> list[Signal]:
@@ -55,12 +59,11 @@ class Tracker:
     @property
     def failures(self) -> list[Streak]:
         """The failures that the main agent is being followed for, with or without a case."""
-        detectors = self._agents[MAIN_AGENT].detectors if MAIN_AGENT in self._agents else []
-        counted = [streak for detector in detectors if isinstance(detector, Failures) for streak in detector.streaks]
+        [detector] = [detector for detector in self._main.detectors if isinstance(detector, Failures)]
         intended = [case.lead for case in self.casebook.intended_files if case.agent == MAIN_AGENT]
-        dismissed = [streak for streak in intended if streak.kind in _FAILING]
-        dismissed_calls = {call for streak in dismissed for call in streak.repeated}
-        return dismissed + [streak for streak in counted if not streak.repeated <= dismissed_calls]
+        dismissed = [streak for streak in intended if streak.pattern.counts_failures]
+        dismissed_calls = {key for streak in dismissed for key in streak.call_keys}
+        return dismissed + [streak for streak in detector.streaks if not streak.call_keys <= dismissed_calls]
 
     def see(self, seen: Observation) -> None:
         if isinstance(seen, SeenCall):
@@ -69,16 +72,10 @@ class Tracker:
                 return
             if seen.outcome == "passed":
                 self.casebook.see_success(seen)
-        agent = self._agent(seen.agent)
-        agent.circumstances.see(seen, self.latest_call)
-        for detector in agent.detectors:
-            for report in detector.see(seen):
-                self.casebook.file(report, seen.agent, self.latest_call)
-        for report in self._respawn.see(seen):
-            self.casebook.file(report, MAIN_AGENT, self.latest_call)
+        self._detect(seen)
         if isinstance(seen, SeenPrompt) and not seen.automatic:
             self.casebook.see_prompt(self.latest_call, new_task=seen.new_task)
-        self.casebook.age(self.latest_call)
+        self.casebook.expire_quiet_cases(self.latest_call)
         self._forget_ended_streaks()
         self._tool_failures.see(seen)
 
@@ -86,16 +83,26 @@ class Tracker:
         self.casebook.dismiss(case_id)
         self._forget_ended_streaks()
 
+    def _detect(self, seen: Observation) -> None:
+        agent = self._agent(seen.agent)
+        agent.history.see(seen, self.latest_call)
+        for detector in agent.detectors:
+            for report in detector.see(seen):
+                self.casebook.file(report, seen.agent, self.latest_call)
+        for report in self._respawn.see(seen):
+            self.casebook.file(report, MAIN_AGENT, self.latest_call)
+
     def _forget_ended_streaks(self) -> None:
         if ended := self.casebook.take_ended_streaks():
             self._respawn.forget(ended)
-            for agent in self._agents.values():
+            for agent in (self._main, *self._subagents.values()):
                 for detector in agent.detectors:
                     detector.forget(ended)
 
     def _agent(self, name: str) -> _Agent:
-        agent = self._agents.pop(name) if name in self._agents else _Agent(self.rules)
-        self._agents[name] = agent
-        if len(self._agents) > _MAX_AGENTS:
-            del self._agents[next(other for other in self._agents if other != MAIN_AGENT)]
-        return agent
+        if name == MAIN_AGENT:
+            return self._main
+        if name not in self._subagents:
+            self._subagents[name] = _Agent(self.rules)
+        self._subagents.move_to_end(name)
+        return self._subagents[name]

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording, Spend
 from loopwarden.decoding.source import Source, UnreadableError
-from loopwarden.engine.cases import Case
+from loopwarden.engine.cases import Case, pattern_of
 from loopwarden.engine.events import Event, Prompt, ToolCall
 from loopwarden.engine.ladder import Action
 from loopwarden.engine.observations import SeenCall
@@ -30,27 +30,33 @@ _first_call = attrgetter("first_call")
 
 def scan_file(candidate: Candidate, rules: Rules) -> Findings:
     """Never raises: one bad file must not cost the report on the others."""
-    followers: list[_Follower] = []
+    scans: list[_RunScan] = []
 
     def start(format: str) -> Recording:
-        followers.append(_Follower(format, rules))
-        return followers[-1].recording
+        scans.append(_RunScan(format, rules))
+        return scans[-1].recording
 
     path = candidate.path
     try:
         source = Source(Path(path))
         read_source(source, start)
-        runs = [follower.result(path) for follower in followers]
+        runs = [scan.result(path) for scan in scans]
         if runs:  # damage belongs to the file, and is told once
             runs[0] = replace(runs[0], damaged_lines=source.damaged_lines, damage=source.damage)
         return Findings(runs=runs)
     except UnreadableError as error:
-        stray = isinstance(error, NotATranscriptError) or not path.endswith(TRANSCRIPT_ENDINGS)
-        if stray and not candidate.named and not followers and os.access(path, os.R_OK):
+        if not scans and _is_stray(candidate, error):
             return Findings(skipped=1)
         return Findings(errors=[Problem(path, str(error))])
     except Exception as error:  # noqa: BLE001
         return Findings(errors=[Problem(path, f"a fault in loopwarden stopped the reading ({excerpt(repr(error))})")])
+
+
+def _is_stray(candidate: Candidate, error: UnreadableError) -> bool:
+    """Is this some other file that happens to lie among the transcripts?"""
+    if candidate.named or not os.access(candidate.path, os.R_OK):
+        return False
+    return isinstance(error, NotATranscriptError) or not candidate.path.endswith(TRANSCRIPT_ENDINGS)
 
 
 def steps_in(path: str, id: str | None, rules: Rules, numbers: Container[int] | None = None) -> list[Step]:
@@ -79,7 +85,7 @@ def steps_in(path: str, id: str | None, rules: Rules, numbers: Container[int] | 
     return sorted(next((steps for run, steps in runs if run.id == id), []), key=attrgetter("number"))
 
 
-class _Follower:
+class _RunScan:
     """Feeds a run to the engine, and keeps what the report needs beside the cases."""
 
     def __init__(self, format: str, rules: Rules) -> None:
@@ -97,7 +103,8 @@ class _Follower:
         for escalation in self._session.escalations():
             self._escalated_at.setdefault(escalation, self.recording.calls)
         if event.time:
-            if self._latest and not (isinstance(event, Prompt) and not event.automatic):
+            ends_wait_for_person = isinstance(event, Prompt) and not event.automatic
+            if self._latest and not ends_wait_for_person:
                 self._worked += max(event.time - self._latest, 0)
             self._latest = max(event.time, self._latest or 0)
         if isinstance(seen, SeenCall):
@@ -132,7 +139,13 @@ class _Follower:
             return Spent(0, None, None, None)
         first, last = case.calls[0], case.calls[-1]
         start, end = (bisect_left(self._spends, number, key=_first_call) for number in (first, last + 1))
-        spends = [spend for spend in self._spends[start:end] if spend.agent == case.agent or case.pattern == "respawn"]
-        began, ended = self._worked_at.get(first), self._worked_at.get(last)
-        seconds = round(abs(ended - began), 3) if began is not None and ended is not None else None
+        spends = self._spends[start:end]
+        if not pattern_of(case).spans_agents:
+            spends = [spend for spend in spends if spend.agent == case.agent]
+        seconds = self._seconds_between(first, last)
         return Spent(last - first + 1, seconds, tokens_in(spends), dollars_in(spends, self._latest))
+
+    def _seconds_between(self, first: int, last: int) -> float | None:
+        if first in self._worked_at and last in self._worked_at:
+            return round(abs(self._worked_at[last] - self._worked_at[first]), 3)
+        return None

@@ -10,7 +10,7 @@ from loopwarden.engine.signals import Signal
 
 
 class Spent(Struct, frozen=True):
-    """From a case's first call to its last. None where the file or the price list does not say."""
+    """What a case cost from its first call to its last. None where the file or the price list does not say."""
 
     calls: int
     seconds: float | None
@@ -18,7 +18,7 @@ class Spent(Struct, frozen=True):
     dollars: float | None
 
 
-class ScannedCase(Case, frozen=True):
+class ScannedCase(Case, frozen=True, kw_only=True):
     spent: Spent
     would_block_at: int | None = None  # the call after which those modes would have stepped in
     would_stop_at: int | None = None
@@ -39,7 +39,9 @@ class Run(Struct, frozen=True):
 
 
 def outcome_mark(call: SeenCall) -> str:
-    return "f" if call.fingerprint else "e" if call.edited else "."
+    if call.fingerprint:
+        return "f"
+    return "e" if call.edited else "."
 
 
 class Step(Struct, frozen=True):

@@ -5,10 +5,11 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from loopwarden.engine.cases import Case
+from loopwarden.engine.cases import Case, pattern_of
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.redact import printable
 from loopwarden.views.quantities import counted
+from loopwarden.views.reason_text import why
 
 _LISTED_CALLS = 10
 _LISTED_FILES = 4
@@ -23,15 +24,17 @@ def plain(text: str, style: str = "") -> Text:
 def case_card(case: Case, above: list[tuple[str, Text]], below: list[tuple[str, Text]]) -> RenderableType:
     evidence = case.evidence
     folder = evidence.folder
+    pattern = pattern_of(case)
     rows = [
         *above,
         ("Agent", plain("" if case.agent == MAIN_AGENT else case.agent)),
-        ("Steps" if case.pattern == "cycle" else "Call", plain(_within(evidence.command, folder), "bold")),
+        ("Steps" if pattern.has_steps else "Call", plain(_within(evidence.command, folder), "bold")),
         ("Folder", plain(folder or "")),
-        ("Said" if case.kind in ("complaint", "monologue") else "Result", plain(evidence.excerpt, "red")),
+        ("Said" if pattern.quotes_speech else "Result", plain(evidence.excerpt, "red")),
         ("Edited", plain(_files(evidence.edited, folder))),
         ("Calls", plain(_calls(case))),
         *below,
+        ("Why", plain(why(case))),
         ("Next", plain(case.next_check, "cyan")),
     ]
     table = Table.grid(padding=(0, 2))
@@ -46,12 +49,16 @@ def case_card(case: Case, above: list[tuple[str, Text]], below: list[tuple[str, 
 
 
 def _within(text: str, folder: str | None) -> str:
-    return text.replace(f" {folder}/", " ") if folder and len(folder) > 1 else text
+    if folder in (None, "", "/", "."):
+        return text
+    return text.replace(f" {folder}/", " ")
 
 
 def _files(paths: tuple[str, ...], folder: str | None) -> str:
     shown = ", ".join(path.removeprefix(f"{folder}/") for path in paths[:_LISTED_FILES])
-    return shown + (f" and {counted(len(paths) - _LISTED_FILES, 'more file')}" if len(paths) > _LISTED_FILES else "")
+    if len(paths) <= _LISTED_FILES:
+        return shown
+    return f"{shown} and {counted(len(paths) - _LISTED_FILES, 'more file')}"
 
 
 def _calls(case: Case) -> str:

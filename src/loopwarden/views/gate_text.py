@@ -1,5 +1,7 @@
 """A run's gates in plain words."""
 
+from collections.abc import Iterator
+
 from loopwarden.views.snapshot import CheckView, Gates
 
 _LISTED = 10
@@ -14,7 +16,8 @@ _STATES = {
 def gate_lines(gates: Gates) -> list[str]:
     lines = []
     if gates.stage:
-        lines.append(f"Stage: {gates.stage.name}" + " (foreign: stamped by another run)" * gates.stage.foreign)
+        remark = " (foreign: stamped by another run)" if gates.stage.foreign else ""
+        lines.append(f"Stage: {gates.stage.name}{remark}")
     for check in gates.checks:
         lines += [f"Check: {check_summary(check)}", *(f"  {line}" for line in (*check.failure[:3], check.note) if line)]
     lines += [f"Refused edit: {edit.path}" for edit in gates.refused_edits[-_LISTED:]]
@@ -23,7 +26,16 @@ def gate_lines(gates: Gates) -> list[str]:
 
 def check_summary(check: CheckView) -> str:
     parts = [_STATES.get(check.state, check.state)]
-    if check.state in ("red", "timed-out"):
-        parts += [f"attempt {check.attempts} of {check.max_attempts}"] * bool(check.attempts)
-        parts += ["the same failure again"] * check.repeated + ["released"] * (not check.held)
-    return f"{', '.join(parts)} ({check.command})" if check.command else ", ".join(parts)
+    if check.is_failing:
+        parts += _remarks_on_failure(check)
+    summary = ", ".join(parts)
+    return f"{summary} ({check.command})" if check.command else summary
+
+
+def _remarks_on_failure(check: CheckView) -> Iterator[str]:
+    if check.attempts:
+        yield f"attempt {check.attempts} of {check.max_attempts}"
+    if check.repeated:
+        yield "the same failure again"
+    if not check.held:
+        yield "released"

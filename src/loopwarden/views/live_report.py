@@ -3,10 +3,10 @@
 from rich.console import Console
 from rich.text import Text
 
-from loopwarden.engine.advice import SIGNAL_ADVICE
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import headline
+from loopwarden.engine.signals import SIGNAL_ADVICE
 from loopwarden.views.case_card import case_card, plain
 from loopwarden.views.gate_text import gate_lines
 from loopwarden.views.live_text import chosen_cases, signal_lines
@@ -41,8 +41,13 @@ def print_cases(console: Console, runs: list[LiveRun], now: float, *, agents: bo
 def _heading(run: LiveRun, now: float) -> Text:
     age = f"{'ended' if run.ended else 'active'} {duration(max(now - run.updated, 1))} ago"
     facts = f"  {run.format} · {run.id[:13]} · {counted(run.calls, 'call')} · {run.mode} · {age}"
-    mark = ("● ", "red" if run.needs_attention else "dim" if run.ended else "green")
-    return Text.assemble(mark, plain(run.project or "", "bold"), plain(facts, "dim"))
+    return Text.assemble(("● ", _colour(run)), plain(run.project or "", "bold"), plain(facts, "dim"))
+
+
+def _colour(run: LiveRun) -> str:
+    if run.needs_attention:
+        return "red"
+    return "dim" if run.ended else "green"
 
 
 def _print_rest(console: Console, run: LiveRun) -> None:

@@ -2,16 +2,16 @@
 
 from msgspec import Struct
 
-from loopwarden.engine.advice import SIGNAL_ADVICE
-from loopwarden.engine.cases import Case
+from loopwarden.engine.cases import Case, pattern_of
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import headline
+from loopwarden.engine.signals import SIGNAL_ADVICE
 from loopwarden.redact import excerpt
 from loopwarden.views.gate_text import gate_lines
 from loopwarden.views.quantities import counted
+from loopwarden.views.reason_text import why
 from loopwarden.views.snapshot import LiveRun
 
-_FAILING = ("retry", "edit-retry", "same-error", "failed-edit")
 _BAND_LENGTH = 100
 
 
@@ -29,11 +29,11 @@ class ModView(Struct):
 
 
 def status_line(run: LiveRun | None) -> str:
-    cases = run.main_cases if run else []
-    if not cases:
+    if run is None or not run.main_cases:
         return ""
+    cases = run.main_cases
     longest = max(cases, key=lambda case: case.evidence.rounds)
-    noun = "failures" if longest.kind in _FAILING else "repeats"
+    noun = "failures" if pattern_of(longest).counts_failures else "repeats"
     return f"loop: {len(cases)} active · max {longest.evidence.rounds} {noun}"
 
 
@@ -55,16 +55,20 @@ def mod_view(run: LiveRun | None, action: list[str]) -> ModView:
 
 
 def chosen_cases(run: LiveRun, *, agents: bool, history: bool) -> list[Case]:
-    cases = [case for case in run.cases if (agents or case.agent == MAIN_AGENT) and (history or case.status == "open")]
+    cases = run.cases if history else run.open_cases
+    if not agents:
+        cases = [case for case in cases if case.agent == MAIN_AGENT]
     return sorted(cases, key=lambda case: (case.status != "open", -case.id))
 
 
 def report_lines(run: LiveRun | None, *, agents: bool = False, history: bool = False) -> list[str]:
-    cases = chosen_cases(run, agents=agents, history=history) if run else []
-    sections = [*map(_case_lines, cases)] or [["No loops." if history else "No open loops."]]
-    if run and (gates := gate_lines(run.gates)):
+    no_loops = ["No loops." if history else "No open loops."]
+    if run is None:
+        return no_loops
+    sections = [_case_lines(case) for case in chosen_cases(run, agents=agents, history=history)] or [no_loops]
+    if gates := gate_lines(run.gates):
         sections.append(gates)
-    if run and run.signals:
+    if run.signals:
         sections.append([*signal_lines(run), f"  {SIGNAL_ADVICE}"])
     return [line for section in sections for line in ("", *section)][1:]
 
@@ -82,6 +86,7 @@ def _case_lines(case: Case) -> list[str]:
         "Result": evidence.excerpt,
         "Edited": ", ".join(path.removeprefix(f"{evidence.folder}/") for path in evidence.edited[:5]),
         "Calls": ", ".join(map(str, case.calls[-10:])),
+        "Why": why(case),
         "Next": case.next_check,
     }
     return [

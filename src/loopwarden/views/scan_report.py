@@ -1,12 +1,13 @@
 """The report of a scan: totals, then the worst loops first."""
 
+import math
 from collections import Counter
 from datetime import datetime
 
 from rich.console import Console
 from rich.text import Text
 
-from loopwarden.engine.advice import SIGNAL_ADVICE
+from loopwarden.engine.signals import SIGNAL_ADVICE
 from loopwarden.scan.results import Findings, Run, ScannedCase, Spent
 from loopwarden.views import quantities
 from loopwarden.views.case_card import case_card, plain
@@ -14,6 +15,7 @@ from loopwarden.views.quantities import counted
 
 _LISTED_SIGNALS = 3
 _CARD_MARGIN = 12  # borders, padding and labels
+_NARROWEST_STRIP = 10
 
 # From the most telling to the least: where a cell stands for several calls, the first that applies is drawn.
 _MARKS = {"loop": ("█", "red"), "f": ("×", "yellow"), "e": ("+", "blue"), ".": ("·", "dim")}
@@ -54,7 +56,7 @@ def _totals(runs: list[Run], cases: list[ScannedCase]) -> Text:
     scanned = f"{counted(len(runs), 'run')} ({counted(sum(run.calls for run in runs), 'call')})"
     if not cases:
         return Text.assemble(("No loops", "bold green"), f" in {scanned}.")
-    share = f"{sum(bool(run.cases) for run in runs)} of " if len(runs) > 1 else ""
+    share = f"{len([run for run in runs if run.cases])} of " if len(runs) > 1 else ""
     headline = Text.assemble((counted(len(cases), "loop"), "bold red"), f" in {share}{scanned}")
     if len(cases) > 1:
         kinds = ", ".join(f"{number} {kind}" for kind, number in Counter(case.kind for case in cases).most_common())
@@ -68,7 +70,9 @@ def _spending(spents: list[Spent]) -> str:
     dollars = [spent.dollars for spent in spents if spent.dollars is not None]
 
     def told(known: int, amount: str, unknown: str) -> str:
-        return f"{unknown} unknown" if not known else amount if known == len(spents) else f"at least {amount}"
+        if not known:
+            return f"{unknown} unknown"
+        return amount if known == len(spents) else f"at least {amount}"
 
     return " · ".join(
         (
@@ -89,7 +93,7 @@ def _strip(run: Run, case: ScannedCase, width: int) -> Text:
     marks = list(run.outcomes)
     for number in case.calls:
         marks[number - 1] = "loop"
-    per_cell = -(-len(marks) // max(width, 10)) or 1
+    per_cell = max(math.ceil(len(marks) / max(width, _NARROWEST_STRIP)), 1)
     strip = Text(no_wrap=True)
     for start in range(0, len(marks), per_cell):
         strip.append(*next(drawn for mark, drawn in _MARKS.items() if mark in marks[start : start + per_cell]))

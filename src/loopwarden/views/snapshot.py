@@ -51,6 +51,14 @@ class CheckView(Struct, frozen=True):
     note: str
     time: float
 
+    @property
+    def is_failing(self) -> bool:
+        return self.state in ("red", "timed-out")
+
+    @property
+    def was_left_red(self) -> bool:
+        return self.is_failing and not self.held
+
 
 class EditView(Struct, frozen=True):
     path: str
@@ -91,8 +99,9 @@ class LiveRun(Struct, frozen=True):
 
     @property
     def needs_attention(self) -> bool:
-        left_red = any(check.state in ("red", "timed-out") and not check.held for check in self.gates.checks)
-        return bool(self.stop or self.open_cases or left_red)
+        if self.stop or self.open_cases:
+            return True
+        return any(check.was_left_red for check in self.gates.checks)
 
     @property
     def main_cases(self) -> list[Case]:

@@ -1,5 +1,5 @@
 import { h, mentions } from "./dom.js";
-import { callKinds, code, dismissButton, empty, livePills, signalPills } from "./pieces.js";
+import { callKinds, code, dismissButton, empty, livePills, pill, signalPills } from "./pieces.js";
 import { ago, counted, projectName } from "./words.js";
 
 export function nowView({ runs, trouble }, params, dismiss) {
@@ -72,6 +72,7 @@ function liveCard({ key, run, attention }, dismiss) {
             ".grow",
             null,
             h("strong", null, found.summary, found.agent !== "main" && " (subagent)"),
+            found.reasons.length && pill(`${found.confidence} confidence`, "", found.reasons.join(", ")),
             found.evidence.command && code(found.evidence.command),
             found.evidence.excerpt && code(found.evidence.excerpt, "bad"),
           ),

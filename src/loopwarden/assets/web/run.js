@@ -98,6 +98,7 @@ function casePanel(page, found, dismiss) {
     Edited: evidence.edited.map((path) => path.replace(`${evidence.folder}/`, "")).join(", "),
     Calls: found.calls.length && `${found.calls.join(", ")} (noticed at ${found.opened_at})`,
     Spent: found.calls.length && spending(page.row.loops.find((loop) => loop.id === found.id).spent),
+    Why: page.why[found.id],
     "Next check": h("span.advice", null, found.next_check),
     Told: told.length && told.map(delivery),
     Afterwards: `${later ? `${counted(later, "more call")} in the loop` : "No more calls in the loop"}. ${ENDINGS[found.status]}`,

@@ -3,90 +3,139 @@
 That is a wrong answer at exit 0, or one main error under details that drift.
 """
 
+from collections import Counter, deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from loopwarden.engine.detectors.streak import Circumstances, Report, Streak
+from loopwarden.bounded import remove_where
+from loopwarden.engine import patterns, reasons
+from loopwarden.engine.detectors.excuses import Recurrence, excuse_for, more_tests_pass
+from loopwarden.engine.detectors.history import History
+from loopwarden.engine.detectors.streak import Report, Streak
 from loopwarden.engine.observations import Observation, SeenCall
+from loopwarden.engine.reasons import Reason
 from loopwarden.engine.rules import Rules
 
 _MAX_STREAKS = 32
-_GAP = 30  # calls
+_GAP = 30  # steps
+_EXCUSES = (reasons.ASKED_FOR, reasons.OTHER_REVISION)
 
 
 @dataclass(eq=False, slots=True)
 class _Answer:
+    """What one check has been saying."""
+
     streak: Streak
     latest: SeenCall
     step: int
-    reworked: bool = False  # some file was edited in more than one round
-    stood_still: bool = False  # two rounds in a row failed in exactly the same way
+    was_reworked: bool = False  # some file was edited in more than one round
+    stood_still: bool = False  # an edit left even the details as they were
 
 
 class Answers:
-    def __init__(self, rules: Rules, circumstances: Circumstances) -> None:
+    def __init__(self, rules: Rules, history: History) -> None:
         self._rules = rules
-        self._now = circumstances
-        self._answers: list[_Answer] = []
+        self._history = history
+        self._answers: deque[_Answer] = deque(maxlen=_MAX_STREAKS)
 
     def forget(self, ended: Container[Streak]) -> None:
-        self._answers = [known for known in self._answers if known.streak not in ended]
+        remove_where(self._answers, lambda answer: answer.streak in ended)
 
     def see(self, seen: Observation) -> Iterator[Report]:
-        if self._now.new_turn:
-            self._answers = [known for known in self._answers if known.reworked]
+        if self._history.is_new_turn and self._rules.heeds(reasons.PERSON_STEPPED_IN):
+            remove_where(self._answers, lambda answer: not answer.was_reworked)
         if not isinstance(seen, SeenCall) or seen.ending != "finished":
             return
-        same = None
-        for known in [known for known in self._answers if _asks_the_same(seen, known.latest)]:
-            if seen.answer_key != known.latest.answer_key or self._now.steps - known.step > _GAP:
-                solved = "sounds_right" in seen.traits or bool(
-                    known.latest.fingerprint and not seen.fingerprint and not seen.error_key
-                )
-                if solved:
-                    self._answers.remove(known)
-                yield Report(known.streak, "recovered" if solved else "changed")
-            elif _improves(seen, known.latest):
-                self._answers.remove(known)
-                yield Report(known.streak, "changed")
+        unchanged = None
+        for answer in [answer for answer in self._answers if _asks_the_same(seen, answer.latest)]:
+            if self._has_changed(answer, seen):
+                yield self._report_change(answer, seen)
+            elif _improves(seen, answer.latest) and self._rules.heeds(reasons.IMPROVING):
+                self._answers.remove(answer)
+                yield Report(answer.streak, "changed")
             else:
-                same = known
-        if seen.answer_key is None or "allowed" in seen.traits or ("pending" in seen.traits and not seen.error_key):
+                unchanged = answer
+        if not self._is_an_answer(seen):
             return
-        if same:
-            yield from self._go_round(same, seen)
+        if unchanged:
+            yield from self._go_round(unchanged, seen)
         else:
-            fresh = _Answer(
-                Streak("edit-retry", "edit-retry" if seen.fingerprint else "same-answer"), seen, self._now.steps
-            )
-            fresh.streak.add(seen)
-            self._answers = [*self._answers[1 - _MAX_STREAKS :], fresh]
+            self._follow(seen)
 
-    def _go_round(self, known: _Answer, call: SeenCall) -> Iterator[Report]:
-        edited, excused = self._now.edited_since(known.step), self._now.excuses(known.step, 0)
-        known.stood_still |= bool(edited) and call.fingerprint == known.latest.fingerprint
-        known.step, known.latest = self._now.steps, call
-        if excused or not edited:
+    def _has_changed(self, answer: _Answer, call: SeenCall) -> bool:
+        is_long_ago = self._history.steps_since(answer.step) > _GAP
+        return is_long_ago or call.answer_key != answer.latest.answer_key
+
+    def _report_change(self, answer: _Answer, call: SeenCall) -> Report:
+        """An answer that has only changed is kept, since it may come back."""
+        if not _is_solved(call, answer.latest):
+            return Report(answer.streak, "changed")
+        self._answers.remove(answer)
+        return Report(answer.streak, "recovered")
+
+    def _is_an_answer(self, call: SeenCall) -> bool:
+        if call.answer_key is None or "allowed" in call.traits:
+            return False
+        is_under_way = "pending" in call.traits and not call.error_key
+        return not (is_under_way and self._rules.heeds(reasons.STILL_UNDER_WAY))
+
+    def _follow(self, call: SeenCall) -> None:
+        streak = Streak(patterns.EDIT_RETRY if call.fingerprint else patterns.SAME_ANSWER)
+        streak.add_round(call)
+        self._answers.append(_Answer(streak, call, self._history.step))
+
+    def _go_round(self, answer: _Answer, call: SeenCall) -> Iterator[Report]:
+        again = Recurrence(call, answer.latest, answer.step, self._history)
+        edited = self._history.edited_since(answer.step)
+        answer.latest = call
+        answer.step = self._history.step
+        if not edited:
             return
-        known.reworked |= any(path in known.streak.edited for path in edited)
-        known.streak.note_edits(edited)
-        known.streak.add(call)
-        # Details that drift may be progress, and output that does not sound wrong may be a check that passes.
-        extra = (1 if known.stood_still else 2) if call.fingerprint else "sounds_wrong" not in call.traits
-        if known.reworked and self._rules.reached("edit-retry", known.streak.rounds, extra):
-            yield Report(known.streak)
+        if call.fingerprint == again.previous.fingerprint:
+            answer.stood_still = True
+        streak = answer.streak
+        if excuse := excuse_for(again, _EXCUSES, self._rules):
+            streak.excuses[excuse] += 1
+            return
+        if any(path in streak.edited for path in edited):
+            answer.was_reworked = True
+        streak.add_edits(edited)
+        streak.add_round(call)
+        streak.doubts = Counter(_doubts_about(answer))
+        yield from streak.report_if_loop(self._rules)
 
 
-def _asks_the_same(call: SeenCall, earlier: SeenCall) -> bool:
-    """Some editing tools run the check themselves, and a check is often narrowed from one round to the next."""
-    if call.role == "edit" or (call.fingerprint and call.answer_key == earlier.answer_key):
-        return call.role == earlier.role and (
-            call.action_key == earlier.action_key or call.answer_key == earlier.answer_key
-        )
-    return call.call_key == earlier.call_key
+def _doubts_about(answer: _Answer) -> Iterator[Reason]:
+    if not answer.was_reworked:
+        yield reasons.NEW_FILE_EACH_TIME
+    if answer.latest.fingerprint:
+        yield reasons.ONLY_MAIN_ERROR
+        if not answer.stood_still:
+            yield reasons.DETAILS_DRIFT
+    elif "sounds_wrong" not in answer.latest.traits:
+        yield reasons.MAY_BE_RIGHT
 
 
-def _improves(call: SeenCall, earlier: SeenCall) -> bool:
-    if call.passes > earlier.passes > 0 and call.call_key == earlier.call_key:
+def _asks_the_same(call: SeenCall, previous: SeenCall) -> bool:
+    has_same_answer = call.answer_key == previous.answer_key
+    if call.role == "edit":  # some editing tools run the check themselves
+        is_same_check = has_same_answer or call.action_key == previous.action_key
+        return is_same_check and previous.role == "edit"
+    if call.fingerprint and has_same_answer:  # a failing check is often narrowed from one round to the next
+        return call.role == previous.role
+    return call.call_key == previous.call_key
+
+
+def _is_solved(call: SeenCall, previous: SeenCall) -> bool:
+    if "sounds_right" in call.traits:
         return True
-    return call.tally < earlier.tally if call.tally and earlier.tally else call.error_keys < earlier.error_keys
+    shows_an_error = call.fingerprint or call.error_key
+    return bool(previous.fingerprint) and not shows_an_error
+
+
+def _improves(call: SeenCall, previous: SeenCall) -> bool:
+    if more_tests_pass(call, previous):
+        return True
+    if call.tally and previous.tally:
+        return call.tally < previous.tally
+    return call.error_keys < previous.error_keys

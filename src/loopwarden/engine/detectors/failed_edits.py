@@ -1,61 +1,80 @@
-"""`failed-edit`: edits that keep failing to apply at one place, whatever each error says."""
+"""`failed-edit`: edits that keep failing to apply at one spot, whatever each error says."""
 
+from collections import deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from loopwarden.engine.detectors.streak import Circumstances, Report, Streak
+from loopwarden.bounded import remove_where
+from loopwarden.engine import patterns, reasons
+from loopwarden.engine.detectors.excuses import Recurrence, excuse_for
+from loopwarden.engine.detectors.history import History
+from loopwarden.engine.detectors.streak import Report, Streak
 from loopwarden.engine.observations import Observation, SeenCall
 from loopwarden.engine.rules import Rules
 
 _MAX_STREAKS = 16
-_GAP = 12  # calls
+_GAP = 12  # steps
+_SAME_SPOT = 0.5  # the share of the smaller edit's key that the other has too
+_EXCUSES = (reasons.SAME_BATCH,)
 
 
 @dataclass(eq=False, slots=True)
-class _Place:
+class _Spot:
+    """A part of a file at which edits have failed."""
+
     streak: Streak
     latest: SeenCall
     step: int
 
 
 class FailedEdits:
-    def __init__(self, rules: Rules, circumstances: Circumstances) -> None:
+    def __init__(self, rules: Rules, history: History) -> None:
         self._rules = rules
-        self._now = circumstances
-        self._places: list[_Place] = []
+        self._history = history
+        self._spots: deque[_Spot] = deque(maxlen=_MAX_STREAKS)
 
     def forget(self, ended: Container[Streak]) -> None:
-        self._places = [place for place in self._places if place.streak not in ended]
+        remove_where(self._spots, lambda spot: spot.streak in ended)
 
     def see(self, seen: Observation) -> Iterator[Report]:
-        if (
-            not isinstance(seen, SeenCall)
-            or seen.role != "edit"
-            or seen.ending != "finished"
-            or "allowed" in seen.traits
-        ):
+        if not isinstance(seen, SeenCall) or not _is_attempt_to_edit(seen):
             return
-        if any(change.before is None for change in seen.changes):  # the file was written afresh
-            yield from (Report(place.streak, "recovered") for place in self._places if place.latest.path == seen.path)
-            self._places = [place for place in self._places if place.latest.path != seen.path]
-        place = next((place for place in reversed(self._places) if _same_place(seen, place.latest)), None)
-        if seen.outcome != "failed":
-            if place:
-                self._places.remove(place)
-                yield Report(place.streak, "recovered")
+        writes_file_afresh = any(change.before is None for change in seen.changes)
+        if writes_file_afresh:
+            for rewritten in remove_where(self._spots, lambda spot: spot.latest.path == seen.path):
+                yield Report(rewritten.streak, "recovered")
+        spot = self._spot_of(seen)
+        if seen.outcome == "failed":
+            yield from self._see_failure(spot, seen)
+        elif spot:
+            self._spots.remove(spot)
+            yield Report(spot.streak, "recovered")
+
+    def _spot_of(self, edit: SeenCall) -> _Spot | None:
+        return next((spot for spot in reversed(self._spots) if _is_same_spot(edit, spot.latest)), None)
+
+    def _see_failure(self, spot: _Spot | None, edit: SeenCall) -> Iterator[Report]:
+        history = self._history
+        if spot is None or history.steps_since(spot.step) > _GAP:
+            spot = _Spot(Streak(patterns.FAILED_EDIT), edit, history.step)
+            self._spots.append(spot)
+        elif excuse := excuse_for(Recurrence(edit, spot.latest, spot.step, history), _EXCUSES, self._rules):
+            spot.streak.excuses[excuse] += 1
             return
-        if place is None or self._now.steps - place.step > _GAP:
-            place = _Place(Streak("failed-edit", "failed-edit"), seen, self._now.steps)
-            self._places = [*self._places[1 - _MAX_STREAKS :], place]
-        elif seen.batch is not None and seen.batch == place.latest.batch:
-            return
-        place.latest, place.step = seen, self._now.steps
-        place.streak.add(seen)
-        if self._rules.reached("failed-edit", place.streak.rounds):
-            yield Report(place.streak)
+        spot.latest = edit
+        spot.step = history.step
+        spot.streak.add_round(edit)
+        yield from spot.streak.report_if_loop(self._rules)
 
 
-def _same_place(edit: SeenCall, earlier: SeenCall) -> bool:
-    if edit.path != earlier.path:
+def _is_attempt_to_edit(call: SeenCall) -> bool:
+    is_finished_edit = call.role == "edit" and call.ending == "finished"
+    return is_finished_edit and "allowed" not in call.traits
+
+
+def _is_same_spot(edit: SeenCall, previous: SeenCall) -> bool:
+    if edit.path != previous.path:
         return False
-    return len(edit.edit_key & earlier.edit_key) * 2 >= min(len(edit.edit_key), len(earlier.edit_key))
+    shared = len(edit.edit_key & previous.edit_key)
+    smaller = min(len(edit.edit_key), len(previous.edit_key))
+    return shared >= _SAME_SPOT * smaller

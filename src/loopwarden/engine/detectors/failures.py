@@ -1,184 +1,251 @@
-"""The same failure again: `retry`, `edit-retry` and `same-error`."""
+"""The same failure again: `retry`, `timeout`, `refusal`, `edit-retry` and `same-error`."""
 
+from collections import deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
-from loopwarden.engine.detectors.streak import MAX_LISTED, PATIENCE, Circumstances, Pattern, Report, Streak
+from loopwarden.bounded import remove_where
+from loopwarden.engine import patterns, reasons
+from loopwarden.engine.detectors.excuses import Recurrence, excuse_for, patience_spent
+from loopwarden.engine.detectors.history import NEVER, History
+from loopwarden.engine.detectors.streak import MAX_LISTED, Report, Streak
 from loopwarden.engine.observations import Observation, SeenCall
-from loopwarden.engine.rules import Kind, Rules
+from loopwarden.engine.patterns import Pattern
+from loopwarden.engine.rules import Rules
 
 _MAX_STREAKS = 32
-_SAME_CALL_GAP = 40  # calls; after more than this, the agent has been doing something else
+_FIXES_FOR_EDIT_RETRY = 2
+
+# The most steps that may lie between two rounds.
+_SAME_CALL_GAP = 40  # after more than this, the agent has been doing something else
 _SOLVED_WORK_GAP = 12  # the same, where it has got something else working meanwhile
-_OTHER_COMMAND_GAP = 10  # between different commands that hit one wall
+_OTHER_COMMAND_GAP = 10  # between different commands that hit one error
 _OTHER_CALL_GAP = 3  # the same for other tools, whose slips are soon put right
 _OTHER_TARGET_GAP = 2  # between calls whose errors agree only once the paths are taken out
 
-_ONLY_ALIKE = "only alike"
+_EXCUSES = (
+    reasons.SAME_BATCH,
+    reasons.MORE_TESTS_PASS,
+    reasons.SENT_TOGETHER,
+    reasons.OTHER_LINES,
+    reasons.WAITING,
+    reasons.ASKED_FOR,
+    reasons.OTHER_REVISION,
+)
 
 
 @dataclass(eq=False, slots=True)
-class _Wall:
+class _Failure:
+    """One failure that is being followed, and the calls that have met it."""
+
     streak: Streak
     latest: SeenCall
     step: int
-    failures: dict[str, str | None] = field(default_factory=dict)  # by call
-    excused: int = 0
-    # Each doubt asks for one more round: another failure that showed in between, or rounds that are only alike.
-    doubts: set[str | None] = field(default_factory=set)
-    reported: bool = False
+    fingerprints: dict[str, str | None] = field(default_factory=dict)  # by the key of each call
+    others_between: set[str | None] = field(default_factory=set)  # other fingerprints that those calls gave
+
+    def was_met_by(self, call: SeenCall) -> bool:
+        return call.call_key in self.fingerprints
+
+    def note_call(self, call: SeenCall, step: int) -> None:
+        self.latest = call
+        self.step = step
+        if len(self.fingerprints) < MAX_LISTED:
+            self.fingerprints[call.call_key] = call.fingerprint or self.fingerprints.get(call.call_key)
+
+    def note_other_failure(self, call: SeenCall) -> None:
+        if len(self.others_between) < MAX_LISTED:
+            self.others_between.add(call.fingerprint)
 
 
 class Failures:
-    def __init__(self, rules: Rules, circumstances: Circumstances) -> None:
+    def __init__(self, rules: Rules, history: History) -> None:
         self._rules = rules
-        self._now = circumstances
-        self._walls: list[_Wall] = []
-        self._solved_at = -1
+        self._history = history
+        self._failures: deque[_Failure] = deque(maxlen=_MAX_STREAKS)
+        self._solved_at = NEVER
 
     @property
     def streaks(self) -> list[Streak]:
-        return [wall.streak for wall in self._walls]
+        return [failure.streak for failure in self._failures]
 
     def forget(self, ended: Container[Streak]) -> None:
-        self._walls = [wall for wall in self._walls if wall.streak not in ended]
+        remove_where(self._failures, lambda failure: failure.streak in ended)
 
     def see(self, seen: Observation) -> Iterator[Report]:
         if not isinstance(seen, SeenCall) or "allowed" in seen.traits:
             return
         if "commits" in seen.traits:
-            self._solved_at = self._now.steps
-        wall = self._wall_hit_by(seen) if seen.fingerprint else self._wall_mentioned_by(seen)
-        for other in [other for other in self._walls if other is not wall]:
-            yield from self._move_past(other, seen)
-        if not seen.fingerprint and wall is None:
-            return
-        if wall is None:
-            wall = _Wall(Streak("retry", "retry"), seen, self._now.steps)
-            self._walls = [*self._walls[1 - _MAX_STREAKS :], wall]
-            wall.streak.add(seen)
-        elif self._counts(wall, seen):
-            yield from self._go_round(wall, seen)
-        wall.latest, wall.step = seen, self._now.steps
-        if len(wall.failures) < MAX_LISTED:
-            wall.failures[seen.call_key] = seen.fingerprint or wall.failures.get(seen.call_key)
+            self._solved_at = self._history.step
+        met_again = self._failure_met_by(seen)
+        for failure in list(self._failures):
+            if failure is not met_again:
+                yield from self._see_other_result(failure, seen)
+        if met_again:
+            yield from self._go_round(met_again, seen)
+            met_again.note_call(seen, self._history.step)
+        elif seen.fingerprint:
+            self._follow(seen)
 
-    def _wall_hit_by(self, call: SeenCall) -> _Wall | None:
-        for wall in reversed(self._walls):
-            gap = self._now.steps - wall.step
-            if call.call_key in wall.failures:
-                limit = _SOLVED_WORK_GAP if self._solved_at > wall.step else _SAME_CALL_GAP
-                same = (
-                    wall.failures[call.call_key] == call.fingerprint or call.ending == wall.latest.ending == "refused"
-                )
-                if same and (gap <= limit or wall.reported):
-                    return wall
-            elif wall.reported and wall.step <= self._now.asked_at and gap > _OTHER_CALL_GAP:
-                continue  # the person has set a new task since, so this is a new stretch
-            elif call.label == wall.latest.label and call.folder != wall.latest.folder:
-                continue  # one command taken round several packages
-            elif (
-                gap <= (_OTHER_COMMAND_GAP if "shell" in call.traits and call.role != "edit" else _OTHER_CALL_GAP)
-                and _same_error(call, wall.latest)
-            ) or (gap <= _OTHER_TARGET_GAP and _alike(call, wall.latest)):
-                return wall
+    def _follow(self, call: SeenCall) -> None:
+        failure = _Failure(Streak(patterns.RETRY), call, self._history.step)
+        failure.streak.add_round(call)
+        failure.note_call(call, self._history.step)
+        self._failures.append(failure)
+
+    def _failure_met_by(self, call: SeenCall) -> _Failure | None:
+        if not call.fingerprint:
+            return self._failure_printed_by(call)
+        for failure in reversed(self._failures):
+            if failure.was_met_by(call):
+                if self._fails_the_same_way(call, failure):
+                    return failure
+            elif self._hits_the_same_error(call, failure):
+                return failure
         return None
 
-    def _wall_mentioned_by(self, call: SeenCall) -> _Wall | None:
+    def _failure_printed_by(self, call: SeenCall) -> _Failure | None:
         """A script that catches the error and prints it exits 0, and is still up against it."""
-        recent = (wall for wall in self._walls if self._now.steps - wall.step <= _OTHER_COMMAND_GAP)
-        return next((wall for wall in recent if call.error_key and call.error_key == wall.latest.error_key), None)
+        if not call.error_key:
+            return None
+        for failure in self._failures:
+            is_recent = self._history.steps_since(failure.step) <= _OTHER_COMMAND_GAP
+            if is_recent and call.error_key == failure.latest.error_key:
+                return failure
+        return None
 
-    def _move_past(self, wall: _Wall, call: SeenCall) -> Iterator[Report]:
-        """What a result that is not this failure means for the streak."""
-        same_call = call.call_key in wall.failures
-        if call.outcome != "failed" and call.ending == "finished" and (same_call or _gets_through(call, wall)):
-            self._walls.remove(wall)
-            self._solved_at = self._now.steps if call.role == "run" else self._solved_at
-            yield Report(wall.streak, "recovered")
-        elif same_call and call.outcome == "failed" and call.ending != "refused":
-            if len(wall.doubts) < MAX_LISTED:
-                wall.doubts.add(call.fingerprint)
-            yield Report(wall.streak, "changed")
-        elif same_call:
-            yield Report(wall.streak, "unknown")
-
-    def _counts(self, wall: _Wall, call: SeenCall) -> bool:
-        if call.batch is not None and call.batch == wall.latest.batch:
+    def _fails_the_same_way(self, call: SeenCall, failure: _Failure) -> bool:
+        """Does a call that has met the failure before meet it again?"""
+        has_same_fingerprint = failure.fingerprints[call.call_key] == call.fingerprint
+        is_same_failure = has_same_fingerprint or _both_refused(call, failure.latest)
+        if not is_same_failure:
             return False
-        if call.call_key == wall.latest.call_key and call.passes > wall.latest.passes > 0:
-            return False  # new tests pass beside an old failure
-        if _sent_together(call, wall.latest):
+        if failure.streak.is_reported:
+            return True
+        gap = self._history.steps_since(failure.step)
+        if self._solved_at > failure.step and self._rules.heeds(reasons.SOLVED_WORK_BETWEEN):
+            return gap <= _SOLVED_WORK_GAP
+        return gap <= _SAME_CALL_GAP
+
+    def _hits_the_same_error(self, call: SeenCall, failure: _Failure) -> bool:
+        """Does a call that has not met the failure before meet it now?"""
+        previous = failure.latest
+        gap = self._history.steps_since(failure.step)
+        if gap > _longest_gap_before(call):
             return False
-        wants_other_lines = (
-            call.call_key == wall.latest.call_key and call.label != wall.latest.label and not call.edited
-        )
-        if wants_other_lines and self._now.steps == wall.step + 1 and not wall.excused:
-            wall.excused += 1
+        if self._follows_the_persons_answer(failure) and self._rules.heeds(reasons.PERSON_STEPPED_IN):
             return False
-        waiting = self._now.is_waiting(call, wall.step) and wall.excused < PATIENCE
-        if waiting or self._now.excuses(wall.step, wall.excused):
-            wall.excused += 1
+        is_in_other_package = call.label == previous.label and call.folder != previous.folder
+        if is_in_other_package and self._rules.heeds(reasons.OTHER_PACKAGE):
             return False
-        return True
+        if _is_same_error(call, previous):
+            return True
+        return gap <= _OTHER_TARGET_GAP and _are_alike(call, previous)
 
-    def _go_round(self, wall: _Wall, call: SeenCall) -> Iterator[Report]:
-        streak = wall.streak
-        got_on_meanwhile = "shell" not in call.traits and self._now.ran_at > wall.step
-        if call.call_key not in wall.failures and (got_on_meanwhile or not _same_error(call, wall.latest)):
-            wall.doubts.add(_ONLY_ALIKE)
-        streak.note_edits(self._now.edited_since(wall.step))
-        streak.add(call)
-        streak.kind, streak.pattern = _name(streak, call)
-        if self._rules.reached(streak.kind, streak.rounds, extra=0 if wall.reported else len(wall.doubts)):
-            wall.reported = True
-            yield Report(streak)
+    def _follows_the_persons_answer(self, failure: _Failure) -> bool:
+        """Has the person spoken since the case's last round, and the agent gone on to other things?"""
+        if not failure.streak.is_reported:
+            return False
+        has_spoken = failure.step <= self._history.person_spoke_at
+        return has_spoken and self._history.steps_since(failure.step) > _OTHER_CALL_GAP
+
+    def _see_other_result(self, failure: _Failure, call: SeenCall) -> Iterator[Report]:
+        """What a result that is not this failure means for its streak."""
+        if _shows_recovery(call, failure):
+            self._failures.remove(failure)
+            if call.role == "run":
+                self._solved_at = self._history.step
+            yield Report(failure.streak, "recovered")
+        elif not failure.was_met_by(call):
+            return
+        elif call.outcome == "failed" and call.ending != "refused":
+            failure.note_other_failure(call)
+            yield Report(failure.streak, "changed")
+        else:
+            yield Report(failure.streak, "unknown")
+
+    def _go_round(self, failure: _Failure, call: SeenCall) -> Iterator[Report]:
+        streak = failure.streak
+        again = Recurrence(call, failure.latest, failure.step, self._history, patience_spent(streak.excuses))
+        if excuse := excuse_for(again, _EXCUSES, self._rules):
+            streak.excuses[excuse] += 1
+            return
+        streak.doubts[reasons.OTHER_FAILURE_BETWEEN] = len(failure.others_between)
+        if self._is_only_alike(call, failure):
+            streak.doubts[reasons.ONLY_ALIKE] = 1
+        streak.add_edits(self._history.edited_since(failure.step))
+        streak.add_round(call)
+        streak.pattern = _pattern_of(streak, call)
+        yield from streak.report_if_loop(self._rules)
+
+    def _is_only_alike(self, call: SeenCall, failure: _Failure) -> bool:
+        if failure.was_met_by(call):
+            return False
+        got_on_meanwhile = "shell" not in call.traits and self._history.ran_at > failure.step
+        return got_on_meanwhile or not _is_same_error(call, failure.latest)
 
 
-def _sent_together(call: SeenCall, earlier: SeenCall) -> bool:
-    """Where a format marks no batches: different questions, answered faster than a model can reply."""
-    if call.role != "other" or call.call_key == earlier.call_key or call.batch or not (call.time and earlier.time):
-        return False
-    return call.time - earlier.time <= 1
+def _longest_gap_before(call: SeenCall) -> int:
+    is_command = "shell" in call.traits and call.role != "edit"
+    return _OTHER_COMMAND_GAP if is_command else _OTHER_CALL_GAP
 
 
-def _same_error(call: SeenCall, earlier: SeenCall) -> bool:
-    """Do two different calls hit one wall? A bare exit status or a timeout counts only between rewordings."""
+def _both_refused(call: SeenCall, previous: SeenCall) -> bool:
+    return call.ending == previous.ending == "refused"
+
+
+def _is_same_error(call: SeenCall, previous: SeenCall) -> bool:
+    """Do two different calls hit one error? A bare exit status or a timeout counts only between rewordings."""
+    has_same_fingerprint = call.fingerprint == previous.fingerprint
     if "silent" in call.traits or call.ending == "timeout":
-        return call.fingerprint == earlier.fingerprint and call.action_key == earlier.action_key and call.role == "run"
-    if call.path != earlier.path and "shell" not in call.traits:
+        is_rewording = call.role == "run" and call.action_key == previous.action_key
+        return is_rewording and has_same_fingerprint
+    is_about_other_file = "shell" not in call.traits and call.path != previous.path
+    if is_about_other_file:
         return False
-    if call.tally or earlier.tally:
-        return call.fingerprint == earlier.fingerprint
-    return (
-        call.error_key in earlier.error_keys
-        or earlier.error_key in call.error_keys
-        or call.fingerprint == earlier.fingerprint
-    )
-
-
-def _alike(call: SeenCall, earlier: SeenCall) -> bool:
-    if call.ending == earlier.ending == "refused":
+    if has_same_fingerprint:
         return True
-    telling = "silent" not in call.traits and not call.tally
-    return telling and call.bare_error_key == earlier.bare_error_key and call.tool == earlier.tool
+    if call.tally or previous.tally:
+        return False  # one error that two reports share does not make them one failure
+    return call.error_key in previous.error_keys or previous.error_key in call.error_keys
 
 
-def _gets_through(call: SeenCall, wall: _Wall) -> bool:
-    """Does a call that was not among the failing ones show that the wall is gone?"""
-    if call.role != wall.latest.role or call.action_key != wall.latest.action_key:
+def _are_alike(call: SeenCall, previous: SeenCall) -> bool:
+    """Do the errors agree once their paths are taken out?"""
+    if _both_refused(call, previous):
+        return True
+    if "silent" in call.traits or call.tally:
+        return False
+    return call.tool == previous.tool and call.bare_error_key == previous.bare_error_key
+
+
+def _shows_recovery(call: SeenCall, failure: _Failure) -> bool:
+    if call.outcome == "failed" or call.ending != "finished":
+        return False
+    if failure.was_met_by(call):
+        return True
+    previous = failure.latest
+    is_rewording = call.role == previous.role and call.action_key == previous.action_key
+    if not is_rewording:
         return False
     if call.role == "edit":
-        return call.path == wall.latest.path or _ONLY_ALIKE in wall.doubts
-    return len(wall.failures) > 1 or call.role != "run"
+        return call.path == previous.path or reasons.ONLY_ALIKE in failure.streak.doubts
+    if call.role == "run":
+        # Where one command alone has failed, another that works may just test something else.
+        return len(failure.fingerprints) > 1
+    return True
 
 
-def _name(streak: Streak, call: SeenCall) -> tuple[Kind, Pattern]:
-    kind: Kind = "retry" if len(streak.repeated) == 1 else "same-error"
-    if call.ending in ("timeout", "refused"):
-        return kind, "timeout" if call.ending == "timeout" else "refusal"
-    if call.role == "edit" and (kind == "retry" or call.edit_key):
-        return "failed-edit", "failed-edit"
-    if streak.attempts >= 2 and kind == "retry":
-        return "edit-retry", "edit-retry"
-    return kind, "retry" if kind == "retry" else "same-error"
+def _pattern_of(streak: Streak, call: SeenCall) -> Pattern:
+    if call.ending == "timeout":
+        return patterns.TIMEOUT
+    if call.ending == "refused":
+        return patterns.REFUSAL
+    if len(streak.call_keys) > 1:
+        is_edit_of_known_text = call.role == "edit" and bool(call.edit_key)
+        return patterns.FAILED_EDIT if is_edit_of_known_text else patterns.SAME_ERROR
+    if call.role == "edit":
+        return patterns.FAILED_EDIT
+    if streak.attempts >= _FIXES_FOR_EDIT_RETRY:
+        return patterns.EDIT_RETRY
+    return patterns.RETRY

@@ -1,41 +1,60 @@
 """`oscillation`: a change made, undone and made again."""
 
-from collections.abc import Container, Iterator
+from collections import Counter
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from loopwarden.engine.detectors.streak import Circumstances, Report, Streak
+from loopwarden.bounded import BoundedDict
+from loopwarden.engine import patterns, reasons
+from loopwarden.engine.detectors.excuses import Recurrence, excuse_for
+from loopwarden.engine.detectors.history import History
+from loopwarden.engine.detectors.streak import Report, Streak
 from loopwarden.engine.observations import Change, Observation, SeenCall, SeenPrompt
+from loopwarden.engine.reasons import Reason
 from loopwarden.engine.rules import Rules
 
 _MAX_KEPT = 200
-_GAP = 40  # calls
+_GAP = 40  # steps
 _SETTLED = 2  # other changes to the file, after which the agent has moved on
+_THERE_AND_BACK = 2  # rounds
+_SAME_SPOT = 0.8  # the share of the smaller edit's key that the other has too
+_SMALLEST_TELLING_KEY = 5
+_EXCUSES = (reasons.SAME_BATCH, reasons.ASKED_FOR, reasons.OTHER_REVISION)
+
+
+class _Versions(NamedTuple):
+    """Two versions of some text in a file, in no order."""
+
+    path: str
+    digests: frozenset[str]
 
 
 @dataclass(slots=True)
 class _Swing:
+    """The edits between two versions."""
+
     streak: Streak
+    latest: SeenCall
     step: int
-    batch: str | None
-    directions: set[str]
-    place: frozenset[int] = frozenset()
-    other_changes: int = 0
+    first_version: str  # what the first of them wrote
+    was_undone: bool = False
+    other_changes: int = 0  # to the file, since the latest round
 
 
 class Oscillation:
-    def __init__(self, rules: Rules, circumstances: Circumstances) -> None:
+    def __init__(self, rules: Rules, history: History) -> None:
         self._rules = rules
-        self._now = circumstances
-        self._contents: dict[str, str] = {}  # what each file was last written with
-        self._swings: dict[tuple[str, frozenset[str]], _Swing] = {}
+        self._history = history
+        self._contents: BoundedDict[str, str] = BoundedDict(_MAX_KEPT)  # what each file was last written with
+        self._swings: BoundedDict[_Versions, _Swing] = BoundedDict(_MAX_KEPT)
 
     def forget(self, ended: Container[Streak]) -> None:
-        self._swings = {key: swing for key, swing in self._swings.items() if swing.streak not in ended}
+        self._drop(lambda swing: swing.streak in ended)
 
     def see(self, seen: Observation) -> Iterator[Report]:
-        if isinstance(seen, SeenPrompt) and not (seen.automatic or seen.complaint):
-            # Going back is the person's choice, unless the agent has been swinging by itself.
-            self._swings = {key: swing for key, swing in self._swings.items() if swing.streak.rounds > 2}
+        if isinstance(seen, SeenPrompt):
+            self._see_prompt(seen)
         if not isinstance(seen, SeenCall) or "allowed" in seen.traits:
             return
         for change in seen.changes:
@@ -43,34 +62,71 @@ class Oscillation:
             if change.before is None:
                 self._contents[change.path] = change.after
             if before != change.after:
-                yield from self._swing(seen, change, (change.path, frozenset((before, change.after))))
-        for kept in (self._contents, self._swings):
-            while len(kept) > _MAX_KEPT:
-                kept.pop(next(iter(kept)))  # type: ignore[call-overload]
+                versions = _Versions(change.path, frozenset((before, change.after)))
+                yield from self._settle_others(versions)
+                yield from self._see_change(seen, change, versions)
 
-    def _swing(self, call: SeenCall, change: Change, key: tuple[str, frozenset[str]]) -> Iterator[Report]:
-        for other_key, other in self._swings.items():
-            if other_key[0] == change.path and other_key != key:
-                other.other_changes += 1
-                if other.other_changes == _SETTLED:
-                    yield Report(other.streak, "changed")
-        swing = self._swings.pop(key, None)
-        if swing is None or self._now.steps - swing.step > _GAP:
-            swing = _Swing(Streak("oscillation", "oscillation"), self._now.steps, None, set())
-        self._swings[key] = swing
-        if (call.batch is not None and call.batch == swing.batch) or (
-            swing.streak.rounds and self._now.excuses(swing.step, 0)
-        ):
+    def _see_prompt(self, prompt: SeenPrompt) -> None:
+        """To go back is the person's choice, unless the agent has been swinging by itself."""
+        if prompt.automatic or prompt.complaint:
             return
-        shared = len(call.edit_key & swing.place)
-        same_place = self._now.ran_at > swing.step and shared >= 0.8 * max(min(len(call.edit_key), len(swing.place)), 5)
-        swing.step, swing.batch, swing.place, swing.other_changes = self._now.steps, call.batch, call.edit_key, 0
-        swing.directions.add(change.after)
-        if len(swing.directions) == 1 and not same_place and call.call_key not in swing.streak.repeated:
-            swing.streak = Streak("oscillation", "oscillation")
-        swing.streak.add(call)
-        swing.streak.note_edits([change.path])
-        undone = len(swing.directions) > 1
-        # Three steps may be a test of the fix: take it out, see red, put it back.
-        if (undone or call.edit_key) and self._rules.reached("oscillation", swing.streak.rounds, extra=undone):
-            yield Report(swing.streak)
+        if self._rules.heeds(reasons.PERSON_STEPPED_IN):
+            self._drop(lambda swing: swing.streak.rounds <= _THERE_AND_BACK)
+
+    def _drop(self, is_over: Callable[[_Swing], bool]) -> None:
+        for versions, swing in list(self._swings.items()):
+            if is_over(swing):
+                del self._swings[versions]
+
+    def _settle_others(self, changed: _Versions) -> Iterator[Report]:
+        for versions, swing in self._swings.items():
+            if versions.path == changed.path and versions != changed:
+                swing.other_changes += 1
+                if swing.other_changes == _SETTLED:
+                    yield Report(swing.streak, "changed")
+
+    def _see_change(self, call: SeenCall, change: Change, versions: _Versions) -> Iterator[Report]:
+        history = self._history
+        swing = self._swings.get(versions)
+        if swing is None or history.steps_since(swing.step) > _GAP:
+            swing = self._swings[versions] = _Swing(Streak(patterns.OSCILLATION), call, history.step, change.after)
+        self._swings.move_to_end(versions)
+        if swing.streak.rounds:
+            if excuse := excuse_for(Recurrence(call, swing.latest, swing.step, history), _EXCUSES, self._rules):
+                swing.streak.excuses[excuse] += 1
+                return
+            if change.after != swing.first_version:
+                swing.was_undone = True
+            if self._is_elsewhere(call, swing) and self._rules.heeds(reasons.ELSEWHERE_IN_THE_FILE):
+                swing.streak = Streak(patterns.OSCILLATION)
+        yield from self._go_round(swing, call, change.path)
+
+    def _go_round(self, swing: _Swing, call: SeenCall, path: str) -> Iterator[Report]:
+        swing.latest = call
+        swing.step = self._history.step
+        swing.other_changes = 0
+        streak = swing.streak
+        streak.add_round(call)
+        streak.add_edits([path])
+        streak.doubts = Counter(_doubts_about(swing))
+        yield from streak.report_if_loop(self._rules)
+
+    def _is_elsewhere(self, call: SeenCall, swing: _Swing) -> bool:
+        """One replacement is made again where a command has undone it, or else at another spot."""
+        if swing.was_undone or call.call_key in swing.streak.call_keys:
+            return False
+        command_ran_between = self._history.ran_at > swing.step
+        return not (command_ran_between and _is_same_spot(call, swing.latest))
+
+
+def _doubts_about(swing: _Swing) -> Iterator[Reason]:
+    if swing.was_undone:
+        yield reasons.MAY_TEST_THE_FIX
+    elif not swing.latest.edit_key:
+        yield reasons.ELSEWHERE_IN_THE_FILE
+
+
+def _is_same_spot(edit: SeenCall, previous: SeenCall) -> bool:
+    shared = len(edit.edit_key & previous.edit_key)
+    smaller = min(len(edit.edit_key), len(previous.edit_key))
+    return shared >= _SAME_SPOT * max(smaller, _SMALLEST_TELLING_KEY)

@@ -98,7 +98,7 @@ def search_key(parsed: ParsedCall) -> str:
 
 
 def edit_key(replacements: Sequence[Replacement]) -> frozenset[int]:
-    """The words that an edit looked for. Edits at one place share most of them."""
+    """The words that an edit looked for. Edits at one spot share most of them."""
     old_text = " ".join(replacement.old for replacement in replacements if replacement.old)
     return frozenset(map(checksum, _EDITED_WORD.findall(old_text[:_MAX_OLD_TEXT])))
 

@@ -66,11 +66,17 @@ def observe_prompt(prompt: Prompt) -> SeenPrompt:
         return SeenPrompt(agent, own, automatic=True, time=prompt.time)
     complaint = _complaint_in(text[:_OPENING])
     pasted = assess_lines("", lines_of(text[:_MAX_PASTE]), None).headline
-    wall = digest(pasted) if pasted else None
     reruns = _reruns_in(text)
-    is_same_task = complaint or wall or reruns or only_urges_on(text)
+    says_it_is_broken = complaint or pasted
+    sends_the_agent_back = reruns or only_urges_on(text)
     return SeenPrompt(
-        agent, own, complaint=complaint, error_key=wall, reruns=reruns, time=prompt.time, new_task=not is_same_task
+        agent=agent,
+        digest=own,
+        complaint=complaint,
+        error_key=digest(pasted) if pasted else None,
+        reruns=reruns,
+        time=prompt.time,
+        new_task=not (says_it_is_broken or sends_the_agent_back),
     )
 
 
@@ -85,9 +91,16 @@ def _reruns_in(text: str) -> int:
     if len(text) > _SHORT_PROMPT:
         return 0
     if times := _TIMES.search(text):
-        word = (times[1] or "").lower()
-        return int(word) if word.isdecimal() else _NUMBERS.index(word) + 2 if word in _NUMBERS else _OPEN_ENDED
-    return int(bool(_RERUN.search(text)))
+        return _number_in((times[1] or "").lower())
+    return 1 if _RERUN.search(text) else 0
+
+
+def _number_in(word: str) -> int:
+    if word.isdecimal():
+        return int(word)
+    if word in _NUMBERS:
+        return _NUMBERS.index(word) + 2  # the list starts at two
+    return _OPEN_ENDED
 
 
 def observe_message(message: Message) -> SeenMessage:
@@ -104,6 +117,8 @@ def _dominant_passage(text: str) -> tuple[str, int]:
     prose = [passage for passage in passages if passage[:1].isalpha() and "|" not in passage]
     counts = Counter(prose)
     repeated = sum(len(passage) * (count - 1) for passage, count in counts.items())
-    if repeated < 4 * _MEANINGFUL or repeated * 2 < sum(map(len, passages)):
+    is_much = repeated >= 4 * _MEANINGFUL
+    is_most = repeated >= sum(map(len, passages)) / 2
+    if not (is_much and is_most):
         return "", 1
     return max(counts.items(), key=lambda item: len(item[0]) * (item[1] - 1))

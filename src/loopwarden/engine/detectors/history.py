@@ -1,0 +1,79 @@
+"""What one agent has been doing lately, for all of its detectors."""
+
+from collections import deque
+
+from loopwarden.engine.detectors.streak import MAX_LISTED
+from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
+from loopwarden.units import MINUTE
+
+NEVER = -1
+
+_QUIET = 2 * MINUTE  # without an event, after which an automatic prompt is a scheduled turn
+_JOB_LIFETIME = 60  # steps for which a job that was not seen to end may still be running
+
+
+class History:
+    """A step is one of this agent's calls. The history sees each observation before the detectors do."""
+
+    def __init__(self) -> None:
+        self.step = 0
+        self.latest_call = 0  # the run's number for it, whichever agent made it
+        self.ran_at = NEVER
+        self.slept_at = NEVER
+        self.job_started_at = NEVER
+        self.revision_moved_at = NEVER
+        self.person_spoke_at = NEVER
+        self.reruns_asked = 0  # by the person's latest prompt
+        self.is_new_turn = False  # the observation is a prompt from the person, or a scheduled one
+        self.is_after_quiet = False  # the latest prompt ended a long silence
+        self._edits: deque[tuple[int, str]] = deque(maxlen=MAX_LISTED)
+        self._latest_time: float | None = None
+
+    @property
+    def job_may_be_running(self) -> bool:
+        return self.job_started_at != NEVER and self.steps_since(self.job_started_at) < _JOB_LIFETIME
+
+    def steps_since(self, step: int) -> int:
+        return self.step - step
+
+    def edited_since(self, step: int) -> list[str]:
+        return list(dict.fromkeys(path for edited_at, path in self._edits if edited_at > step))
+
+    def see(self, seen: Observation, latest_call: int) -> None:
+        self.latest_call = latest_call
+        self.is_new_turn = False
+        if isinstance(seen, SeenCall):
+            self._see_call(seen)
+        elif isinstance(seen, SeenPrompt):
+            self._see_prompt(seen)
+        if seen.time:
+            self._latest_time = seen.time
+
+    def _see_call(self, call: SeenCall) -> None:
+        self.step += 1
+        if call.role == "run":
+            self.ran_at = self.step
+        if "sleeps" in call.traits:
+            self.slept_at = self.step
+        if "starts_job" in call.traits:
+            self.job_started_at = self.step
+        if "job_over" in call.traits:
+            self.job_started_at = NEVER
+        if "moves_revision" in call.traits:
+            self.revision_moved_at = self.step
+        for path in call.edited:
+            self._edits.append((self.step, path))
+
+    def _see_prompt(self, prompt: SeenPrompt) -> None:
+        self.is_after_quiet = self._silence_before(prompt) > _QUIET
+        if prompt.automatic:
+            self.is_new_turn = self.is_after_quiet
+            return
+        self.is_new_turn = True
+        self.person_spoke_at = self.step
+        self.reruns_asked = prompt.reruns
+
+    def _silence_before(self, prompt: SeenPrompt) -> float:
+        if prompt.time and self._latest_time:
+            return prompt.time - self._latest_time
+        return 0

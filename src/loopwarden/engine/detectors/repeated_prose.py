@@ -1,0 +1,87 @@
+"""`monologue` and `feedback`: the same message, or the same automatic prompt, with nothing new done in between."""
+
+from collections.abc import Container, Iterator
+
+from loopwarden.bounded import BoundedDict
+from loopwarden.engine import patterns, reasons
+from loopwarden.engine.detectors.history import History
+from loopwarden.engine.detectors.streak import Report, Status, Streak
+from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
+from loopwarden.engine.patterns import Pattern
+from loopwarden.engine.rules import Rules
+
+_MAX_KEPT = 50
+
+
+class RepeatedProse:
+    def __init__(self, rules: Rules, history: History) -> None:
+        self._rules = rules
+        self._history = history
+        self._streaks: BoundedDict[str, Streak] = BoundedDict(_MAX_KEPT)  # by the digest of their words
+        self._results: BoundedDict[tuple[str, str], None] = BoundedDict(_MAX_KEPT)
+        self._previous_prompt: tuple[str, int] | None = None  # its digest and its step
+
+    def forget(self, ended: Container[Streak]) -> None:
+        for digest, streak in list(self._streaks.items()):
+            if streak in ended:
+                del self._streaks[digest]
+
+    def see(self, seen: Observation) -> Iterator[Report]:
+        if isinstance(seen, SeenCall):
+            yield from self._see_call(seen)
+        elif isinstance(seen, SeenMessage):
+            yield from self._see_message(seen)
+        else:
+            yield from self._see_prompt(seen)
+
+    def _see_call(self, call: SeenCall) -> Iterator[Report]:
+        result = call.call_key, call.result_key
+        is_new = result not in self._results
+        self._results[result] = None
+        if is_new or self._is_work_though_known(call):
+            yield from self._close_all("recovered")
+
+    def _is_work_though_known(self, call: SeenCall) -> bool:
+        if call.edited or "allowed" in call.traits:
+            return True
+        is_waiting = call.ending == "running" or not call.traits.isdisjoint(("sleeps", "pending"))
+        return is_waiting and self._rules.heeds(reasons.STILL_UNDER_WAY)
+
+    def _see_message(self, message: SeenMessage) -> Iterator[Report]:
+        if streak := self._loop_within(message):
+            self._streaks[f"within {message.digest}"] = streak
+            yield Report(streak)
+        elif message.digest:
+            yield from self._go_round(message.digest, patterns.MONOLOGUE, message.excerpt)
+
+    def _loop_within(self, message: SeenMessage) -> Streak | None:
+        if message.repeats == 1:
+            return None
+        streak = Streak(patterns.MONOLOGUE)
+        streak.add_spoken_round(message.excerpt, self._history.latest_call)
+        streak.rounds = message.repeats
+        streak.doubts[reasons.WITHIN_ONE_MESSAGE] = 1
+        return streak if streak.is_loop(self._rules) else None
+
+    def _see_prompt(self, prompt: SeenPrompt) -> Iterator[Report]:
+        history = self._history
+        this_prompt = prompt.digest, history.step
+        # A driver that sends the same words after every reply looks like a person, but is none.
+        is_mechanical = this_prompt == self._previous_prompt and not history.is_after_quiet
+        self._previous_prompt = this_prompt
+        if history.is_new_turn and not is_mechanical:
+            yield from self._close_all("unknown")
+        elif prompt.automatic:
+            yield from self._go_round(prompt.digest, patterns.FEEDBACK, "")
+
+    def _go_round(self, digest: str, pattern: Pattern, excerpt: str) -> Iterator[Report]:
+        if digest not in self._streaks:
+            self._streaks[digest] = Streak(pattern)
+        streak = self._streaks[digest]
+        streak.add_spoken_round(excerpt, self._history.latest_call)
+        yield from streak.report_if_loop(self._rules)
+
+    def _close_all(self, status: Status) -> Iterator[Report]:
+        for streak in self._streaks.values():
+            yield Report(streak, status)
+        self._streaks.clear()

@@ -1,0 +1,223 @@
+"""Every pattern of loop: its kind, its evidence, its wording, and what `block` refuses in it."""
+
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from loopwarden.engine import reasons
+from loopwarden.engine.reasons import Reason
+from loopwarden.engine.rules import Kind
+
+STEP_SEPARATOR = " → "
+
+
+class Refuses(Enum):
+    """What would start another round. Each includes the calls that have gone round already."""
+
+    SAME_CALL = auto()
+    ANY_NO_OP = auto()
+    SAME_EDIT = auto()
+    EDITS_OF_THE_FILE = auto()
+    ANY_EDIT = auto()
+
+    @property
+    def is_about_edits(self) -> bool:
+        return self in (Refuses.SAME_EDIT, Refuses.EDITS_OF_THE_FILE, Refuses.ANY_EDIT)
+
+
+class Pattern(NamedTuple):
+    name: str
+    kind: Kind
+    evidence: Reason  # what each of its rounds shows
+    summary: str  # may use {rounds} and {attempts}
+    next_check: str
+    refuses: Refuses = Refuses.SAME_CALL
+    reworded_kind: Kind | None = None  # its kind once different calls have gone round
+    counts_failures: bool = False  # its rounds are failures, and not mere repeats
+    # It has no failure to show and no passing check to end it, so a little news can be a mere pause.
+    is_diffuse: bool = False
+    is_about_fixes: bool = False  # the nudge asks the agent to stop changing code
+    has_steps: bool = False  # its command is several, joined by STEP_SEPARATOR
+    quotes_speech: bool = False  # its excerpt is what someone said, and not a result
+    spans_agents: bool = False
+
+
+RETRY = Pattern(
+    name="retry",
+    kind="retry",
+    evidence=reasons.SAME_FAILURE,
+    summary="The same command failed the same way {rounds} times",
+    next_check="Compare the inputs and the environment with what the command needs, then try another hypothesis.",
+    counts_failures=True,
+)
+TIMEOUT = Pattern(
+    name="timeout",
+    kind="retry",
+    evidence=reasons.SAME_FAILURE,
+    summary="The command timed out {rounds} times",
+    next_check=(
+        "Find what it waits for: input, a lock or the network. Run a smaller part, or run it in the background."
+    ),
+    reworded_kind="same-error",
+    counts_failures=True,
+)
+REFUSAL = Pattern(
+    name="refusal",
+    kind="retry",
+    evidence=reasons.SAME_FAILURE,
+    summary="The call was refused {rounds} times",
+    next_check="A rule refuses this, and another wording will not change it. Ask the person for the permission.",
+    reworded_kind="same-error",
+    counts_failures=True,
+)
+EDIT_RETRY = Pattern(
+    name="edit-retry",
+    kind="edit-retry",
+    evidence=reasons.SAME_FAILURE,
+    summary="The same error after {attempts} fixes",
+    next_check=(
+        "Before the next edit, look at the test's expectations, the input data, the dependencies or another code path."
+    ),
+    refuses=Refuses.ANY_EDIT,
+    counts_failures=True,
+    is_about_fixes=True,
+)
+SAME_ANSWER = Pattern(
+    name="same-answer",
+    kind="edit-retry",
+    evidence=reasons.SAME_ANSWER,
+    summary="The output did not change through {attempts} fixes",
+    next_check="Check that the edited code is the code that runs: the right file, a fresh build, the installed copy.",
+    refuses=Refuses.ANY_EDIT,
+    counts_failures=True,
+    is_diffuse=True,
+    is_about_fixes=True,
+)
+SAME_ERROR = Pattern(
+    name="same-error",
+    kind="same-error",
+    evidence=reasons.SAME_FAILURE,
+    summary="{rounds} different attempts hit the same error",
+    next_check="Rewording does not help. Find what the attempts have in common, and check that directly.",
+    counts_failures=True,
+)
+STUCK_TERMINAL = Pattern(
+    name="stuck-terminal",
+    kind="same-error",
+    evidence=reasons.TERMINAL_BUSY,
+    summary="The terminal stayed busy through {rounds} attempts to free it",
+    next_check="Stop sending keys to this terminal. Start a new one or reset it, and end the stuck process by its id.",
+    counts_failures=True,
+)
+RESPAWN = Pattern(
+    name="respawn",
+    kind="same-error",
+    evidence=reasons.SAME_FAILURE,
+    summary="{rounds} subagents in a row met the same failure",
+    next_check=(
+        "A fresh subagent knows less than the last one. Read the failure and remove its cause before delegating."
+    ),
+    counts_failures=True,
+    spans_agents=True,
+)
+FAILED_EDIT = Pattern(
+    name="failed-edit",
+    kind="failed-edit",
+    evidence=reasons.EDIT_FAILED,
+    summary="An edit failed {rounds} times at the same place",
+    next_check=(
+        "Read the error and the file as it is now. Copy the text exactly, tabs included, or match a shorter piece."
+    ),
+    refuses=Refuses.EDITS_OF_THE_FILE,
+    counts_failures=True,
+)
+REPEAT = Pattern(
+    name="repeat",
+    kind="repeat",
+    evidence=reasons.SAME_RESULT,
+    summary="The same call gave the same result {rounds} times",
+    next_check="The result is already known. Act on it, or ask a different question.",
+    is_diffuse=True,
+)
+REREAD = Pattern(
+    name="reread",
+    kind="repeat",
+    evidence=reasons.SAME_LINES,
+    summary="The same lines were read {rounds} times",
+    next_check="Write down what these lines say and make the change. If something is missing, it is somewhere else.",
+    is_diffuse=True,
+)
+NO_OP = Pattern(
+    name="no-op",
+    kind="repeat",
+    evidence=reasons.SAME_RESULT,
+    summary="{rounds} commands did nothing",
+    next_check="Name the next real step and the tool that it needs. If that tool is missing, say so and stop.",
+    refuses=Refuses.ANY_NO_OP,
+    is_diffuse=True,
+)
+DEAD_POLL = Pattern(
+    name="dead-poll",
+    kind="repeat",
+    evidence=reasons.SAME_RESULT,
+    summary="A job that has ended was polled {rounds} times",
+    next_check="No more output will come. Use what the job has printed, or start it again.",
+)
+LINE = Pattern(
+    name="line",
+    kind="repeat",
+    evidence=reasons.SAME_WORDS,
+    summary="The same line came back {rounds} times",
+    next_check="See what the program is trying to do. If it is stuck, interrupt it and give it something new to go on.",
+)
+CYCLE = Pattern(
+    name="cycle",
+    kind="cycle",
+    evidence=reasons.SAME_RESULT,
+    summary="The same steps came round {rounds} times with the same results",
+    next_check="Sum up what these steps have shown, and take a step that is not among them.",
+    is_diffuse=True,
+    has_steps=True,
+)
+FEEDBACK = Pattern(
+    name="feedback",
+    kind="cycle",
+    evidence=reasons.SAME_PROMPT,
+    summary="The same automatic prompt came back {rounds} times with nothing new done",
+    next_check="Check the hook or driver that sends it: it asks for something that the agent cannot give.",
+    is_diffuse=True,
+)
+OSCILLATION = Pattern(
+    name="oscillation",
+    kind="oscillation",
+    evidence=reasons.SAME_CHANGE,
+    summary="A change was made and undone, {rounds} edits in all",
+    next_check="Neither version holds. Find the two demands that conflict, or the tool that undoes the edit.",
+    refuses=Refuses.SAME_EDIT,
+    is_about_fixes=True,
+)
+MONOLOGUE = Pattern(
+    name="monologue",
+    kind="monologue",
+    evidence=reasons.SAME_WORDS,
+    summary="The same passage was said {rounds} times",
+    next_check="Take one concrete action, or say what is in the way and end the turn.",
+    is_diffuse=True,
+    quotes_speech=True,
+)
+COMPLAINT = Pattern(
+    name="complaint",
+    kind="complaint",
+    evidence=reasons.STILL_BROKEN,
+    summary="The person said {rounds} times in a row that it is still broken",
+    next_check="Reproduce the problem the way the person sees it before changing anything else.",
+    is_about_fixes=True,
+    quotes_speech=True,
+)
+
+PATTERNS = {row.name: row for row in tuple(globals().values()) if isinstance(row, Pattern)}
+
+if TYPE_CHECKING:
+    PatternName = str
+else:
+    # A stored snapshot with a later release's pattern then fails to decode, and is worked out anew.
+    PatternName = Literal[tuple(PATTERNS)]
