@@ -41,8 +41,13 @@ def red_turn(tree, number):
     send(tree, "PostToolUse", **call, tool_use_id=f"call-{number}", tool_response={"stdout": ""})
     began = time.monotonic()
     reply = send(tree, "Stop", last_assistant_message=f"Done with {number}.")
-    ending = "held" if reply.get("decision") == "block" else "reported" if reply else "silent"
-    return ending, time.monotonic() - began
+    return ending_of(reply), time.monotonic() - began
+
+
+def ending_of(reply):
+    if reply.get("decision") == "block":
+        return "held"
+    return "reported" if reply else "silent"
 
 
 def main(scratch, busy=8):

@@ -30,7 +30,7 @@ PLUGIN_FILES = {
 }
 
 
-def places_of(user):
+def placeholders(user):
     return {"<home>": str(user.home), "<python>": sys.executable, "<site>": str(SITE)}
 
 
@@ -55,8 +55,9 @@ def released_installation(user, release, host):
             return {key: command(item) if key == "command" else filled(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(filled, value))
-        for name, place in places_of(user).items():
-            value = value.replace(name, place) if isinstance(value, str) else value
+        if isinstance(value, str):
+            for placeholder, path in placeholders(user).items():
+                value = value.replace(placeholder, path)
         return value
 
     def command(line):
@@ -105,8 +106,8 @@ def record(release):
         for host in HOSTS:
             user = User(Path(tempfile.mkdtemp(dir=scratch)))
             text = json.dumps(installation(user, host))
-            for name, place in places_of(user).items():
-                text = text.replace(place, name)
+            for placeholder, path in placeholders(user).items():
+                text = text.replace(path, placeholder)
             installed[host] = json.loads(text)
         (HERE / f"installed-{release}.json").write_text(json.dumps(installed, indent=1) + "\n")
         (HERE / f"routes-{release}.txt").write_text("\n".join(sorted(routes(user))) + "\n")

@@ -19,8 +19,9 @@ from loopwarden.views.snapshot import Status
 
 def arguments(name, function):
     for position, parameter in enumerate(inspect.signature(function).parameters.values()):
-        place = "by name" if parameter.kind == parameter.KEYWORD_ONLY else position
-        yield f"python {name}({parameter.name}) {place}{' required' * (parameter.default is parameter.empty)}"
+        passed = "by name" if parameter.kind == parameter.KEYWORD_ONLY else position
+        required = " required" if parameter.default is parameter.empty else ""
+        yield f"python {name}({parameter.name}) {passed}{required}"
 
 
 def python():
@@ -29,10 +30,17 @@ def python():
         yield f"python {name}"
         if name in ("Monitor", "Prompt", "Message", "ToolCall", "assess"):
             yield from arguments(name, thing)
-        for member, value in vars(thing).items() if inspect.isclass(thing) else []:
-            if not member.startswith("_"):
-                yield f"python {name}.{member}"
-                yield from arguments(f"{name}.{member}", value) if inspect.isfunction(value) else []
+        if inspect.isclass(thing):
+            yield from members(name, thing)
+
+
+def members(name, kind):
+    for member, value in vars(kind).items():
+        if member.startswith("_"):
+            continue
+        yield f"python {name}.{member}"
+        if inspect.isfunction(value):
+            yield from arguments(f"{name}.{member}", value)
 
 
 def adapters():

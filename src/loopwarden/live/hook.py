@@ -37,7 +37,7 @@ class Hook:
         return Hook(request, event)
 
     @cached_property
-    def call(self) -> ParsedCall | None:
+    def parsed_call(self) -> ParsedCall | None:
         """The journal, the ladder and the gates share this parse of the call that is about to be made."""
         if self.event.call is None:
             return None

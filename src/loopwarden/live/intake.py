@@ -19,8 +19,6 @@ _LOOK_BACK = 3  # calls among which a lost result is looked for
 
 
 class Intake:
-    """An intake lasts for one hook."""
-
     def __init__(self, hook: Hook, run: OpenRun, roots: Roots) -> None:
         self._host = hook.host
         self._event = hook.event

@@ -49,7 +49,7 @@ def roots_of(run: OpenRun, folder: Path, reader: SettingsReader, now: float) -> 
 
 
 class Responder:
-    """A responder lasts for one hook, which gets one of the three public methods."""
+    """A responder lasts for one hook, and is used once."""
 
     def __init__(self, hook: Hook, run: OpenRun, reader: SettingsReader) -> None:
         self._hook = hook
@@ -94,16 +94,18 @@ class Responder:
     def _take_in(self, *, ask_ladder: bool) -> None:
         self._note_surroundings()
         self._intake.take_event()
-        call = self._hook.call
-        if call is None:
+        parsed, calls = self._hook.parsed_call, self._state.calls
+        if parsed is None:
             return
-        if call.call.id in self._state.calls.finished_ids:
-            self._guard_namesake(call)
-        elif not self._state.calls.pending_with_id(call.call.id):
-            began = self._intake.begin(call)
-            if ask_ladder:
-                self._verdicts.deliver_before(call, began.agent)
-            self._guard(call, began.number)
+        if parsed.call.id in calls.finished_ids:
+            self._guard_namesake(parsed)
+            return
+        if calls.pending_with_id(parsed.call.id):  # it has come both through a plugin and through plain hooks
+            return
+        began = self._intake.begin(parsed)
+        if ask_ladder:
+            self._verdicts.deliver_before(parsed, began.agent)
+        self._guard(parsed, began.number)
 
     def _note_surroundings(self) -> None:
         state, settings, environment = self._state, self._hook.settings, self._hook.request.environment
@@ -120,7 +122,7 @@ class Responder:
             return True
         return bool(self._state.ended) and self._event.kind != "end"
 
-    def _guard(self, call: ParsedCall, number: int) -> None:
+    def _guard(self, parsed: ParsedCall, number: int) -> None:
         """A call goes ahead only if neither the ladder nor a gate has refused it."""
         if self._reply.deny:
             self._finish_denied("blocked")
@@ -129,19 +131,19 @@ class Responder:
                 self._run.add(RefusedEdit(objection.refused_path, self._hook.time))
             self._finish_denied("refused")
         else:
-            note_call(self._roots, call, number, self._hook.time)
+            note_call(self._roots, parsed, number, self._hook.time)
 
-    def _guard_namesake(self, call: ParsedCall) -> None:
+    def _guard_namesake(self, parsed: ParsedCall) -> None:
         """The call has the id of one that is over. Some providers give all calls one id, and gates must see them."""
         if not self._deny_if_gates_object():
             milliseconds = round(self._hook.time * 1000)
-            note_call(self._roots, call, number=-milliseconds, began=self._hook.time)  # a number that no call has
+            note_call(self._roots, parsed, number=-milliseconds, began=self._hook.time)  # a number that no call has
 
     def _deny_if_gates_object(self) -> Objection | None:
-        call = self._hook.call
-        if call is None or self._reply.deny:
+        parsed = self._hook.parsed_call
+        if parsed is None or self._reply.deny:
             return None
-        objection = objection_to(self._roots, call, self._event.own_folders)
+        objection = objection_to(self._roots, parsed, self._event.own_folders)
         if objection:
             self._reply.deny = objection.reason
         return objection

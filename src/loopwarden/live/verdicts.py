@@ -17,8 +17,6 @@ _ANNOUNCING = ("notify", "nudge")  # the actions with which the person first hea
 
 
 class Verdicts:
-    """These are the verdicts of one hook."""
-
     def __init__(self, hook: Hook, run: OpenRun, reply: Reply) -> None:
         self._event = hook.event
         self._now = hook.time
@@ -27,9 +25,9 @@ class Verdicts:
         self._session = run.state.session
         self._reply = reply
 
-    def deliver_before(self, call: ParsedCall, agent: str) -> None:
+    def deliver_before(self, parsed: ParsedCall, agent: str) -> None:
         """Refuse the call if it would start another round, and end the turn if that was one refusal too many."""
-        intent = replace(intent_of(call), agent=agent, call_key=self._state.calls.final_key(call.key))
+        intent = replace(intent_of(parsed), agent=agent, call_key=self._state.calls.final_key(parsed.key))
         verdict = self._session.before(intent)
         if verdict.action == "block":
             self._deliver(verdict)

@@ -88,7 +88,7 @@ class Warden:
             return b""
         if hook is None:
             return b""
-        launcher.set_wanted(self.folder, wanted=hook.settings.resident or hook.settings.storage == "memory")
+        launcher.set_wanted(self.folder, wanted=_wants_resident(hook.settings))
         work = answer_hook(hook, self._stores, self._backlog, resident=self._resident)
         if work.baselines or work.turn:
             return work
@@ -152,6 +152,11 @@ class Warden:
                 self._add(id, [Reset()], request)
         latest = next(iter(self.snapshots(id=id)), None)
         return msgspec.json.encode(mod_view(latest, action))
+
+
+def _wants_resident(settings: Settings) -> bool:
+    """Runs that are kept in memory have nowhere else to live."""
+    return settings.resident or settings.storage == "memory"
 
 
 def _entries_in(request: Request) -> list[Entry]:
