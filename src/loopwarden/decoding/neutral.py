@@ -32,6 +32,9 @@ _INCIDENTAL = ("description", "explanation", "instruction", "thought", "timeout"
 _WAITING_TOOL = re.compile(r"(?<![a-z])(?:[Ww]ait|[Ss]leep)(?![a-z])")
 _STEPPING_TOOL = re.compile(r"(?i)step_?(?:over|in|into|out)$|(?:debug|gdb|pdb|lldb).{0,20}(?:step|next|continue)$")
 
+_BUSY_REACH = 1000  # characters from the output's end
+_FIRST_LINE_LENGTH = 300
+
 _NOTHING_FOUND = re.compile(r"No (?:matches|files|results)(?: found)?\b.{0,200}\s*\Z|Found 0 \w+\.?\s*\Z")
 _BUSY_TERMINAL = re.compile(r"is NOT executed|previous command is still running", re.IGNORECASE)
 _NOT_APPLIED = re.compile(
@@ -65,13 +68,13 @@ def neutral(event: Event) -> NeutralEvent:
         batch=call.batch,
         time=call.time,
         arguments=_arguments_of(call),
-        edit=_edit_of(call) if call.kind == "edit" else Edit(),
+        edit=_edit_of(call),
         tool_waits=bool(_WAITING_TOOL.search(call.tool)),
-        tool_steps_debugger=call.kind == "other" and bool(_STEPPING_TOOL.search(call.tool)),
+        tool_steps_debugger=_steps_debugger(call),
         tool_is_external=call.tool.startswith("mcp"),
         says_nothing_found=bool(_NOTHING_FOUND.match(call.output)),
         says_not_applied=_says_not_applied(call),
-        says_terminal_is_busy=call.ending == "running" and bool(_BUSY_TERMINAL.search(call.output[-1000:])),
+        says_terminal_is_busy=_says_terminal_is_busy(call),
     )
 
 
@@ -79,14 +82,20 @@ def _arguments_of(call: ToolCall) -> Arguments:
     given = call.input
     if not given:
         return Arguments()
-    subjects = [given[key] for key in _SUBJECT if isinstance(given.get(key), str)]
+    subjects = (given[key] for key in _SUBJECT if isinstance(given.get(key), str))
     return Arguments(
         text=_as_text(given),
-        subject=subjects[0] if subjects else "",
-        search_terms=str(given.get("pattern") or given) if call.kind == "search" else "",
+        subject=next(subjects, ""),
+        search_terms=_search_terms_of(call),
         code=str(given.get("code") or ""),
         keys=str(given.get("chars") or ""),
     )
+
+
+def _search_terms_of(call: ToolCall) -> str:
+    if call.kind != "search":
+        return ""
+    return str(call.input.get("pattern") or call.input)
 
 
 def _as_text(arguments: Record) -> str:
@@ -98,6 +107,8 @@ def _as_text(arguments: Record) -> str:
 
 
 def _edit_of(call: ToolCall) -> Edit:
+    if call.kind != "edit":
+        return Edit()
     arguments = call.input
     if patch := _patch_in(arguments):
         return Edit(patches.patched_files(patch), patches.replacements_in(patch), patches.moved_files(patch))
@@ -135,9 +146,19 @@ def _replacements_in(arguments: Record, path: str) -> tuple[Replacement, ...]:
     return tuple(found)
 
 
+def _steps_debugger(call: ToolCall) -> bool:
+    return call.kind == "other" and bool(_STEPPING_TOOL.search(call.tool))
+
+
+def _says_terminal_is_busy(call: ToolCall) -> bool:
+    return call.ending == "running" and bool(_BUSY_TERMINAL.search(call.output[-_BUSY_REACH:]))
+
+
 def _says_not_applied(call: ToolCall) -> bool:
     """Only the first line counts: after it, editors quote the file."""
     has_status = call.exit_code is not None or call.is_error is not None
-    if call.kind == "edit" or (call.kind == "shell" and not has_status):
-        return bool(_NOT_APPLIED.search(call.output.lstrip()[:300].partition("\n")[0]))
+    is_shell_without_status = call.kind == "shell" and not has_status
+    if call.kind == "edit" or is_shell_without_status:
+        first_line = call.output.lstrip()[:_FIRST_LINE_LENGTH].partition("\n")[0]
+        return bool(_NOT_APPLIED.search(first_line))
     return False

@@ -12,8 +12,7 @@ import msgspec
 from loopwarden.digests import digest
 from loopwarden.files import content_of, replace_file
 from loopwarden.host_settings import hook_table
-from loopwarden.host_settings.reading import NEW_SETTINGS, read_settings
-from loopwarden.host_settings.reading import InstallError as InstallError
+from loopwarden.host_settings.reading import NEW_SETTINGS, InstallError, read_settings
 from loopwarden.hosts.install_plan import InstallPlan
 
 # Every release leaves one of these in its files: a plugin's first line, or the words that start the client.
