@@ -42,7 +42,7 @@ def shows(secret, text):
 
 
 # Where the place gives the secret away, whatever it looks like.
-KNOWN_BY_PLACE = r"""
+KNOWN_BY_CONTEXT = r"""
 RAILS_MASTER_KEY=<hex32> rails s
 MAILGUN_KEY=key-<hex32> ./send
 export STRIPE_KEY="<hex32>"

@@ -76,12 +76,14 @@ test("the tab says what to do until a report comes, then shows all of it", async
   const gates = { stage: { name: "plan", foreign: true }, checks: [RED], refused_edits: [{ path: "<b>a</b>.md" }] };
   await post(bb, example({ cases: [solved, LOOP], gates, status: "loop: 1 active" }));
   const call = ["Call", "pytest -q", "Result", "assert 3 == 5"];
+  const why = ["Confidence", "medium", "Reasons for and against", "same-failure"];
   assert.deepEqual(tab.text.split("\n"), [
     ...["Stage", "plan (foreign: stamped by another run)"],
     ...["Check", "red, attempt 2 of 3, the same failure again", "Command", "make test", "Last failure", ...RED.failure],
     ...["Refused edits", "<b>a</b>.md"],
     ...["Cases", `${LOOP.summary} (retry, open)`, ...call, "Edited", "cart.py", "Next check", "Read the error."],
-    ...[`${LOOP.summary} (retry, recovered)`, "Agent", "helper", ...call],
+    ...why,
+    ...[`${LOOP.summary} (retry, recovered)`, "Agent", "helper", ...call, ...why],
   ]);
   assert.equal(badge.text, "loop: 1 active");
 });

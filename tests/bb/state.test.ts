@@ -31,6 +31,12 @@ test("a report keeps what is shown and loses the rest", () => {
   assert.deepEqual(report({ ...whole, extra: 1 }, "report"), whole);
 });
 
+test("a case of the first release has no confidence and no reasons", () => {
+  const cases = [{ ...LOOP, confidence: undefined, reasons: undefined }];
+  const read = report({ ...example(), run: { ...example().run, cases } }, "report");
+  assert.deepEqual(read.run.cases, [{ ...LOOP, confidence: "", reasons: [] }]);
+});
+
 test("a wrong shape is refused, with its place", () => {
   const { run } = example();
   const wrong: [object, string][] = [

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from secret_samples import INNOCENT, KNOWN_BY_LOOK, KNOWN_BY_PLACE, filled, shows
+from secret_samples import INNOCENT, KNOWN_BY_CONTEXT, KNOWN_BY_LOOK, filled, shows
 
 from loopwarden.redact import excerpt, masked_id, name_excerpt, printable
 
@@ -51,7 +51,7 @@ def test_ordinary_words_stay(text):
     assert excerpt(text) == text
 
 
-@pytest.mark.parametrize("template", KNOWN_BY_PLACE)
+@pytest.mark.parametrize("template", KNOWN_BY_CONTEXT)
 def test_a_secret_is_known_by_its_context(template):
     for seed in range(20):
         text, secret = filled(template, seed)
@@ -84,7 +84,7 @@ def test_only_the_secret_goes(template, left):
     assert excerpt(filled(template)[0]) == left
 
 
-@pytest.mark.parametrize("template", KNOWN_BY_PLACE + KNOWN_BY_LOOK)
+@pytest.mark.parametrize("template", KNOWN_BY_CONTEXT + KNOWN_BY_LOOK)
 def test_masking_twice_changes_nothing(template):
     """A case's command is an excerpt of a label, and `allow` is matched against both."""
     once = excerpt(filled(template)[0])

@@ -73,8 +73,7 @@ class Intake:
             number, agent, batch = began.number, began.agent, began.batch
         if self._event.kind == "after":
             self.agent = agent
-        # None of these fields has a part in the parse, so that still holds.
-        parsed.call = replace(parsed.call, number=number, agent=agent, batch=batch, time=self._now)
+        parsed.set_position(number=number, agent=agent, batch=batch, time=self._now)
         if _may_have_run(call) and self._is_unknown_to_gates(began):
             gates.note_call(self._roots, parsed, number, self._last_heard)
         result = ParsedResult(parsed)

@@ -12,9 +12,10 @@ from threading import Event, Lock, Thread
 from msgspec.structs import replace
 
 from loopwarden import problems
-from loopwarden.engine.advice import WORDING
 from loopwarden.engine.cases import Case, Evidence
+from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import quoted
+from loopwarden.engine.patterns import LINE
 from loopwarden.engine.rules import THRESHOLDS
 from loopwarden.following.native import NativeRun
 from loopwarden.live.journal.entries import Configured, Opened
@@ -109,10 +110,20 @@ class _Analysis:
         self._send_news(_warning(case))
 
     def _case(self, id: int, repeat: Repeat) -> Case:
-        summary, next_check = WORDING["line"]
         evidence = Evidence(self._command, repeat.line, (), self._state.project, repeat.times, 0)
         return Case(
-            id, "repeat", "line", "main", 0, (), "open", summary.format(rounds=repeat.times), evidence, next_check
+            id=id,
+            kind=LINE.kind,
+            pattern=LINE.name,
+            agent=MAIN_AGENT,
+            opened_at=0,
+            calls=(),
+            status="open",
+            summary=LINE.summary.format(rounds=repeat.times),
+            evidence=evidence,
+            next_check=LINE.next_check,
+            reasons=(LINE.evidence.name,),
+            confidence="low",  # a screen shows neither calls nor their results
         )
 
     def _tick_on(self) -> None:
@@ -149,7 +160,7 @@ def _working_folder() -> Path | None:
 
 def _warning(case: Case) -> str:
     quotes = [case.evidence.excerpt]
-    if case.pattern != "line":  # there, the command is the one that the person has just typed
+    if case.pattern != LINE.name:  # there, the command is the one that the person has just typed
         quotes.insert(0, case.evidence.command)
     details = [*(quoted(text) for text in quotes if text), case.next_check]
     return "\n  ".join([f"{case.summary}:", *details])

@@ -127,12 +127,12 @@ def lines_of(output: str) -> list[str]:
 
 
 @lru_cache(maxsize=2048)  # a run prints many of its lines again, and each is normalised for several keys
-def normalise(line: str, *, holds_values: bool = False, holds_places: bool = False) -> str:
+def normalise(line: str, *, holds_values: bool = False, holds_positions: bool = False) -> str:
     """The line with placeholders for its noise, but for an assertion's values or for positions, if it holds those."""
     if _MAY_VARY.search(line):
         if holds_values:
             line = _IN_VALUES.apply(line)
-        elif holds_places:
+        elif holds_positions:
             line = _KEEPING_POSITIONS.apply(line)
         else:
             line = _ELSEWHERE.apply(line)

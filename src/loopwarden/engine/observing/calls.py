@@ -25,7 +25,8 @@ def observe_call(result: ParsedResult, number: int, rules: Rules) -> SeenCall:
     result_key = keys.result_key(result)
     replacements = parsed.replacements()
     was_applied = _was_applied(result)
-    shows_lines_of_file = parsed.role in ("read", "search") and bool(path) and not error
+    looks_into_file = parsed.role in ("read", "search") and bool(path)
+    shows_lines_of_file = looks_into_file and not error
     return SeenCall(
         number=number,
         agent=masked_id(call.agent),

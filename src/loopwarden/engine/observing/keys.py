@@ -38,7 +38,7 @@ def result_key(result: ParsedResult) -> str:
     lines = [line for line in result.lines if line]
     if len(lines) <= 2 * _END_LINES:
         only_says_where = len(lines) <= _FEW and not result.failed  # as a debugger does at each step
-        return digest(*(normalise(line, holds_places=only_says_where) for line in lines))
+        return digest(*(normalise(line, holds_positions=only_says_where) for line in lines))
     middle = "\n".join(lines[_END_LINES:-_END_LINES]).translate(_NO_DIGITS)
     return digest(middle, *map(normalise, lines[:_END_LINES] + lines[-_END_LINES:]))
 

@@ -2,6 +2,8 @@
 
 import posixpath
 
+from msgspec.structs import replace
+
 from loopwarden.digests import digest
 from loopwarden.engine.events import NeutralCall, Replacement
 from loopwarden.engine.failures.assessment import Assessment, assess_lines, failure
@@ -9,7 +11,8 @@ from loopwarden.engine.failures.noise import lines_of
 from loopwarden.engine.observations import Role
 from loopwarden.engine.observing import phrases
 from loopwarden.engine.shell import patches
-from loopwarden.engine.shell.command import Command, command_of, files_written_by
+from loopwarden.engine.shell.command import Command, command_of
+from loopwarden.engine.shell.snippets import files_written_by
 
 _SHELL_ROLES: dict[str, Role] = {
     "run": "run",
@@ -81,6 +84,10 @@ class ParsedCall:
         if patches.patched_files(content):
             return patches.replacements_in(content)
         return (Replacement(self.edited[0], None, content),)
+
+    def set_position(self, *, number: int, agent: str, batch: str | None, time: float) -> None:
+        """Say where the call stands in its run. None of this has a part in the parse, so that still holds."""
+        self.call = replace(self.call, number=number, agent=agent, batch=batch, time=time)
 
     def _role(self) -> Role:
         call = self.call

@@ -11,10 +11,7 @@ from loopwarden.engine.shell.inputs import feeders_of
 from loopwarden.engine.shell.patches import patched_files
 from loopwarden.engine.shell.roles import Role, answers_with_status, roles_of, weightiest
 from loopwarden.engine.shell.script import Script, Step, parse
-from loopwarden.engine.shell.snippets import files_written_by
 from loopwarden.engine.shell.writes import writes_of
-
-__all__ = ["Command", "command_of", "files_written_by"]
 
 _ROUTINE = re.compile(
     r"\b(?:\w{0,8}lint|build|\w{0,5}fmt|format|type-?check|tsc|check|\w{0,3}compile\w{0,3}|install|vet|mypy|ruff"

@@ -47,8 +47,8 @@ class RepeatedRuns:
         if any(clues_in(line).says_checks_passed for line in latest):
             return False
         news = [line for line in latest - before if not clues_in(line).is_narration]
-        known = {normalise(line, holds_places=True) for line in before - latest}
-        return all(normalise(line, holds_places=True) in known for line in news)
+        known = {normalise(line, holds_positions=True) for line in before - latest}
+        return all(normalise(line, holds_positions=True) in known for line in news)
 
 
 def _may_tell_of_failure(line: str) -> bool:

@@ -146,5 +146,5 @@ def _ends_a_run(text: str) -> bool:
 def _names_in(text: str) -> list[re.Match[str]]:
     if _NAMES_NO_SUBJECT.match(text) or _AGENT_AT_WORK.match(text):
         return []
-    steady = normalise(text, holds_places=True)
+    steady = normalise(text, holds_positions=True)
     return [found for found in _NAME.finditer(steady) if not _COUNTER_OR_URL.fullmatch(found["name"])]

@@ -1,6 +1,6 @@
-// The part of a hook's report that is shown. The sender is `loopwarden.live.bb_reports`.
+// The part of a hook's report that is shown. The sender is `loopwarden.exports.bb_reports`.
 
-import { count, flag, list, nullable, record, shape, text } from "./shapes.js";
+import { count, flag, list, nullable, optional, record, shape, text } from "./shapes.js";
 
 export const threadId = shape<string>(
   "a thread id",
@@ -28,6 +28,9 @@ const loopCase = record({
   summary: text,
   evidence: record({ command: text, excerpt: text, edited: list(text, 5, "first") }),
   next_check: text,
+  // The first release sends neither.
+  confidence: optional(text, ""),
+  reasons: optional(list(text, 20, "first"), []),
 });
 
 const gates = record({

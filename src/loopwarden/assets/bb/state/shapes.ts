@@ -42,6 +42,10 @@ export function nullable<T>(present: Shape<T>): Shape<T | null> {
   return (value, at) => (value === null ? null : present(value, at));
 }
 
+export function optional<T>(present: Shape<T>, absent: T): Shape<T> {
+  return (value, at) => (value === undefined ? absent : present(value, at));
+}
+
 export function record<T>(fields: { [Name in keyof T]: Shape<T[Name]> }): Shape<T> {
   return (value, at) => {
     const given = object(value, at);

@@ -67,6 +67,8 @@ function CaseCard({ loop }: { loop: Case }) {
       <Fact name="Result" value={loop.evidence.excerpt} code />
       <Fact name="Edited" value={loop.evidence.edited.join("\n")} code />
       <Fact name="Next check" value={open ? loop.next_check : ""} />
+      <Fact name="Confidence" value={loop.confidence} />
+      <Fact name="Reasons for and against" value={loop.reasons.join(", ")} />
     </Card>
   );
 }

@@ -1,3 +1,0 @@
-from loopwarden.engine.patterns import LINE
-
-WORDING = {"line": (LINE.summary, LINE.next_check)}
