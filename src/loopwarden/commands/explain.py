@@ -38,7 +38,9 @@ def explain(file: str, other: str | None, command: str, exit_code: int | None) -
 
 def _assess(output: str, command: str, exit_code: int | None) -> Assessment:
     result = assess(command, output, exit_code)
-    if result.outcome == "unknown" and not command and exit_code is None and output.strip():
+    has_only_output = not command and exit_code is None
+    is_undecided = result.outcome == "unknown" and bool(output.strip())
+    if has_only_output and is_undecided:
         return failure(lines_of(output), None, "assumed, since no exit status was given")
     return result
 
@@ -50,7 +52,5 @@ def _read(name: str) -> str:
         raise click.ClickException(printable(f"cannot read {name}: {error.strerror}")) from error
     text = decoded(data, "replace").text
     if "\0" in text[:1000]:
-        raise click.ClickException(
-            printable(f"cannot read {name}: it is not UTF-8 text, nor UTF-16 with a byte-order mark")
-        )
+        raise click.ClickException(printable(f"cannot read {name}: it is not UTF-8 text, nor UTF-16 or UTF-32"))
     return text

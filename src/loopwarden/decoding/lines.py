@@ -55,7 +55,8 @@ def _lines_in(stream: "io.BufferedReader[io.FileIO] | gzip.GzipFile") -> Iterato
         while line := stream.readline(MAX_RECORD_BYTES + 1):
             yield _checked(line)
         return
-    with io.TextIOWrapper(stream, encoding, "replace", newline="\n") as text:
+    newline = "\n" if encoding == "utf-8-sig" else None  # a mark alone changes nothing about where lines end
+    with io.TextIOWrapper(stream, encoding, "replace", newline) as text:
         while characters := text.readline(MAX_RECORD_BYTES + 1):
             yield _checked(characters.encode())
 

@@ -17,7 +17,7 @@ from loopwarden.hosts.spec import Host
 from loopwarden.installing.finding import Finding, ago
 from loopwarden.installing.plans import Installation
 from loopwarden.live.client import is_disabled
-from loopwarden.live.fallback import PROBE
+from loopwarden.live.request import PROBE
 from loopwarden.places import home_folder, places, project_of
 from loopwarden.views.snapshot import LiveRun
 

@@ -15,7 +15,6 @@ from loopwarden import problems
 from loopwarden.files import lenient_json
 from loopwarden.live import client, gate_notes, launcher
 from loopwarden.live.gate_notes import MissedHook
-from loopwarden.live.request import PROBE as PROBE
 from loopwarden.live.request import Request, unpack
 
 _PATIENCE_WITH_NEW_RESIDENT = 1.2  # seconds
