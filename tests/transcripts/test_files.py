@@ -28,6 +28,7 @@ CLEAN = f"{CALL}\n" * 3
         pytest.param(CLEAN.encode("utf-16"), 0, id="utf-16"),
         pytest.param(CLEAN.encode("utf-16-be"), 0, id="utf-16 without a mark"),
         pytest.param(CLEAN.encode("utf-32"), 0, id="utf-32"),
+        pytest.param(f"starting\n{CLEAN}".replace("\n", "\r").encode("utf-16"), 1, id="utf-16 with cr line ends"),
         pytest.param(gzip.compress(CLEAN.encode("utf-16"))[:-8], 1, id="utf-16 in cut gzip"),
         pytest.param(bytes(100) + CLEAN.encode(), 0, id="zeros in front"),
         pytest.param(CLEAN.encode("latin-1"), 0, id="latin-1"),

@@ -55,7 +55,7 @@ class ToolCall(Struct, frozen=True):
     ending: Ending = "finished"
     agent: str = MAIN_AGENT
     id: str | None = None
-    number: int | None = None  # its place in the run, where results come out of order
+    number: int | None = None  # its position in the run, where results come out of order
     batch: str | None = None  # shared by the calls that one reply made together
     time: float | None = None  # seconds since the epoch
 

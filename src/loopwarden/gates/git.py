@@ -20,7 +20,7 @@ _NEEDS_QUOTING = re.compile(rb"[^\w/.]")
 
 
 class GitError(Exception):
-    """The message is git's own."""
+    """A git command failed. The message is git's own."""
 
 
 class Git:

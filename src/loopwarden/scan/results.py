@@ -35,7 +35,7 @@ class Run(Struct, frozen=True):
     ended: float | None  # seconds since the epoch
     damaged_lines: int
     outcomes: str  # a letter for each call: "f" failed, "e" edited, "." anything else
-    damage: list[str] = []  # the place and cause of the first few damaged lines
+    damage: list[str] = []  # the position and cause of the first few damaged lines
 
 
 def outcome_mark(call: SeenCall) -> str:

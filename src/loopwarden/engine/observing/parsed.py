@@ -143,7 +143,8 @@ class ParsedResult:
             return Assessment("unknown")
         if call.kind == "shell":
             return self._assess_shell()
-        if call.is_error or call.exit_code or self._reads_as_error():
+        is_marked_as_error = call.is_error or call.exit_code
+        if is_marked_as_error or self._reads_as_error():
             return self._tool_error()
         return Assessment("passed")
 

@@ -39,7 +39,8 @@ def _of_call(parsed: ParsedCall, label: str, rules: Rules) -> Iterator[Trait]:
 
 def _of_result(result: ParsedResult, tail: str) -> Iterator[Trait]:
     call, command = result.parsed.call, result.parsed.command
-    if command and command.commits and not result.failed:
+    tries_to_commit = command is not None and command.commits
+    if tries_to_commit and not result.failed:
         yield "commits"
     if call.ending == "running":
         yield "starts_job"
@@ -66,7 +67,8 @@ def _is_pending(result: ParsedResult, tail: str) -> bool:
     lists_processes = command is not None and command.lists_processes and bool(tail)
     if call.tool_steps_debugger or lists_processes:
         return True
-    quotes_files = role == "edit" or (role == "search" and not result.failed)
+    shows_matches = role == "search" and not result.failed
+    quotes_files = role == "edit" or shows_matches
     if quotes_files or not phrases.sounds_pending(f"{result.assessment.headline}\n{tail[-300:]}"):
         return False
     # A to-do list says "pending" only because it was told to.
