@@ -5,17 +5,16 @@ from importlib.util import find_spec
 
 import click
 
-from loopwarden.hosts import example_host, host_titles
 from loopwarden.redact import excerpt
 from loopwarden.units import DAY
 
-_HELP = f"""Run COMMAND as it would run by itself, and warn on standard error when its output loops.
+_HELP = """Run COMMAND as it would run by itself, and warn on standard error when its output loops.
 
-{host_titles("and")} are judged by their own transcript, not by their screen.
+{hosts} are judged by their own transcript, not by their screen.
 
 \b
 Examples:
-  loopwarden run -- {example_host().program}
+  loopwarden run -- {program}
   loopwarden run -kill -threshold 5 -- ./agent.sh
 """
 
@@ -27,8 +26,15 @@ _TRUE = ("1", "t", "T", "true", "TRUE", "True")
 _FALSE = ("0", "f", "F", "false", "FALSE", "False")
 
 
-class _GoStyleFlags(click.Command):
+class _RunCommand(click.Command):
     """Takes `-kill=true` and `-quiet=false` too, but only before the command, whose words are its own."""
+
+    def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The hosts are loaded only here, since they would delay the start of every wrapped command."""
+        from loopwarden.hosts import example_host, host_titles
+
+        self.help = _HELP.format(hosts=host_titles("and"), program=example_host().program)
+        super().format_help_text(ctx, formatter)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {name: option for option in self.params if isinstance(option, click.Option) for name in option.opts}
@@ -57,8 +63,7 @@ def _is_flag(word: str) -> bool:
 
 
 @click.command(
-    cls=_GoStyleFlags,
-    help=_HELP,
+    cls=_RunCommand,
     short_help="Wrap a command, and warn when it loops.",
     context_settings={"allow_interspersed_args": False},
 )
