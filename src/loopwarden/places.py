@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
+
+from loopwarden.digests import digest
 
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE / "assets"
@@ -66,5 +67,4 @@ def file_state(path: Path) -> str:
 
 def code_version() -> str:
     """Changes whenever loopwarden's own code does, released or not."""
-    states = "\n".join(map(file_state, sorted(PACKAGE.rglob("*.py"))))
-    return blake2b(states.encode(), digest_size=8).hexdigest()
+    return digest(*map(file_state, sorted(PACKAGE.rglob("*.py"))))

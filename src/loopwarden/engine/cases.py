@@ -78,6 +78,12 @@ class CaseFile:
         return max(streak.rounds - on_joining for streak, on_joining in self.streaks.items())
 
     @property
+    def calls(self) -> tuple[int, ...]:
+        if self.final:
+            return self.final.calls
+        return tuple(sorted({call for streak in self.streaks for call in streak.calls}))
+
+    @property
     def call_keys(self) -> set[str]:
         """The keys of all calls that have gone round in it."""
         return {key for streak in self.streaks for key in streak.call_keys}
@@ -116,7 +122,7 @@ class CaseFile:
             pattern=lead.pattern.name,
             agent=self.agent,
             opened_at=self.opened_at,
-            calls=tuple(sorted({call for streak in self.streaks for call in streak.calls})),
+            calls=self.calls,
             status=self.status,
             summary=lead.pattern.summary.format(rounds=lead.rounds, attempts=lead.attempts),
             evidence=Evidence(excerpt(lead.command), lead.excerpt, edited, lead.folder, lead.rounds, lead.attempts),

@@ -124,8 +124,7 @@ def _of_check(check: CheckView) -> News:
         "check.failure": "; ".join(check.failure),
         "check.note": check.note,
     }
-    was_released_red = check.state in ("red", "timed-out") and not check.held
-    return News("check", check.time, f"Check: {check_summary(check)}", facts, urgent=was_released_red)
+    return News("check", check.time, f"Check: {check_summary(check)}", facts, urgent=check.was_left_red)
 
 
 def _of_refused_edit(edit: EditView) -> News:

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 CheckState = Literal["green", "red", "timed-out", "unverified", "untrusted", "missing", "unchanged"]
+RED_STATES: tuple[CheckState, ...] = ("red", "timed-out")
 
 # How likely a call is to write files that it does not name: a build does, `grep` might, and a question hardly.
 Reach = Literal["writes", "looks", "unlikely"]
@@ -103,7 +104,7 @@ class Checked(Struct, frozen=True, tag="checked"):
 
     @property
     def is_red(self) -> bool:
-        return self.state in ("red", "timed-out")
+        return self.state in RED_STATES
 
 
 class TurnEnded(Struct, frozen=True, tag="turn-ended"):

@@ -26,7 +26,7 @@ def gate_lines(gates: Gates) -> list[str]:
 
 def check_summary(check: CheckView) -> str:
     parts = [_STATES.get(check.state, check.state)]
-    if check.is_failing:
+    if check.is_red:
         parts += _remarks_on_failure(check)
     summary = ", ".join(parts)
     return f"{summary} ({check.command})" if check.command else summary

@@ -8,7 +8,7 @@ from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.ladder import Action, Mode
 from loopwarden.engine.signals import Signal
-from loopwarden.gates.entries import CheckState
+from loopwarden.gates.entries import RED_STATES, CheckState
 
 
 class Tracked(Struct, frozen=True):
@@ -52,12 +52,12 @@ class CheckView(Struct, frozen=True):
     time: float
 
     @property
-    def is_failing(self) -> bool:
-        return self.state in ("red", "timed-out")
+    def is_red(self) -> bool:
+        return self.state in RED_STATES
 
     @property
     def was_left_red(self) -> bool:
-        return self.is_failing and not self.held
+        return self.is_red and not self.held
 
 
 class EditView(Struct, frozen=True):

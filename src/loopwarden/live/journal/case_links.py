@@ -84,13 +84,13 @@ class CaseLinks:
             return case
         if case := self._sharing(self._former.get(told.case, ()), told):
             return case
-        without_calls = [case for case in self._live if case.id == told.case and not case.view().calls]
+        without_calls = [case for case in self._live if case.id == told.case and not case.calls]
         nearby = [case for case in self._live if case.status == "open" and told.at - case.active_at <= _NEARBY]
         return _likeliest(without_calls or nearby, told.case)
 
     def _sharing(self, calls: Collection[int], entry: Told | Dismissed) -> CaseFile | None:
         wanted = set(calls)
-        sharing = [case for case in self._live if not wanted.isdisjoint(case.view().calls)]
+        sharing = [case for case in self._live if not wanted.isdisjoint(case.calls)]
         return _likeliest(sharing, entry.case)
 
     def _carry_out(self, entry: Told | Dismissed, case: CaseFile) -> None:
