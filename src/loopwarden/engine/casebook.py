@@ -37,12 +37,16 @@ class Casebook:
         return [case for case in self._ended if case.is_intended]
 
     def file(self, report: Report, agent: str, latest_call: int) -> None:
-        streak, status = report
+        streak, status = report.streak, report.status
         case = next((case for case in reversed(self._live) if streak in case.streaks), None)
         if status == "open":
             self._file_round(streak, case, agent, latest_call)
         elif case and streak is case.lead:
             case.move(status)
+
+    def covers(self, streak: Streak, agent: str, latest_call: int) -> bool:
+        """Has this streak's stretch a case already, or did the person say that it is intended?"""
+        return bool(self._case_of_same_stretch(streak, agent, latest_call) or self._intended_case(streak, agent))
 
     def see_prompt(self, latest_call: int, *, new_task: bool) -> None:
         """The person has spoken. A new task ends every stretch, and with it what they said was intended."""

@@ -39,6 +39,7 @@ class Pattern(NamedTuple):
     has_steps: bool = False  # its command is several, joined by STEP_SEPARATOR
     quotes_speech: bool = False  # its excerpt is what someone said, and not a result
     spans_agents: bool = False
+    hint: str = ""  # two sentences for the agent, where the evidence is too weak for a case; harmless when wrong
 
 
 RETRY = Pattern(
@@ -212,9 +213,15 @@ COMPLAINT = Pattern(
     next_check="Reproduce the problem the way the person sees it before changing anything else.",
     is_about_fixes=True,
     quotes_speech=True,
+    hint=(
+        "If this is a problem that you have already tried to fix, do not try another fix yet."
+        " Reproduce it the way the person sees it, or get a log from them."
+    ),
 )
 
-PATTERNS = {row.name: row for row in tuple(globals().values()) if isinstance(row, Pattern)}
+ROWS = tuple(row for row in tuple(globals().values()) if isinstance(row, Pattern))
+# A name is stored, so a new one needs a new journal format. A variant, made with `_replace`, keeps the old name.
+PATTERNS = {row.name: row for row in reversed(ROWS)}
 
 if TYPE_CHECKING:
     PatternName = str

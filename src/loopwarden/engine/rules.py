@@ -24,10 +24,12 @@ class Rules(Struct):
         own = self.detectors.get(kind, True)
         return self.threshold if isinstance(own, bool) else own
 
+    def detects(self, kind: Kind) -> bool:
+        return self.detectors.get(kind) is not False
+
     def reached(self, kind: Kind, score: float) -> bool:
         """Is this score enough for a case?"""
-        is_detected = self.detectors.get(kind) is not False
-        return is_detected and score >= self.threshold_for(kind)
+        return self.detects(kind) and score >= self.threshold_for(kind)
 
     def heeds(self, reason: Reason) -> bool:
         return reason.name not in self.switched_off

@@ -10,7 +10,8 @@ from loopwarden.engine.ladder import Action, Ladder, Mode, Verdict
 from loopwarden.engine.observations import Intent, Observation
 from loopwarden.engine.observing.calls import observe_call
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
-from loopwarden.engine.observing.prose import observe_message, observe_prompt
+from loopwarden.engine.observing.prompts import observe_prompt
+from loopwarden.engine.observing.prose import observe_message
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.signals import Signal
 from loopwarden.engine.tracker import Tracker

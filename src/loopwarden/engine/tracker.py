@@ -16,6 +16,7 @@ from loopwarden.engine.detectors.respawn import Respawn
 from loopwarden.engine.detectors.streak import Detector, Streak
 from loopwarden.engine.detectors.stuck_terminal import StuckTerminal
 from loopwarden.engine.events import MAIN_AGENT
+from loopwarden.engine.hints import Hints
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.signals import Signal, ToolFailures
@@ -42,6 +43,7 @@ class Tracker:
     def reset(self) -> None:
         """Forget everything. Calls and cases go on with their numbers."""
         self.casebook = Casebook(self.rules, self.casebook.opened)
+        self.hints = Hints()
         self._main = _Agent(self.rules)
         self._subagents: BoundedDict[str, _Agent] = BoundedDict(_MAX_SUBAGENTS)
         self._respawn = Respawn(self.rules)
@@ -86,11 +88,18 @@ class Tracker:
     def _detect(self, seen: Observation) -> None:
         agent = self._agent(seen.agent)
         agent.history.see(seen, self.latest_call)
+        suspicions: list[Streak] = []
         for detector in agent.detectors:
             for report in detector.see(seen):
-                self.casebook.file(report, seen.agent, self.latest_call)
+                if report.is_suspicion:
+                    suspicions.append(report.streak)
+                else:
+                    self.casebook.file(report, seen.agent, self.latest_call)
         for report in self._respawn.see(seen):
             self.casebook.file(report, MAIN_AGENT, self.latest_call)
+        for streak in suspicions:  # last, since another detector may just have opened the stretch's case
+            if not self.casebook.covers(streak, seen.agent, self.latest_call):
+                self.hints.consider(streak, seen.agent, self.latest_call)
 
     def _forget_ended_streaks(self) -> None:
         if ended := self.casebook.take_ended_streaks():

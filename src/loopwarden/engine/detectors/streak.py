@@ -59,6 +59,11 @@ class Streak:
             self.is_reported = True
             yield Report(self)
 
+    def report_suspicion(self, rules: Rules) -> Iterator["Report"]:
+        """The detector thinks that the streak is worth a hint. One that is a loop gets its case instead."""
+        if rules.detects(self.kind) and not self.is_reported:
+            yield Report(self, is_suspicion=True)
+
     def add_round(self, call: SeenCall) -> None:
         self.rounds += 1
         self.add_call(call)
@@ -97,6 +102,7 @@ class Report(NamedTuple):
 
     streak: Streak
     status: Status = "open"
+    is_suspicion: bool = False  # the streak is too weak for a case, and may earn a hint
 
 
 class Detector(Protocol):
