@@ -6,6 +6,7 @@ from loopwarden.engine.casebook import Casebook
 from loopwarden.engine.cases import Case
 from loopwarden.engine.detectors.streak import Streak
 from loopwarden.engine.events import Message, NeutralEvent, Prompt
+from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Action, Ladder, Mode, Verdict
 from loopwarden.engine.observations import Intent, Observation
 from loopwarden.engine.observing.calls import observe_call
@@ -40,6 +41,11 @@ class Session:
     @property
     def casebook(self) -> Casebook:
         return self._tracker.casebook
+
+    @property
+    def hints(self) -> list[Hint]:
+        """All that have been due, whatever the mode, the oldest first."""
+        return list(self._tracker.hints.all)
 
     @property
     def signals(self) -> list[Signal]:

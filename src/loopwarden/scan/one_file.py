@@ -122,6 +122,7 @@ class _RunScan:
             calls=run.calls,
             cases=list(map(self._scanned, self._session.cases)),
             signals=self._session.signals,
+            hints=self._session.hints,
             id=run.id,
             project=run.project,
             ended=self._latest,

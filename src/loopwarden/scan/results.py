@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from loopwarden.engine.cases import Case
+from loopwarden.engine.hints import Hint
 from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.signals import Signal
 
@@ -36,6 +37,7 @@ class Run(Struct, frozen=True):
     damaged_lines: int
     outcomes: str  # a letter for each call: "f" failed, "e" edited, "." anything else
     damage: list[str] = []  # the position and cause of the first few damaged lines
+    hints: list[Hint] = []
 
 
 def outcome_mark(call: SeenCall) -> str:
