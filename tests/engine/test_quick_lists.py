@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loopwarden.decoding import endings
-from loopwarden.engine.failures import families, noise
+from loopwarden.engine.failures import families, noise, startup
 from loopwarden.engine.observing import phrases
 from loopwarden.masking import rules
 from loopwarden.terminal.lines import runs, subjects
@@ -20,6 +20,7 @@ LISTS = {
     "wrong": (phrases._WRONG.pattern, phrases._WRONG_STEMS, True),
     "pending": (phrases._PENDING.pattern, phrases._PENDING_STEMS, True),
     "endings": (endings._ENDING.pattern, endings._ENDING_WORDS, False),
+    "startup": (f"{startup._STARTUP_LINE.pattern}|{startup._MISSING_MANAGER.pattern}", startup._STARTUP_WORDS, False),
     "cut": (noise._CUT.pattern, noise._CUT_WORDS, False),
     "ends of runs": (f"{families.FAILED.pattern}|{subjects._LAST_WORDS.pattern}", runs._ENDING_STEMS, True),
     **{rule.name: (rule.pattern, rule.stems, True) for rule in RULES},

@@ -23,12 +23,16 @@ class Result(Struct, frozen=True):
     job: str | None = None  # the handle by which a command that is still running is polled
 
 
-def opened(text: str, *, shell: bool) -> Result:
-    """What is inside the first envelope that fits, or else the text as it is."""
+def opened(text: str, *, shell: bool, has_status: bool) -> Result:
+    """What is inside the first envelope that fits, or else the text as it is.
+
+    Where the format has a status of its own, an object without an exit code is what the call printed, such as a file.
+    """
     envelopes = _SHELL_ENVELOPES if shell else _TOOL_ENVELOPES
     for envelope in envelopes:
         if result := envelope(text):
-            return result
+            is_printed = envelope is _json_object and result.exit_code is None and result.ending == "finished"
+            return Result(text) if has_status and is_printed else result
     return Result(text)
 
 
@@ -91,10 +95,10 @@ def _json_object(text: str) -> Result | None:
     code = _exit_code_among(fields | mapping(fields, "metadata"))
     error = first_string(fields, _ERROR_KEYS)
     parts = [fields[key] for key in _BODY_KEYS if isinstance(fields.get(key), str)]
+    if code is None and not parts:
+        return Result(text, is_error=True) if error else None
     if error:
         parts.append(error)
-    if code is None and not parts:
-        return None
     output = "\n".join(filter(None, parts))
     if code == NO_EXIT_YET and error:  # mini-swe-agent's code for a command that it gave up on
         return Result(output, is_error=True, ending="timeout" if "timed out" in error else "finished")

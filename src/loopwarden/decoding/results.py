@@ -11,6 +11,7 @@ from loopwarden.engine.events import OWN_REFUSAL, OWN_WORDS, ToolCall
 _WRAPPING = 250  # characters that a host puts in front of a refusal
 _NOTES_REACH = 10_000  # characters from either end, within which a host's notes are looked for
 
+_ERROR_TAG = "<tool_use_error>"
 _SESSION = re.compile(r"Command still running \(session ([\w-]{1,60}).*")
 # Each starts with one fixed character, which the pattern engine finds much faster than a choice.
 _TAGS = re.compile(
@@ -37,7 +38,10 @@ def unwrap(text: str, *, shell: bool, exit_code: int | None = None, is_error: bo
     """The result in a text. What the format states outright (`exit_code`, `is_error`) wins over what the text says."""
     if exit_code is None and OWN_REFUSAL in text[:_WRAPPING]:
         return Result(ending="blocked")
-    result = opened(_without_notes(text), shell=shell)
+    if text.startswith(_ERROR_TAG):
+        is_error = True
+    has_status = exit_code is not None or is_error is False
+    result = opened(_without_notes(text), shell=shell, has_status=has_status)
     if exit_code is not None:
         result = replace(result, exit_code=exit_code)
     if is_error is not None and not result.is_error:

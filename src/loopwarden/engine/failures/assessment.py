@@ -11,7 +11,9 @@ from loopwarden.engine.failures.families import is_exception
 from loopwarden.engine.failures.noise import lines_of, normalise
 from loopwarden.engine.failures.outcome import Outcome, outcome_of
 from loopwarden.engine.failures.pytest_report import pytest_facts
-from loopwarden.engine.shell.command import command_of
+from loopwarden.engine.failures.responses import error_in_response
+from loopwarden.engine.failures.startup import without_startup
+from loopwarden.engine.shell.command import Command, command_of
 
 RULES_VERSION = 1  # fingerprints made under different versions never match
 
@@ -51,16 +53,28 @@ def assess(command: str | None, output: str | bytes | None, exit_code: int | Non
     if not isinstance(exit_code, int):
         exit_code = None
     # Callers outside the package may pass anything.
-    return assess_lines(str(command or ""), lines_of(str(output or "")), exit_code)
+    line, text = str(command or ""), str(output or "")
+    return assess_output(line, without_startup(lines_of(text), _command_in(line)), text, exit_code)
+
+
+def assess_output(command: str, lines: list[str], output: str, exit_code: int | None) -> Assessment:
+    """`lines` are those of `output`. Long ones are cut, so a response's body is read from the output itself."""
+    assessment = assess_lines(command, lines, exit_code)
+    if assessment.outcome != "failed" and (error := error_in_response(_command_in(command), output)):
+        return failure(lines_of(error), None, "the response reports an error")
+    return assessment
 
 
 def assess_lines(command: str, lines: list[str], exit_code: int | None) -> Assessment:
-    if not command.strip():
-        command = "unknown"  # which counts as running a program
-    outcome, reason = outcome_of(command_of(command), lines, exit_code)
+    outcome, reason = outcome_of(_command_in(command), lines, exit_code)
     if outcome == "failed":
         return failure(lines, exit_code, reason)
     return Assessment(outcome, reason=reason)
+
+
+def _command_in(line: str) -> Command:
+    """A command that was not recorded counts as running a program."""
+    return command_of(line if line.strip() else "unknown")
 
 
 def failure(lines: list[str], exit_code: int | None, reason: str) -> Assessment:

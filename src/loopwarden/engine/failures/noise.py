@@ -26,6 +26,13 @@ _ALWAYS = (
     ),
     ("tmp", r"\\Temp\\[\w.-]{1,100}"),
     ("address", r"\b0x[0-9a-fA-F]{9,16}\b|(?<=\+)0x[0-9a-f]{1,8}\b|(?<=\w@)[0-9a-f]{6,8}\b"),
+    ("id", r"(?P<keep_mock> id=')(?:\d{9,20}|\d{1,8}(?=\.\.\.))"),  # a mock's, which pytest may cut short
+    ("id", r"(?P<keep_cut>\.\.\.)(?:i?d?=)?'?\d{6,20}(?='>)"),
+    (
+        "id",
+        r"""(?P<keep_request>\b(?:[Rr]equest|[Tt]race|[Cc]orrelation)[ _-]?[Ii][Dd]"?[:=]? ?["']?)"""
+        r"[A-Za-z_-]{0,40}\d[\w:-]{3,80}",
+    ),
     ("time", rf"\b\d{{4}}[-/]\d\d[-/]\d\d[T ]{_CLOCK}[.,_]\d{{1,9}}{_ZONE}"),
     ("time", r"\b1[6-9]\d{8}(?:\.\d{1,9}|\d{3})\b"),
     ("port", r"(?P<keep_port>[\d\]t]:|\bport:? |', )(?:3[3-9]|[45]\d|6[0-5])\d{3}\b"),
@@ -61,9 +68,9 @@ _OUTSIDE_VALUES = (
 
 # Where a row can begin. Trying the rows nowhere else makes the table three times as fast.
 _MAY_START = (
-    r"(?:(?=[\d./\\\]']|t:|(?:Make|Docker|Rake|Gem)file|duration|elapsed|took| {1,4}\d)"
+    r"(?:(?=[\d./\\\]']|t:|(?:Make|Docker|Rake|Gem)file|duration|elapsed|took| {1,4}\d| id=)"
     r"|(?<![A-Za-z])(?=[a-f]{1,63}\d|[a-f]{6}|[0-9a-fA-F]{8}-|[A-Z][a-z]{2}, "
-    r"|[Ll]ine|c[aho]|p[ior]|P[IG]|goroutine|thread|[Ss]eed|\w{3,5}_))"
+    r"|[Ll]ine|c[aho]|p[ior]|P[IG]|goroutine|thread|[Ss]eed|\w{3,5}_|[Rr]equest|[Tt]race|Corr))"
 )
 
 

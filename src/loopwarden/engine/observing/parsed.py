@@ -6,8 +6,10 @@ from msgspec.structs import replace
 
 from loopwarden.digests import digest
 from loopwarden.engine.events import NeutralCall, Replacement
-from loopwarden.engine.failures.assessment import Assessment, assess_lines, failure
+from loopwarden.engine.failures.assessment import Assessment, assess_output, failure
+from loopwarden.engine.failures.bodies import error_in_body, without_echoes
 from loopwarden.engine.failures.noise import lines_of
+from loopwarden.engine.failures.startup import without_startup
 from loopwarden.engine.observations import Role
 from loopwarden.engine.observing import phrases
 from loopwarden.engine.shell import patches
@@ -128,6 +130,8 @@ class ParsedResult:
 
     def _output_lines(self) -> list[str]:
         lines, typed = lines_of(self.parsed.call.output), self.parsed.line
+        if self.parsed.command:
+            lines = without_startup(lines, self.parsed.command)
         may_be_echoed = bool(typed) and not typed.startswith("echo")
         if may_be_echoed and lines[0].strip() == typed:
             return lines[1:]
@@ -143,6 +147,8 @@ class ParsedResult:
             return Assessment("unknown")
         if call.kind == "shell":
             return self._assess_shell()
+        if error := self._error_in_body():
+            return failure(lines_of(error), None, "the answer reports an error")
         is_marked_as_error = call.is_error or call.exit_code
         if is_marked_as_error or self._reads_as_error():
             return self._tool_error()
@@ -152,7 +158,7 @@ class ParsedResult:
         call, exit_code = self.parsed.call, self.parsed.call.exit_code
         if exit_code is None and call.is_error is False:
             exit_code = 0
-        assessment = assess_lines(self.parsed.line, self.lines, exit_code)
+        assessment = assess_output(self.parsed.line, self.lines, call.output, exit_code)
         if exit_code is not None or assessment.outcome == "failed":
             return assessment
         if call.is_error or self._is_refused_patch():
@@ -160,7 +166,19 @@ class ParsedResult:
         return assessment
 
     def _tool_error(self) -> Assessment:
-        return failure(self.lines, self.parsed.call.exit_code, "the tool reports an error")
+        call = self.parsed.call
+        error = error_in_body(call.output)
+        return failure(lines_of(error) if error else self.lines, call.exit_code, "the tool reports an error")
+
+    def _error_in_body(self) -> str | None:
+        """To a tool that is asked for a file or a log, an error in it is the answer."""
+        call = self.parsed.call
+        if call.kind in ("read", "search") or phrases.names_a_log(call.tool):
+            return None
+        error = error_in_body(call.output)
+        if error and call.kind == "other":
+            return without_echoes(error, call.arguments.text)
+        return error
 
     def _is_refused_patch(self) -> bool:
         parsed = self.parsed

@@ -5,11 +5,13 @@ import re
 _SHORT_ANSWER = 200  # characters
 
 _OPENS_WITH_ERROR = re.compile(
-    r"\W{0,3}(?:[\w ]{1,60}: ){0,1}(?:error|failure|failed|blocked|denied|unable to|cannot|could not|invalid"
-    r"|unknown (?:command|tool)"
+    r"(?:### Result\n)?\W{0,4}(?:[\w ]{1,60}: ){0,1}(?:error|failure|failed|blocked|denied|unable to|cannot|could not"
+    r"|invalid|unknown (?:command|tool)|(?:mcp|api|http|tool)[ _]error|request failed|http(?:/[\d.]{1,3})? [45]\d\d"
     r"|no such file|file not found|the (?:file|path) \S+ does not exist)\b(?![-_./]\w)",
     re.IGNORECASE,
 )
+_JSON = re.compile(r'\[?\s{0,4}\{\s{0,4}"')
+_LOG_TOOL = re.compile(r"(?i:error|diagnostic|console)|(?:(?<![A-Za-z])l|L)ogs?(?![a-z])")
 _WRONG = re.compile(
     r"(?<![\w/.-])(?<!\b0 )(?<!\bno )(?:errors?(?! +no\b|:? +-?\d)|fail(?:s|ed|ing|ure)?|exception|incorrect|wrong"
     r"|mismatch|not found|missing|bug|still"
@@ -49,7 +51,13 @@ def _has_any(text: str, stems: list[str]) -> bool:
 
 
 def opens_with_error(output: str) -> bool:
-    return bool(_OPENS_WITH_ERROR.match(output.lstrip()[:200]))
+    opening = output.lstrip()[:200]
+    return bool(_OPENS_WITH_ERROR.match(opening)) and not _JSON.match(opening)  # where `error` is only a key
+
+
+def names_a_log(tool: str) -> bool:
+    """Errors are what such a tool is asked for."""
+    return bool(_LOG_TOOL.search(tool.rpartition("__")[2]))
 
 
 def sounds_wrong(text: str) -> bool:
