@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from loopwarden.decoding.endings import ending_in
 from loopwarden.decoding.envelopes import EDGE, NO_EXIT_YET, Result, near_end, opened
+from loopwarden.decoding.hangs import with_hang_noted
 from loopwarden.engine.events import OWN_REFUSAL, OWN_WORDS, ToolCall
 
 _WRAPPING = 250  # characters that a host puts in front of a refusal
@@ -29,9 +30,10 @@ def completed(call: ToolCall, text: str, *, exit_code: int | None = None, is_err
 
 
 def with_result(call: ToolCall, result: Result) -> ToolCall:
-    return replace(
+    call = replace(
         call, output=result.output, exit_code=result.exit_code, is_error=result.is_error, ending=result.ending
     )
+    return with_hang_noted(call)
 
 
 def unwrap(text: str, *, shell: bool, exit_code: int | None = None, is_error: bool | None = None) -> Result:

@@ -27,10 +27,10 @@ class StuckTerminal:
                 self._streak = Streak(patterns.STUCK_TERMINAL, doubts=Counter([reasons.SLOW_TO_INTERRUPT]))
             self._streak.add_round(seen)
             yield from self._streak.report_if_loop(self._rules)
-        elif self._streak and _is_finished_command(seen):
+        elif self._streak and _shows_a_free_terminal(seen):
             yield Report(self._streak, "recovered")
             self._streak = None
 
 
-def _is_finished_command(call: SeenCall) -> bool:
-    return "shell" in call.traits and call.ending == "finished"
+def _shows_a_free_terminal(call: SeenCall) -> bool:
+    return "shell" in call.traits and call.ending in ("finished", "timeout")

@@ -4,13 +4,16 @@ import re
 from typing import Literal
 
 from loopwarden.engine.failures.families import CRASH, EXCEPTION, FAILED, PASSED, TROUBLE
+from loopwarden.engine.failures.servers import is_smoke_test
 from loopwarden.engine.shell.command import Command
 
 Outcome = Literal["passed", "failed", "unknown"]
 
+INTERRUPTED = 130
+OUT_OF_TIME = 124  # from `timeout`
+
 _LAST_WORDS = re.compile(r"(?:[A-Z]\w{0,60})?Error: +[^\d\s-]")
 _BROKEN_PIPE = 141
-_INTERRUPTED = 130
 _SHELLS = ("bash", "sh", "zsh", "(eval)")
 
 # How many of an output's last lines are searched.
@@ -21,8 +24,12 @@ _LINES_FOR_LAST_WORDS = 2
 
 def outcome_of(command: Command, lines: list[str], exit_code: int | None) -> tuple[Outcome, str]:
     """The outcome, and the reason for it."""
-    if exit_code == _INTERRUPTED:
+    if exit_code == INTERRUPTED:
         return "unknown", "it was interrupted"
+    if exit_code == OUT_OF_TIME and is_smoke_test(command, "\n".join(lines)):
+        exit_code = None  # it was meant to end so
+    if _searched_what_is_there(command, lines):
+        return "passed", "the search has results, though some of its paths are missing"
     answered_no = exit_code == 1 and command.answers_with_status
     if exit_code not in (None, 0, _BROKEN_PIPE) and not answered_no:
         return "failed", f"exit status {exit_code}"
@@ -56,6 +63,14 @@ def lines_after_pass(lines: list[str]) -> list[str] | None:
         if PASSED.match(tail[index].strip()):
             return tail[index + 1 :]
     return None
+
+
+def _searched_what_is_there(command: Command, lines: list[str]) -> bool:
+    if command.role != "search" or len(command.programs) != 1:
+        return False
+    printed = list(filter(None, lines))
+    complaints = [line for line in printed if line.startswith(f"{command.programs[0]}: ")]
+    return 0 < len(complaints) < len(printed) and all("No such file" in line for line in complaints)
 
 
 def _is_trouble(line: str, command: Command) -> bool:

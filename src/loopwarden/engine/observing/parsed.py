@@ -35,6 +35,7 @@ class ParsedCall:
         self.call = call
         self.line = (call.command or "").strip() if call.kind == "shell" else ""
         self.command: Command | None = command_of(self.line) if self.line else None
+        self.is_interrupt = phrases.is_interrupt(self.line or call.arguments.keys)
         self.role = self._role()
         self.folder = self._folder()
         self.key = self._key()  # equal for the same command in the same folder, however its output is trimmed
@@ -93,8 +94,10 @@ class ParsedCall:
 
     def _role(self) -> Role:
         call = self.call
-        if phrases.is_interrupt(self.line):
+        if self.is_interrupt:
             return "wait"
+        if self.command and self.command.only_types:
+            return "other"
         if self.command:
             return _SHELL_ROLES[self.command.role]
         if call.kind != "shell":
@@ -143,7 +146,7 @@ class ParsedResult:
             return Assessment("failed", digest("timeout"), headline="The command timed out")
         if call.ending == "refused":
             return failure(self.lines, None, "refused")
-        if call.ending != "finished" or phrases.is_interrupt(self.parsed.line):
+        if call.ending != "finished" or self.parsed.is_interrupt:
             return Assessment("unknown")
         if call.kind == "shell":
             return self._assess_shell()

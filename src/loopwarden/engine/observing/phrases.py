@@ -2,7 +2,8 @@
 
 import re
 
-_SHORT_ANSWER = 200  # characters
+SHORT_ANSWER = 200  # characters
+_LINES_FOR_A_PROMPT = 3  # a host may add a note below it
 
 _OPENS_WITH_ERROR = re.compile(
     r"(?:### Result\n)?\W{0,4}(?:[\w ]{1,60}: ){0,1}(?:error|failure|failed|blocked|denied|unable to|cannot|could not"
@@ -38,7 +39,8 @@ _PENDING = re.compile(
 _PASSES = re.compile(r"\b(\d{1,7}) (?:passed|passing)\b|^[#ℹ] pass (\d{1,7})$", re.MULTILINE)
 _JOB_OVER = re.compile(r"status\W{1,5}(?:completed|failed|killed|exited|finished)\b", re.IGNORECASE)
 _FINAL_STATE = re.compile(r"\b(?:FAILED|CANCELL?ED|ROLLBACK_COMPLETE|TERMINATED)\b|\bExited \(\d")
-_SWALLOWING_PROMPT = re.compile(r"(?:[db]?quote|heredoc|cmdsubst)>|\(END\)|--More--|:|>")
+_SWALLOWING_PROMPT = re.compile(r"(?:[db]?quote|heredoc|cmdsubst)>|\(END\)|--More--|:")
+_STATEMENT = re.compile(r"[\w.$ ]{1,80}(?:<-|= |\()|.{0,1000};\Z")
 _INTERRUPT_KEY = re.compile(r"(?:C-[cdz\\]|\^[CDZ]|[\x03\x04\x1a])\s{0,4}\Z")
 
 # Each match of the pattern of that name holds one of these, which are much quicker to look for.
@@ -88,14 +90,24 @@ def says_job_is_over(text: str) -> bool:
 
 def is_final_state(text: str) -> bool:
     """A short answer to a poll, which names a state that nothing follows."""
-    if len(text) >= _SHORT_ANSWER or sounds_pending(text):
+    if len(text) >= SHORT_ANSWER or sounds_pending(text):
         return False
     return says_job_is_over(text) or bool(_FINAL_STATE.search(text))
 
 
-def swallows_input(line: str) -> bool:
-    """A pager's prompt, or the shell's for an unfinished line."""
-    return bool(_SWALLOWING_PROMPT.fullmatch(line.strip()))
+def swallows_input(screen: str, typed: str) -> bool:
+    """Does the screen end in a pager's prompt, or in the shell's for an unfinished line?
+
+    Many programs prompt with `>` too. They answer what is typed, unless it is a statement of their own language.
+    """
+    lines = [line.strip() for line in screen.split("\n") if line.strip()]
+    last_lines = lines[-_LINES_FOR_A_PROMPT:]
+    if any(map(_SWALLOWING_PROMPT.fullmatch, last_lines)):
+        return True
+    if ">" not in last_lines or _STATEMENT.match(typed):
+        return False
+    above = lines[: len(lines) - 1 - lines[::-1].index(">")]
+    return not above or above[-1].removeprefix(">").strip() in typed
 
 
 def is_interrupt(keys: str) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from loopwarden.engine.failures.outcome import lines_after_pass
+from loopwarden.engine.failures.servers import is_smoke_test
 from loopwarden.engine.observations import Trait
-from loopwarden.engine.observing import phrases
+from loopwarden.engine.observing import phrases, polls
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.rules import Rules
 
@@ -46,9 +47,10 @@ def _of_result(result: ParsedResult, tail: str) -> Iterator[Trait]:
         yield "starts_job"
     if _is_silent(result):
         yield "silent"
-    if _is_pending(result, tail):
+    is_at_work = polls.shows_work_under_way(result)
+    if is_at_work or _is_pending(result, tail):
         yield "pending"
-    if _is_job_over(result, tail):
+    if not is_at_work and _is_job_over(result, tail):
         yield "job_over"
     if _terminal_swallowed(result.parsed, tail) or _terminal_stayed_busy(result.parsed):
         yield "interrupts"
@@ -88,14 +90,21 @@ def _terminal_swallowed(parsed: ParsedCall, tail: str) -> bool:
     has_status = parsed.call.exit_code is not None or parsed.call.is_error is not None
     if has_status or not parsed.line:
         return False
-    return any(map(phrases.swallows_input, tail.split("\n")[-3:]))
+    return phrases.swallows_input(tail, parsed.line)
 
 
 def _terminal_stayed_busy(parsed: ParsedCall) -> bool:
     call = parsed.call
     if call.ending != "running":
         return False
-    return call.says_terminal_is_busy or phrases.is_interrupt(parsed.line or call.arguments.keys)
+    return call.says_terminal_is_busy or parsed.is_interrupt
+
+
+def _is_routine(parsed: ParsedCall) -> bool:
+    """Such a command says the same whenever all is well."""
+    if parsed.command is None:
+        return False
+    return parsed.command.routine or is_smoke_test(parsed.command, parsed.call.output)
 
 
 def _of_wording(result: ParsedResult, tail: str) -> Iterator[Trait]:
@@ -110,8 +119,7 @@ def _of_wording(result: ParsedResult, tail: str) -> Iterator[Trait]:
     if after_pass is not None:
         yield "sounds_wrong" if phrases.sounds_wrong("\n".join(after_pass)) else "sounds_right"
         return
-    is_routine = parsed.command is not None and parsed.command.routine
     if phrases.sounds_wrong(tail):
         yield "sounds_wrong"
-    elif is_routine or phrases.sounds_right(tail[-300:]):
+    elif _is_routine(parsed) or phrases.sounds_right(tail[-300:]):
         yield "sounds_right"

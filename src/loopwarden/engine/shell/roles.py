@@ -78,6 +78,12 @@ def edits_in_place(step: Step) -> bool:
     return step.program in ("sed", "perl") and any(map(_IN_PLACE.match, step.words))
 
 
+def sends_keys(step: Step) -> bool:
+    if step.program == "tmux":
+        return "send-keys" in step.words or "send" in step.words
+    return step.program == "screen" and "stuff" in step.words
+
+
 def files_of_tee(step: Step) -> tuple[str, ...]:
     return tuple(path for path in (*step.operands, *step.targets) if not path.startswith("/dev/"))
 

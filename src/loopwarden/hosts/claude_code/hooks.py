@@ -5,6 +5,7 @@ import json
 from msgspec.structs import replace
 
 from loopwarden.decoding.fields import Record, first_filled, mapping, mappings, string, text_of
+from loopwarden.decoding.hangs import with_hang_noted
 from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.claude_code import foreign
@@ -75,7 +76,7 @@ def encode(event: HookEvent, reply: Reply) -> Record:
 def _failure(payload: Record, call: ToolCall) -> ToolCall:
     failed = completed(call, text_of(payload.get("error")), is_error=True)
     if payload.get("is_interrupt") is True:
-        return replace(failed, ending="cancelled")
+        return with_hang_noted(replace(failed, ending="cancelled"))
     return failed
 
 

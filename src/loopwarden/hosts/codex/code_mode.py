@@ -11,6 +11,8 @@ TOOL = "exec"
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMAND = re.compile(rf'\bcmd"?\s{{0,4}}:\s{{0,4}}({_STRING})')
+_SESSION = re.compile(r"\bwrite_stdin\((?:[^()]{0,300}?\bsession_id\W{1,6}(\w{1,40}))?")
+_KEYS = re.compile(rf'\bchars"?\s{{0,4}}:\s{{0,4}}({_STRING})')
 _PATCH = re.compile(rf'(?="\*\*\* Begin Patch)({_STRING})')
 
 
@@ -27,6 +29,9 @@ def call_in(script: str, cwd: str | None) -> ToolCall:
         return describe("apply_patch", {"input": "\n".join(_literals(_PATCH, script)) or script}, cwd)
     if commands := _literals(_COMMAND, script):
         return describe("exec_command", {"cmd": "\n".join(commands)}, cwd)
+    if session := _SESSION.search(script):
+        keys = "".join(_literals(_KEYS, script))
+        return describe("write_stdin", {"session_id": session[1], "chars": keys}, cwd)
     return describe("script", {"code": script}, cwd)
 
 

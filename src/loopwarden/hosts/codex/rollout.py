@@ -110,6 +110,8 @@ class Reader:
             self._message(item, time)
         elif kind == "custom_tool_call" and item.get("name") == code_mode.TOOL:
             self._scripts[id] = _Script(text_of(item.get("input")), self._run.calls)
+        elif kind.startswith("tool_search"):
+            pass  # it loads the definitions of tools, and is answered with no output
         elif kind.endswith("_call"):
             self._tool_call(item, kind, id, time)
         elif kind.endswith("_output"):
