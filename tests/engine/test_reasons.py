@@ -61,7 +61,11 @@ def test_a_doubt_hides_no_round_of_an_open_case():
         ([red()] * 5, "high", ("same-failure",)),
         pytest.param([*[red()] * 3, red(4)], "medium", ("same-failure",), id="a later failure is not one between"),
         ([red(), red(4), *[red()] * 3], "low", ("same-failure", "other-failure-between")),
-        ([red(), red(4), *[red()] * 5], "high", ("same-failure", "other-failure-between")),
+        ([red(), red(4), *[red()] * 6], "medium", ("same-failure", "other-failure-between")),
+        ([red(), red(4), *[red()] * 7], "high", ("same-failure", "other-failure-between")),
+        ([red(command=f"pytest -k {n}") for n in range(6)], "medium", ("same-failure",)),
+        ([red(command=f"pytest -k {n}") for n in range(7)], "high", ("same-failure",)),
+        ([shell("sleep 9; ssh host", "Connection refused", 255)] * 40, "medium", ("same-failure", "waiting")),
         ([shell("sleep 9; ssh build", "Connection refused", 255)] * 15, "low", ("same-failure", "waiting")),
     ],
 )

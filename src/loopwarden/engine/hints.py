@@ -10,6 +10,7 @@ from loopwarden.engine.events import OWN_WORDS
 
 _MAX_HINTS = 1000
 _MAX_AGENTS = 64
+_NEARBY = 5  # calls
 
 
 class Hint(Struct, frozen=True):
@@ -37,4 +38,4 @@ class Hints:
         if streak in self._suspected:
             return True
         began_at = streak.calls[0] if streak.calls else latest_call
-        return agent in self._suspected_at and began_at <= self._suspected_at[agent]
+        return agent in self._suspected_at and began_at <= self._suspected_at[agent] + _NEARBY

@@ -37,6 +37,27 @@ class Change(Struct, frozen=True):
     after: str
 
 
+class Symptom(Struct, frozen=True, omit_defaults=True):
+    """A line of a result or a log which says that something is wrong."""
+
+    key: int  # equal for the same trouble
+    line: str
+    entry: int | None = None  # equal where a log shows the very same entry again
+    target: int | None = None  # equal for the same port, address or folder, where one is named
+    stops_every_command: bool = False
+    amount: int | None = None  # of what went wrong, as in "12 rows were rejected"
+
+
+class Comparison(Struct, frozen=True, omit_defaults=True):
+    """A failing assertion. Each number but the distance is a checksum."""
+
+    subject: int
+    found: int
+    wanted: int
+    distance: float  # between the two values
+    is_bound: bool = False  # what is wanted is a limit, and no one value
+
+
 class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     number: int
     agent: str
@@ -56,7 +77,8 @@ class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     bare_error_key: str | None = field(default=None, name="bare_wall")
     answer_key: str | None = field(default=None, name="answer")
     tally: int = 0  # failing tests or errors, where the output counts them
-    passes: int = 0  # passing tests beside them
+    passes: int = 0  # passing tests, where the output counts them
+    comparison: Comparison | None = None
     excerpt: str = ""
     folder: str | None = None
     path: str | None = None
@@ -65,6 +87,9 @@ class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     changes: tuple[Change, ...] = ()
     edit_key: frozenset[int] = field(default=frozenset(), name="place")
     traits: frozenset[Trait] = frozenset()
+    symptoms: tuple[Symptom, ...] = ()
+    tries_a_fix: bool = False  # by an edit, a restart, a change of configuration, a rebuild or the like
+    remedy: str | None = None  # which of the usual ones, such as a restart
     batch: str | None = None
     id: str | None = None
     time: float | None = None

@@ -9,6 +9,15 @@ from loopwarden.engine.rules import Kind
 
 STEP_SEPARATOR = " → "
 
+_OBSTACLE_HINT = (
+    "If this is the same failure as in your earlier attempts, another variation is unlikely to help."
+    " Find its cause first, or tell the person what is in the way."
+)
+_FIX_HINT = (
+    "If your last changes were meant to fix this and it is still there, do not try another change yet."
+    " Find the part that produces it, and check that your changes reach that part."
+)
+
 
 class Refuses(Enum):
     """What would start another round. Each includes the calls that have gone round already."""
@@ -49,6 +58,7 @@ RETRY = Pattern(
     summary="The same command failed the same way {rounds} times",
     next_check="Compare the inputs and the environment with what the command needs, then try another hypothesis.",
     counts_failures=True,
+    hint=_OBSTACLE_HINT,
 )
 TIMEOUT = Pattern(
     name="timeout",
@@ -60,6 +70,7 @@ TIMEOUT = Pattern(
     ),
     reworded_kind="same-error",
     counts_failures=True,
+    hint=_OBSTACLE_HINT,
 )
 REFUSAL = Pattern(
     name="refusal",
@@ -69,6 +80,7 @@ REFUSAL = Pattern(
     next_check="A rule refuses this, and another wording will not change it. Ask the person for the permission.",
     reworded_kind="same-error",
     counts_failures=True,
+    hint=_OBSTACLE_HINT,
 )
 EDIT_RETRY = Pattern(
     name="edit-retry",
@@ -81,6 +93,7 @@ EDIT_RETRY = Pattern(
     refuses=Refuses.ANY_EDIT,
     counts_failures=True,
     is_about_fixes=True,
+    hint=_FIX_HINT,
 )
 SAME_ANSWER = Pattern(
     name="same-answer",
@@ -92,6 +105,7 @@ SAME_ANSWER = Pattern(
     counts_failures=True,
     is_diffuse=True,
     is_about_fixes=True,
+    hint=_FIX_HINT,
 )
 SAME_ERROR = Pattern(
     name="same-error",
@@ -100,6 +114,26 @@ SAME_ERROR = Pattern(
     summary="{rounds} different attempts hit the same error",
     next_check="Rewording does not help. Find what the attempts have in common, and check that directly.",
     counts_failures=True,
+    hint=_OBSTACLE_HINT,
+)
+SYMPTOM = SAME_ERROR._replace(
+    evidence=reasons.SAME_SYMPTOM,
+    summary="The same symptom showed {rounds} times, whatever was changed in between",
+    next_check="Check that the changes reach what is running, and find the part that produces this line.",
+    is_diffuse=True,
+    hint=_FIX_HINT,
+)
+SETBACKS = SAME_ERROR._replace(
+    hint=(
+        "If your last few failures have one cause, another variation is unlikely to help."
+        " Find that cause first, or tell the person what is in the way."
+    ),
+)
+REMEDY = SAME_ERROR._replace(
+    hint=(
+        "If you are restarting, redeploying or rebuilding to cure a problem that has stayed the same, another time"
+        " is unlikely to help. Find the part that produces it, and check that your changes reach that part."
+    ),
 )
 STUCK_TERMINAL = Pattern(
     name="stuck-terminal",
@@ -130,6 +164,7 @@ FAILED_EDIT = Pattern(
     ),
     refuses=Refuses.EDITS_OF_THE_FILE,
     counts_failures=True,
+    hint=_OBSTACLE_HINT,
 )
 REPEAT = Pattern(
     name="repeat",

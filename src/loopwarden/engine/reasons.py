@@ -35,6 +35,12 @@ SAME_ANSWER = Reason(
     meaning="A check exited 0 with the answer that it gave before the edit",
     fixture="reasons/same-answer",
 )
+SAME_SYMPTOM = Reason(
+    name="same-symptom",
+    weight=+1,
+    meaning="A status, a log line or an error came back after another attempt",
+    fixture="reasons/same-symptom",
+)
 EDIT_FAILED = Reason(
     name="edit-failed",
     weight=+1,
@@ -128,6 +134,36 @@ OTHER_LINES = Reason(
     meaning="The command was run again at once to see another part of its output",
     fixture="reasons/other-lines",
 )
+PUT_RIGHT = Reason(
+    name="put-right",
+    weight=-1,
+    meaning="The last time was a slip, which the agent put right at once",
+    fixture="reasons/put-right",
+)
+OTHER_WORK_DONE = Reason(
+    name="other-work-done",
+    weight=-1,
+    meaning="A check that was red already followed finished work on other files",
+    fixture="reasons/other-work-done",
+)
+PROBING = Reason(
+    name="probing",
+    weight=-1,
+    meaning="The agent looked for something else that is not there",
+    fixture="reasons/probing",
+)
+APPROACHING = Reason(
+    name="approaching",
+    weight=-1,
+    meaning="A value is nearer than ever to the one that is wanted, or a count of errors lower",
+    fixture="reasons/approaching",
+)
+IN_THE_BACKGROUND = Reason(
+    name="in-the-background",
+    weight=-1,
+    meaning="A symptom stayed while others beside it went away",
+    fixture="reasons/in-the-background",
+)
 SERVES_ANOTHER_STEP = Reason(
     name="serves-another-step",
     weight=-1,
@@ -149,6 +185,12 @@ OTHER_FAILURE_BETWEEN = Reason(
     meaning="The call failed in another way in between; each other way counts",
     fixture="reasons/other-failure-between",
 )
+FAR_APART = Reason(
+    name="far-apart",
+    weight=-1,
+    meaning="A new task, or many calls and no edit, lay between two rounds",
+    fixture="reasons/far-apart",
+)
 ONLY_ALIKE = Reason(
     name="only-alike",
     weight=-1,
@@ -160,6 +202,12 @@ ONLY_MAIN_ERROR = Reason(
     weight=-1,
     meaning="The rounds are compared by their main error alone",
     fixture="reasons/only-main-error",
+)
+ONLY_A_SYMPTOM = Reason(
+    name="only-a-symptom",
+    weight=-1,
+    meaning="The rounds are compared by one line, which may have several causes or be none of the agent's concern",
+    fixture="reasons/only-a-symptom",
 )
 DETAILS_DRIFT = Reason(
     name="details-drift",

@@ -13,8 +13,10 @@ from loopwarden.engine.detectors.oscillation import Oscillation
 from loopwarden.engine.detectors.repeated_prose import RepeatedProse
 from loopwarden.engine.detectors.repeats import Repeats
 from loopwarden.engine.detectors.respawn import Respawn
+from loopwarden.engine.detectors.setbacks import Setbacks
 from loopwarden.engine.detectors.streak import Detector, Streak
 from loopwarden.engine.detectors.stuck_terminal import StuckTerminal
+from loopwarden.engine.detectors.symptoms import Symptoms
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.hints import Hints
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
@@ -24,7 +26,18 @@ from loopwarden.engine.signals import Signal, ToolFailures
 _MAX_SUBAGENTS = 63
 
 # Where several fire on one call, the first names the case.
-_DETECTORS = (FailedEdits, Failures, StuckTerminal, Answers, Oscillation, Repeats, Complaints, RepeatedProse)
+_DETECTORS = (
+    FailedEdits,
+    Failures,
+    StuckTerminal,
+    Answers,
+    Oscillation,
+    Repeats,
+    Symptoms,
+    Complaints,
+    RepeatedProse,
+    Setbacks,
+)
 
 
 class _Agent:

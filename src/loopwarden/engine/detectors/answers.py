@@ -3,13 +3,14 @@
 That is a wrong answer at exit 0, or one main error under details that drift.
 """
 
+import math
 from collections import Counter, deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from loopwarden.bounded import remove_where
 from loopwarden.engine import patterns, reasons
-from loopwarden.engine.detectors.excuses import Recurrence, excuse_for, more_tests_pass
+from loopwarden.engine.detectors.excuses import Recurrence, excuse_for, improves
 from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Streak
 from loopwarden.engine.observations import Observation, SeenCall
@@ -18,7 +19,7 @@ from loopwarden.engine.rules import Rules
 
 _MAX_STREAKS = 32
 _GAP = 30  # steps
-_EXCUSES = (reasons.ASKED_FOR, reasons.OTHER_REVISION)
+_EXCUSES = (reasons.ASKED_FOR, reasons.OTHER_REVISION, reasons.PUT_RIGHT, reasons.OTHER_WORK_DONE)
 
 
 @dataclass(eq=False, slots=True)
@@ -28,6 +29,7 @@ class _Answer:
     streak: Streak
     latest: SeenCall
     step: int
+    nearest: float  # the least distance so far between what a test found and what it wanted
     was_reworked: bool = False  # some file was edited in more than one round
     stood_still: bool = False  # an edit left even the details as they were
 
@@ -50,7 +52,7 @@ class Answers:
         for answer in [answer for answer in self._answers if _asks_the_same(seen, answer.latest)]:
             if self._has_changed(answer, seen):
                 yield self._report_change(answer, seen)
-            elif _improves(seen, answer.latest) and self._rules.heeds(reasons.IMPROVING):
+            elif improves(seen, answer.latest) and self._rules.heeds(reasons.IMPROVING):
                 self._answers.remove(answer)
                 yield Report(answer.streak, "changed")
             else:
@@ -64,7 +66,7 @@ class Answers:
 
     def _has_changed(self, answer: _Answer, call: SeenCall) -> bool:
         is_long_ago = self._history.steps_since(answer.step) > _GAP
-        return is_long_ago or call.answer_key != answer.latest.answer_key
+        return is_long_ago or not _has_same_gist(call, answer.latest)
 
     def _report_change(self, answer: _Answer, call: SeenCall) -> Report:
         """An answer that has only changed is kept, since it may come back."""
@@ -74,7 +76,12 @@ class Answers:
         return Report(answer.streak, "recovered")
 
     def _is_an_answer(self, call: SeenCall) -> bool:
-        if call.answer_key is None or "allowed" in call.traits:
+        has_gist = call.answer_key or call.comparison
+        if not has_gist or "allowed" in call.traits:
+            return False
+        sounds_wrong = bool(call.fingerprint) or "sounds_wrong" in call.traits
+        is_remedy = call.role == "run" and bool(call.remedy)
+        if is_remedy and not sounds_wrong:  # a restart says the same each time, and is no check
             return False
         is_under_way = "pending" in call.traits and not call.error_key
         return not (is_under_way and self._rules.heeds(reasons.STILL_UNDER_WAY))
@@ -82,18 +89,24 @@ class Answers:
     def _follow(self, call: SeenCall) -> None:
         streak = Streak(patterns.EDIT_RETRY if call.fingerprint else patterns.SAME_ANSWER)
         streak.add_round(call)
-        self._answers.append(_Answer(streak, call, self._history.step))
+        self._answers.append(_Answer(streak, call, self._history.step, _distance_in(call)))
 
     def _go_round(self, answer: _Answer, call: SeenCall) -> Iterator[Report]:
         again = Recurrence(call, answer.latest, answer.step, self._history)
         edited = self._history.edited_since(answer.step)
         answer.latest = call
         answer.step = self._history.step
+        is_approaching = _approaches(call, again.previous, answer.nearest)
+        answer.nearest = min(answer.nearest, _distance_in(call))
         if not edited:
             return
         if call.fingerprint == again.previous.fingerprint:
             answer.stood_still = True
         streak = answer.streak
+        if is_approaching and self._rules.heeds(reasons.APPROACHING):
+            streak.excuses[reasons.APPROACHING] += 1
+            yield Report(streak, "changed")
+            return
         if excuse := excuse_for(again, _EXCUSES, self._rules):
             streak.excuses[excuse] += 1
             return
@@ -102,7 +115,7 @@ class Answers:
         streak.add_edits(edited)
         streak.add_round(call)
         streak.doubts = Counter(_doubts_about(answer))
-        yield from streak.report_if_loop(self._rules)
+        yield from streak.report_loop_or_suspicion(self._rules)
 
 
 def _doubts_about(answer: _Answer) -> Iterator[Reason]:
@@ -116,8 +129,32 @@ def _doubts_about(answer: _Answer) -> Iterator[Reason]:
         yield reasons.MAY_BE_RIGHT
 
 
+def _has_same_gist(call: SeenCall, previous: SeenCall) -> bool:
+    now, before = call.comparison, previous.comparison
+    if now is None or before is None:
+        return call.answer_key == previous.answer_key
+    if now.subject != before.subject:
+        return False
+    # Where both sides are new, the test has got on to its next assertion.
+    has_a_side_in_common = now.found == before.found or now.wanted == before.wanted
+    both_are_bounds = now.is_bound and before.is_bound
+    return has_a_side_in_common or both_are_bounds
+
+
+def _distance_in(call: SeenCall) -> float:
+    return call.comparison.distance if call.comparison else math.inf
+
+
+def _approaches(call: SeenCall, previous: SeenCall, nearest: float) -> bool:
+    """To move what is wanted towards what was found is no progress."""
+    now, before = call.comparison, previous.comparison
+    if now is None or before is None:
+        return False
+    return now.wanted == before.wanted and now.distance < nearest
+
+
 def _asks_the_same(call: SeenCall, previous: SeenCall) -> bool:
-    has_same_answer = call.answer_key == previous.answer_key
+    has_same_answer = _has_same_gist(call, previous)
     if call.role == "edit":  # some editing tools run the check themselves
         is_same_check = has_same_answer or call.action_key == previous.action_key
         return is_same_check and previous.role == "edit"
@@ -131,11 +168,3 @@ def _is_solved(call: SeenCall, previous: SeenCall) -> bool:
         return True
     shows_an_error = call.fingerprint or call.error_key
     return bool(previous.fingerprint) and not shows_an_error
-
-
-def _improves(call: SeenCall, previous: SeenCall) -> bool:
-    if more_tests_pass(call, previous):
-        return True
-    if call.tally and previous.tally:
-        return call.tally < previous.tally
-    return call.error_keys < previous.error_keys

@@ -1,5 +1,7 @@
 """When a call that comes round again is no new round. Each detector names the excuses that it accepts."""
 
+import posixpath
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -11,7 +13,9 @@ from loopwarden.engine.reasons import Reason
 from loopwarden.engine.rules import Rules
 
 PATIENCE = 12  # times round that waiting can excuse
+_LATER = 3  # steps, after which a slip that is made again is no retry
 _FASTEST_REPLY = 1.0  # seconds
+_FINDING = re.compile(r"(?P<file>[\w@./\\-]+\.[A-Za-z]{1,6}): (?:error\b|[A-Z]{1,4}\d{3,4}\b)")
 
 # With these the agent had seen the result, and went round all the same.
 _COST_PATIENCE = (reasons.WAITING, reasons.ASKED_FOR, reasons.OTHER_REVISION, reasons.OTHER_LINES)
@@ -39,7 +43,16 @@ def patience_spent(excuses: Counter[Reason]) -> int:
     return sum(excuses[excuse] for excuse in _COST_PATIENCE)
 
 
-def more_tests_pass(call: SeenCall, previous: SeenCall) -> bool:
+def improves(call: SeenCall, previous: SeenCall) -> bool:
+    """Do fewer things fail, or more pass?"""
+    if _more_tests_pass(call, previous):
+        return True
+    if call.tally and previous.tally:
+        return call.tally < previous.tally
+    return len(call.error_keys) < len(previous.error_keys)
+
+
+def _more_tests_pass(call: SeenCall, previous: SeenCall) -> bool:
     return call.call_key == previous.call_key and call.passes > previous.passes > 0
 
 
@@ -98,12 +111,38 @@ def _wants_other_lines(again: Recurrence) -> bool:
     return is_trimmed_differently and again.history.steps_since(again.previous_step) == 1
 
 
+def _was_put_right(again: Recurrence) -> bool:
+    history = again.history
+    return history.slips.was_put_right(again.previous_step) and history.steps_since(again.previous_step) > _LATER
+
+
+def _follows_other_work(again: Recurrence) -> bool:
+    """A check that was red all along is run again, after work on other files."""
+    call, history = again.call, again.history
+    is_same_check = bool(call.fingerprint) and call.call_key == again.previous.call_key
+    if not is_same_check:
+        return False
+    edited = history.edited_since(again.previous_step)
+    has_no_new_file = history.edited_until(again.previous_step).issuperset(edited)
+    if has_no_new_file or any(posixpath.basename(path) in call.excerpt for path in edited):
+        return False
+    return history.work_done_at > again.previous_step or _is_finding_left_alone(again)
+
+
+def _is_finding_left_alone(again: Recurrence) -> bool:
+    """An agent that wants to fix a compiler's or a linter's finding looks at the file that it is in."""
+    finding = _FINDING.match(again.call.excerpt)
+    return finding is not None and not again.history.has_touched(finding["file"])
+
+
 _HOLDS: dict[Reason, Callable[[Recurrence], bool]] = {
     reasons.SAME_BATCH: _is_in_same_batch,
     reasons.SENT_TOGETHER: _was_sent_together,
     reasons.ASKED_FOR: _was_asked_for,
     reasons.OTHER_REVISION: _is_about_other_revision,
     reasons.WAITING: _is_waiting,
-    reasons.MORE_TESTS_PASS: lambda again: more_tests_pass(again.call, again.previous),
+    reasons.MORE_TESTS_PASS: lambda again: _more_tests_pass(again.call, again.previous),
     reasons.OTHER_LINES: _wants_other_lines,
+    reasons.PUT_RIGHT: _was_put_right,
+    reasons.OTHER_WORK_DONE: _follows_other_work,
 }

@@ -11,6 +11,7 @@ from loopwarden.engine.detectors.history import NEVER, History
 from loopwarden.engine.detectors.streak import MAX_LISTED, Report, Streak
 from loopwarden.engine.observations import Observation, SeenCall
 from loopwarden.engine.patterns import Pattern
+from loopwarden.engine.reasons import Reason
 from loopwarden.engine.rules import Rules
 
 _MAX_STREAKS = 32
@@ -19,9 +20,14 @@ _FIXES_FOR_EDIT_RETRY = 2
 # The most steps that may lie between two rounds.
 _SAME_CALL_GAP = 40  # after more than this, the agent has been doing something else
 _SOLVED_WORK_GAP = 12  # the same, where it has got something else working meanwhile
+_REWORDING_GAP = 20  # between rewordings of one command that fail in just the same way
 _OTHER_COMMAND_GAP = 10  # between different commands that hit one error
 _OTHER_CALL_GAP = 3  # the same for other tools, whose slips are soon put right
 _OTHER_TARGET_GAP = 2  # between calls whose errors agree only once the paths are taken out
+
+_FAR_APART = 10  # steps
+_FAR_IN_A_NEW_TASK = 4
+_FREE_PROBES = 6  # looks for other things that are not there, after which the agent seems lost
 
 _EXCUSES = (
     reasons.SAME_BATCH,
@@ -31,6 +37,8 @@ _EXCUSES = (
     reasons.WAITING,
     reasons.ASKED_FOR,
     reasons.OTHER_REVISION,
+    reasons.PUT_RIGHT,
+    reasons.OTHER_WORK_DONE,
 )
 
 
@@ -131,7 +139,7 @@ class Failures:
         """Does a call that has not met the failure before meet it now?"""
         previous = failure.latest
         gap = self._history.steps_since(failure.step)
-        if gap > _longest_gap_before(call):
+        if gap > _longest_gap_between(call, previous):
             return False
         if self._follows_the_persons_answer(failure) and self._rules.heeds(reasons.PERSON_STEPPED_IN):
             return False
@@ -167,16 +175,30 @@ class Failures:
     def _go_round(self, failure: _Failure, call: SeenCall) -> Iterator[Report]:
         streak = failure.streak
         again = Recurrence(call, failure.latest, failure.step, self._history, patience_spent(streak.excuses))
-        if excuse := excuse_for(again, _EXCUSES, self._rules):
+        if excuse := self._excuse_for(again, failure):
             streak.excuses[excuse] += 1
             return
         streak.doubts[reasons.OTHER_FAILURE_BETWEEN] = len(failure.others_between)
         if self._is_only_alike(call, failure):
             streak.doubts[reasons.ONLY_ALIKE] = 1
-        streak.add_edits(self._history.edited_since(failure.step))
+        edited = self._history.edited_since(failure.step)
+        if not edited and self._is_far_from(failure):
+            streak.doubts[reasons.FAR_APART] = 1
+        streak.add_edits(edited)
         streak.add_round(call)
         streak.pattern = _pattern_of(streak, call)
-        yield from streak.report_if_loop(self._rules)
+        yield from streak.report_loop_or_suspicion(self._rules)
+
+    def _excuse_for(self, again: Recurrence, failure: _Failure) -> Reason | None:
+        if excuse := excuse_for(again, _EXCUSES, self._rules):
+            return excuse
+        if _is_probe(again.call, failure) and self._rules.heeds(reasons.PROBING):
+            return reasons.PROBING
+        return None
+
+    def _is_far_from(self, failure: _Failure) -> bool:
+        has_new_task = self._history.new_task_at >= failure.step
+        return self._history.steps_since(failure.step) > (_FAR_IN_A_NEW_TASK if has_new_task else _FAR_APART)
 
     def _is_only_alike(self, call: SeenCall, failure: _Failure) -> bool:
         if failure.was_met_by(call):
@@ -185,9 +207,23 @@ class Failures:
         return got_on_meanwhile or not _is_same_error(call, failure.latest)
 
 
-def _longest_gap_before(call: SeenCall) -> int:
+def _longest_gap_between(call: SeenCall, previous: SeenCall) -> int:
+    is_rewording = call.role == "run" and call.action_key == previous.action_key
+    says_the_same = call.fingerprint == previous.fingerprint and "silent" not in call.traits
+    if is_rewording and says_the_same:
+        return _REWORDING_GAP
     is_command = "shell" in call.traits and call.role != "edit"
     return _OTHER_COMMAND_GAP if is_command else _OTHER_CALL_GAP
+
+
+def _is_probe(call: SeenCall, failure: _Failure) -> bool:
+    """One thing that is missing excuses one more look for it. Other things excuse several."""
+    both_only_look = {call.role, failure.latest.role} <= {"read", "search"}
+    is_new_look = both_only_look and not failure.was_met_by(call)
+    if not is_new_look or call.ending != "finished":
+        return False
+    free_probes = 1 if _is_same_error(call, failure.latest) else _FREE_PROBES
+    return failure.streak.excuses[reasons.PROBING] < free_probes
 
 
 def _both_refused(call: SeenCall, previous: SeenCall) -> bool:

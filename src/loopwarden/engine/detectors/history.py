@@ -1,7 +1,9 @@
 """What one agent has been doing lately, for all of its detectors."""
 
+import posixpath
 from collections import deque
 
+from loopwarden.engine.detectors.slips import Slips
 from loopwarden.engine.detectors.streak import MAX_LISTED
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
 from loopwarden.units import MINUTE
@@ -23,10 +25,14 @@ class History:
         self.job_started_at = NEVER
         self.revision_moved_at = NEVER
         self.person_spoke_at = NEVER
+        self.new_task_at = NEVER
+        self.work_done_at = NEVER  # by a commit, by tests that pass, or because a new task came
         self.reruns_asked = 0  # by the person's latest prompt
         self.is_new_turn = False  # the observation is a prompt from the person, or a scheduled one
         self.is_after_quiet = False  # the latest prompt ended a long silence
         self._edits: deque[tuple[int, str]] = deque(maxlen=MAX_LISTED)
+        self._paths: deque[str] = deque(maxlen=MAX_LISTED)  # that were read, searched or edited
+        self.slips = Slips()
         self._latest_time: float | None = None
 
     @property
@@ -38,6 +44,13 @@ class History:
 
     def edited_since(self, step: int) -> list[str]:
         return list(dict.fromkeys(path for edited_at, path in self._edits if edited_at > step))
+
+    def edited_until(self, step: int) -> set[str]:
+        return {path for edited_at, path in self._edits if edited_at <= step}
+
+    def has_touched(self, file: str) -> bool:
+        name = posixpath.basename(file)
+        return any(path.endswith(name) for path in self._paths)
 
     def see(self, seen: Observation, latest_call: int) -> None:
         self.latest_call = latest_call
@@ -61,6 +74,12 @@ class History:
             self.job_started_at = NEVER
         if "moves_revision" in call.traits:
             self.revision_moved_at = self.step
+        passes_tests = call.passes > 0 and call.outcome != "failed"
+        if passes_tests or "commits" in call.traits:
+            self.work_done_at = self.step
+        if call.path:
+            self._paths.extend((call.path, *call.edited[1:]))
+        self.slips.see(call, self.step)
         for path in call.edited:
             self._edits.append((self.step, path))
 
@@ -72,6 +91,9 @@ class History:
         self.is_new_turn = True
         self.person_spoke_at = self.step
         self.reruns_asked = prompt.reruns
+        if prompt.new_task:
+            self.new_task_at = self.step
+            self.work_done_at = self.step + 1
 
     def _silence_before(self, prompt: SeenPrompt) -> float:
         if prompt.time and self._latest_time:

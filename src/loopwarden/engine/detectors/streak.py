@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from loopwarden.engine.observations import Observation, SeenCall
 from loopwarden.engine.patterns import Pattern
-from loopwarden.engine.reasons import Reason
+from loopwarden.engine.reasons import VETO, Reason
 from loopwarden.engine.rules import Kind, Rules
 
 Status = Literal["open", "recovered", "changed", "unknown", "expired", "dismissed"]
@@ -63,6 +63,13 @@ class Streak:
         """The detector thinks that the streak is worth a hint. One that is a loop gets its case instead."""
         if rules.detects(self.kind) and not self.is_reported:
             yield Report(self, is_suspicion=True)
+
+    def report_loop_or_suspicion(self, rules: Rules) -> Iterator["Report"]:
+        """A streak that has rounds enough for a case, and that only doubts hold back, is a suspicion."""
+        yield from self.report_if_loop(rules)
+        is_vetoed = self.score(rules) == VETO
+        if rules.reached(self.kind, self.rounds) and not is_vetoed:
+            yield from self.report_suspicion(rules)
 
     def add_round(self, call: SeenCall) -> None:
         self.rounds += 1

@@ -4,7 +4,10 @@ from loopwarden.digests import digest
 from loopwarden.engine.failures.noise import normalise
 from loopwarden.engine.observations import Intent, SeenCall, Trait
 from loopwarden.engine.observing import keys, phrases
+from loopwarden.engine.observing.attempts import remedy_of, tries_a_fix
+from loopwarden.engine.observing.comparisons import comparison_in
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.engine.observing.symptoms import symptoms_in
 from loopwarden.engine.observing.traits import traits_of
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.shell import without_heredocs
@@ -45,7 +48,8 @@ def observe_call(result: ParsedResult, number: int, rules: Rules) -> SeenCall:
         bare_error_key=keys.bare_error_key(error) if result.failed else None,
         answer_key=keys.answer_key(result, result_key, traits),
         tally=assessment.tally,
-        passes=phrases.passes_in(result.lines) if assessment.tally else 0,
+        passes=phrases.passes_in(result.lines) if parsed.role == "run" else 0,
+        comparison=comparison_in(assessment) if parsed.role == "run" else None,
         excerpt=excerpt(telling_line),
         folder=parsed.folder and name_excerpt(parsed.folder),
         path=path and name_excerpt(path),
@@ -54,6 +58,9 @@ def observe_call(result: ParsedResult, number: int, rules: Rules) -> SeenCall:
         changes=tuple(map(keys.change_of, replacements)) if was_applied else (),
         edit_key=keys.edit_key(replacements),
         traits=traits,
+        symptoms=symptoms_in(result),
+        tries_a_fix=tries_a_fix(parsed),
+        remedy=remedy_of(parsed),
         batch=call.batch and masked_id(call.batch),
         id=call.id and masked_id(call.id),
         time=call.time,

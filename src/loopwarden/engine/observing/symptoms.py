@@ -1,0 +1,139 @@
+"""What a result shows to be wrong with a running system, whatever its exit status and whichever tool looked."""
+
+import re
+
+from msgspec.structs import replace
+
+from loopwarden.digests import checksum
+from loopwarden.engine.failures.noise import lines_of
+from loopwarden.engine.failures.outcome import reports_pass
+from loopwarden.engine.observations import Symptom
+from loopwarden.engine.observing.obstacles import obstacle_in, target_of
+from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.redact import excerpt
+
+_MAX_SYMPTOMS = 3
+_FIRST_LINES = 6  # where a response has its status
+_LAST_LINES = 30  # where a log has its news
+_LINE_LENGTH = 400
+_LONGEST_ANSWER = 4000  # characters; a tool's longer answer is a page or a report, which may speak of any error
+_MOST_KEY_WORDS = 10
+_FEWEST_KEY_WORDS = 3
+
+_LOG_PROGRAMS = frozenset(("docker", "docker-compose", "podman", "kubectl", "journalctl", "dmesg", "gh"))
+_LOG_FILE = re.compile(r"^/var/log/|[._](?:log|out|output|err)$")
+
+_TROUBLE = re.compile(
+    r"(?<![\w/.-])(?<!\b0 )(?<!\bno )(?:error|fatal|panic|exception|failed|failure|emerg|crit(?:ical)?|denied|refused"
+    r"|rejected|cannot|can't|could not|couldn't|unable to|does not exist|doesn't exist|no such|not found|invalid"
+    r"|timed out)(?![\w/-]|\.\w|\W{1,3}(?:0|null|none|false)\b|\": ?(?:\"\"|\[\]))"
+    r"|(?-i:[a-z](?:Error|Exception):|\b(?:ERROR|FATAL|SEVERE)[/-])",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"^(?:[-+@] |[$*✓✔]|# |//|at |File \"|(?:pass|success|ok)\b)|^.{0,60}\b(?:warn(?:ing)?|debug|deprecated)\b"
+    r"|\b(?:skipping|ignor(?:ing|ed)|falling back|as expected)\b",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"[;{(]$|^(?:\d{1,6}[:-])?\s{0,40}(?:raise|throw|except|catch|return|import|const|def|func|if)\b")
+# These follow any failure, so they do not say which it is.
+_SUMMING_UP = re.compile(
+    r"\bexit(?:ed with)? (?:code|status)|\b(?:above|below)\b|\*\*\*"
+    r"|\b(?:task|test|build|command|check|run|job|step|script)s? failed\W{0,9}$",
+    re.IGNORECASE,
+)
+_ALL_IS_WELL = re.compile(
+    r"\b(?<!not )(?:ready (?:in|on|to)|listening (?:on|at)|running (?:on|at)|started (?:on|in|at)|startup complete"
+    r"|succe(?:eded|ssful(?:ly)?)|done in)\b"
+)
+_ASSERTION = re.compile(r"\b(?:[Aa]ssert|[Ee]xpected\b.{0,200}\b(?:to|but|got)\b)")
+_AMOUNT = re.compile(r"(?:^| )(\d{1,6}) (?:of \d|[a-z]{2,20}s\b)")
+_TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d")
+_WORD = re.compile(r"\b[^\W\d]{2,}\b")
+
+# Each line that can be a symptom holds one of these, which are much quicker to look for.
+_STEMS = re.compile(
+    r"err|fail|fatal|panic|exception|emerg|crit|denied|refused|reject|n't|not|unable|no |invalid|time|unhealthy"
+    r"|backoff|oom|restarting|already|cert|x509|pkix|expired|credentials|required|locked|exceeded|unreach|out of"
+    r"|read-only|exists|e(?:acces|perm|nospc|addrinuse|ai_again)|daemon|server|[45]\d\d"
+)
+
+
+def symptoms_in(result: ParsedResult) -> tuple[Symptom, ...]:
+    """The last few, each once. What a program printed before it said that all is well did not hinder it."""
+    found: dict[int, Symptom] = {}
+    for whole_line in reversed(_telling_lines(result)):
+        line = whole_line[:_LINE_LENGTH].strip()
+        if symptom := _symptom_in(line, result):
+            found.setdefault(symptom.key, symptom)
+        elif _ALL_IS_WELL.search(line.lower()):
+            break
+        if len(found) == _MAX_SYMPTOMS:
+            break
+    return tuple(replace(symptom, line=excerpt(symptom.line)) for symptom in found.values())
+
+
+def _telling_lines(result: ParsedResult) -> list[str]:
+    parsed, call = result.parsed, result.parsed.call
+    if call.ending != "finished":
+        return []
+    acts = parsed.role in ("run", "other")
+    if result.failed:
+        return [result.assessment.headline] if acts else []
+    if _shows_log(parsed):
+        lines = result.lines or lines_of(call.output[-_LAST_LINES * _LINE_LENGTH :])
+        return lines[-_LAST_LINES:]
+    is_page_or_report = parsed.role == "other" and len(call.output) > _LONGEST_ANSWER
+    if is_page_or_report or not acts:
+        return []
+    if reports_pass(result.lines):  # passing tests print the errors that they provoke
+        return []
+    return result.lines[:_FIRST_LINES] + result.lines[_FIRST_LINES:][-_LAST_LINES:]
+
+
+def _shows_log(parsed: ParsedCall) -> bool:
+    command = parsed.command
+    if parsed.role not in ("read", "search"):
+        return False
+    if command is None:
+        return bool(_LOG_FILE.search(parsed.path or ""))
+    if not _LOG_PROGRAMS.isdisjoint(command.programs):
+        return True
+    return any(map(_LOG_FILE.search, (*command.operands, *command.searched)))
+
+
+def _symptom_in(line: str, result: ParsedResult) -> Symptom | None:
+    if not _STEMS.search(line.lower()) or _REMARK.search(line):
+        return None
+    entry = _entry_of(line, result.parsed)
+    if obstacle := obstacle_in(line):
+        target = target_of(obstacle, line, result.parsed.line or result.parsed.call.arguments.text)
+        return Symptom(checksum(obstacle.name), line, entry, target, obstacle.stops_every_command)
+    is_report_of_a_check = result.assessment.tally or _ASSERTION.search(line)  # whose details tell more
+    if is_report_of_a_check:
+        return None
+    words = _words_of_trouble(line)
+    if len(words) < _FEWEST_KEY_WORDS:
+        return None
+    amount = _AMOUNT.search(line)
+    return Symptom(checksum(" ".join(words)), line, entry, amount=int(amount[1]) if amount else None)
+
+
+def _entry_of(line: str, parsed: ParsedCall) -> int | None:
+    """A log keeps its old entries, so to see one again says nothing of what has happened since."""
+    if not _shows_log(parsed):
+        return None
+    return checksum(line if _TIME_OF_DAY.search(line) else parsed.call.output[-_LONGEST_ANSWER:])
+
+
+def _words_of_trouble(line: str) -> list[str]:
+    """The message, without what stands in front of it and without its numbers and ids."""
+    trouble = _TROUBLE.search(line)
+    if trouble is None:
+        return []
+    if _CODE.search(line) or _SUMMING_UP.search(line):
+        return []
+    words = _WORD.findall(line, trouble.start())
+    if len(words) <= _FEWEST_KEY_WORDS:  # as in `relation "users" does not exist`
+        words = _WORD.findall(line, 0, trouble.start())[-_FEWEST_KEY_WORDS:] + words
+    return words[:_MOST_KEY_WORDS]

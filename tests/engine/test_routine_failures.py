@@ -1,0 +1,72 @@
+"""Failures that come back in healthy work: a red baseline, slips and probes."""
+
+from scenario import cases, edit, green, person, read, red, shell, track
+
+OLD_FINDING = shell("npx tsc", "vendor/chart.ts(88,14): error TS2339: Property 'tz' does not exist.", 2)
+COMMIT = shell("git commit -am 'Add a page'", "[main 5d1e0aa] Add a page")
+
+
+def tasks(*after_each, path=None):
+    return [step for n in range(6) for step in (edit(path or f"page_{n}.py"), edit("CHANGELOG.md"), *after_each)]
+
+
+def test_a_red_baseline_between_finished_tasks_is_no_loop():
+    assert cases(*tasks(red(), COMMIT)) == []
+    assert cases(*tasks(green("pytest unit"), red(command="pytest e2e"))) == []
+    assert cases(*tasks(red(), person("Now add the next page."))) == []
+
+
+def test_fixes_in_one_place_are_a_loop_although_each_is_committed():
+    assert [pattern for pattern, _, _ in cases(*tasks(red(), COMMIT, path="cart.py"))] == ["edit-retry"]
+
+
+def test_a_finding_in_a_file_that_the_agent_leaves_alone_is_no_loop():
+    assert cases(*tasks(OLD_FINDING)) == []
+    assert [pattern for pattern, _, _ in cases(read("/app/vendor/chart.ts"), *tasks(OLD_FINDING))] == ["edit-retry"]
+
+
+def test_slips_that_are_each_put_right_are_no_loop():
+    def slip(name):
+        return shell(f"python tools/report.py {name}", "bash: python: command not found", 127)
+
+    def work(name, exit_code):
+        again = shell(f"python3 tools/report.py {name}", f"KeyError: '{name}'" if exit_code else name, exit_code)
+        return [slip(name), again, read(), edit(), read()]
+
+    names = ("sales", "stock", "taxes", "users", "bills")
+    assert cases(*(step for name in names for step in work(name, exit_code=0))) == []
+    assert cases(*(step for name in names for step in work(name, exit_code=1))) != []
+
+
+def test_rounds_far_apart_need_one_more():
+    def apart(times):
+        return [
+            step
+            for _ in range(times)
+            for step in (*(read() for _ in range(11)), shell("gh auth status", "Error: no login", 1))
+        ]
+
+    session = track(*apart(3))
+    assert (session.cases, [hint.at for hint in session.hints]) == ([], [36])
+    assert cases(*apart(4)) == [("retry", 48, "open")]
+
+
+def test_probing_for_files_is_no_loop_until_the_agent_seems_lost():
+    probes = [
+        shell(f"cat conf/{name}.toml", f"cat: conf/{name}.toml: No such file or directory", 1)
+        for name in "abcdefghijkl"
+    ]
+    assert cases(*probes[:8]) == []
+    assert cases(*probes) == [("same-error", 10, "open")]
+
+
+def test_findings_that_shrink_are_progress():
+    def findings(count):
+        names = [f"{'abcdefgh'[n]}{count}" for n in range(count)]
+        lines = [
+            "cart.py:1:1: error: the module has no docstring",
+            *(f"cart.py:9:1: error: {name} is unused" for name in names),
+        ]
+        return shell("./lint", "\n".join(lines), 1)
+
+    assert cases(*(step for count in range(5, -1, -1) for step in (edit(), findings(count)))) == []
