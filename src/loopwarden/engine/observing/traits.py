@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from loopwarden.engine.failures.outcome import lines_after_pass
-from loopwarden.engine.failures.servers import is_smoke_test
+from loopwarden.engine.failures.outcome import INTERRUPTED, lines_after_pass
+from loopwarden.engine.failures.servers import is_meant_to_last, is_smoke_test
 from loopwarden.engine.observations import Trait
 from loopwarden.engine.observing import phrases, polls
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
@@ -102,9 +102,11 @@ def _terminal_stayed_busy(parsed: ParsedCall) -> bool:
 
 def _is_routine(parsed: ParsedCall) -> bool:
     """Such a command says the same whenever all is well."""
-    if parsed.command is None:
+    command, call = parsed.command, parsed.call
+    if command is None:
         return False
-    return parsed.command.routine or is_smoke_test(parsed.command, parsed.call.output)
+    is_stopped_server = call.exit_code == INTERRUPTED and is_meant_to_last(command, call.output)
+    return command.routine or is_stopped_server or is_smoke_test(command, call.output)
 
 
 def _of_wording(result: ParsedResult, tail: str) -> Iterator[Trait]:
