@@ -57,6 +57,11 @@ class ParsedCall:
         return self.command.edited if self.command else self.written
 
     @property
+    def rewrites(self) -> bool:
+        """Whether it may change sources that it does not name, as a formatter does."""
+        return self.command is not None and self.command.rewrites
+
+    @property
     def moved_to(self) -> tuple[str, ...]:
         """The other end of each file that a patch renames."""
         return patches.moved_files(self.line) if self.command else self.call.edit.moved_to

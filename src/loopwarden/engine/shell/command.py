@@ -9,6 +9,7 @@ from loopwarden.engine.shell.core import core_of_all_steps, core_of_run
 from loopwarden.engine.shell.git import GitCommand
 from loopwarden.engine.shell.inputs import feeders_of
 from loopwarden.engine.shell.patches import patched_files
+from loopwarden.engine.shell.rewriters import rewrites_sources
 from loopwarden.engine.shell.roles import Role, answers_with_status, roles_of, sends_keys, weightiest
 from loopwarden.engine.shell.script import Script, Step, parse
 from loopwarden.engine.shell.writes import writes_of
@@ -40,6 +41,7 @@ class Command(Struct, frozen=True):
     operands: tuple[str, ...] = ()  # the words of its main steps, without options and numbers
     searched: tuple[str, ...] = ()  # the same of what is piped or redirected into its searches
     routine: bool = False  # a build, a linter or the like, which says the same whenever all is well
+    rewrites: bool = False  # a formatter, a fixer or a generator may change sources that `written` cannot name
     only_types: bool = False  # it sends keys to another terminal, where their effect shows
 
     @property
@@ -90,6 +92,7 @@ def command_of(line: str) -> Command:
         operands=_operands(main),
         searched=(*_operands(feeders), *core.inputs) if role == "search" else (),
         routine=all(_ROUTINE.search(step.text) for step in main),
+        rewrites=role == "run" and any(rewrites_sources(step, script) for step in main),
         only_types=role == "run" and all(map(sends_keys, main)),
     )
 

@@ -75,7 +75,10 @@ def answers_with_status(step: Step) -> bool:
 
 
 def edits_in_place(step: Step) -> bool:
-    return step.program in ("sed", "perl") and any(map(_IN_PLACE.match, step.words))
+    words = (step.program, *step.words)
+    if step.program == "find" and "-exec" in words[:-1]:
+        words = words[words.index("-exec") + 1 :]
+    return words[0] in ("sed", "gsed", "perl") and any(map(_IN_PLACE.match, words))
 
 
 def sends_keys(step: Step) -> bool:

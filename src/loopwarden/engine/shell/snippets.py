@@ -34,6 +34,11 @@ def patches_a_file(code: str) -> bool:
     return bool(files_written_by(code)) and ".read" in code
 
 
+def rewrites_files(code: str) -> bool:
+    """It need not name them, as where it walks a folder."""
+    return bool(_WRITES_FILE.search(code)) and ".read" in code
+
+
 def files_written_by(code: str) -> tuple[str, ...]:
     """The file that a snippet of Python or JavaScript plainly rewrites."""
     if _WRITES_FILE.search(code) and (name := _FILE_NAME.search(code)):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from loopwarden.engine.shell import snippets
+from loopwarden.engine.shell.git import GitCommand
 from loopwarden.engine.shell.housekeeping import edits_among, only_removes_or_makes
 from loopwarden.engine.shell.inputs import feeders_of, heredocs_for
 from loopwarden.engine.shell.patches import patched_files
@@ -47,7 +48,18 @@ def _written_by(step: Step, script: Script) -> tuple[str, ...]:
         return snippets.files_written_by(snippets.snippet_of(step, script))
     if patched := patched_files("\n".join([heredocs_for(step, script), *step.words])):
         return patched
+    if _names_no_file(step):
+        return _SOMEWHERE
     return step.operands[-1:] or _SOMEWHERE
+
+
+def _names_no_file(step: Step) -> bool:
+    """Its last operand is a script or a patch, or stands for the files that `find` or `xargs` hands it."""
+    if step.program == "git":
+        return GitCommand(step).verb == "apply"
+    if edits_in_place(step):
+        return step.program == "find" or "xargs" in step.text.partition(step.program)[0]
+    return False
 
 
 def _brings_content(step: Step) -> bool:
