@@ -115,7 +115,7 @@ class CaseFile:
             return replace(self.final, status=self.status)
         lead = self.lead
         best = strongest(self.streaks, self.rules)
-        edited = tuple(dict.fromkeys(path for streak in self.streaks for path in streak.edited))
+        edited = tuple(dict.fromkeys(path for streak in self.streaks for path in streak.edited if path != "."))
         return Case(
             id=self.id,
             kind=lead.kind,

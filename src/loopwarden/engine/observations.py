@@ -84,6 +84,7 @@ class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     path: str | None = None
     lines: bytes = b""  # a checksum for each line that a read showed
     edited: tuple[str, ...] = ()
+    rewrites: bool = False  # a formatter or a generator ran, which may have changed files that it does not name
     changes: tuple[Change, ...] = ()
     edit_key: frozenset[int] = field(default=frozenset(), name="place")
     traits: frozenset[Trait] = frozenset()

@@ -54,7 +54,7 @@ class Repeats:
         self._recent.clear()
 
     def _see_news(self, news: Sighting) -> Iterator[Report]:
-        if news.call.edited:  # any result may be another now
+        if news.call.edited or news.call.rewrites:  # any result may be another now
             self._known.clear_all_but(news.call)
             self._recent.clear()
         self._recent.append(news)

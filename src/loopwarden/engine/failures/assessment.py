@@ -8,6 +8,7 @@ from msgspec import Struct
 from loopwarden.digests import digest
 from loopwarden.engine.failures.facts import facts_in
 from loopwarden.engine.failures.families import is_exception
+from loopwarden.engine.failures.findings import findings_in
 from loopwarden.engine.failures.noise import lines_of, normalise
 from loopwarden.engine.failures.outcome import Outcome, outcome_of
 from loopwarden.engine.failures.pytest_report import pytest_facts
@@ -27,7 +28,7 @@ _HEADLINES = (
         r"|\berror(?:\[\w+\]| TS\d+)?: (?!test failed|could not compile|failed to push)"
     ),
     re.compile(r"(?i)\b(?:expected|received|got|want|denied|refused|not found|no such|timed out|undefined|cannot)\b"),
-    re.compile(r"(?i)error|fail(?! count)"),
+    re.compile(r"(?i)(?:error|fail)(?! count)"),
 )
 
 
@@ -39,11 +40,12 @@ class Assessment(Struct, frozen=True):
     reason: str = ""
     facts: tuple[str, ...] = ()  # what the fingerprint is made of; not masked
     headline: str = ""  # the fact that says most
+    findings: int = 0  # those of a compiler or a linter that the output lists
 
     @property
     def tally(self) -> int:
-        """The number of failing tests or errors, or 0 where the output does not count them."""
-        return sum(int(found[1]) for found in map(_COUNT.fullmatch, self.facts) if found)
+        """The number of failing tests or errors, or 0 where the output neither counts nor lists them."""
+        return sum(int(found[1]) for found in map(_COUNT.fullmatch, self.facts) if found) or self.findings
 
 
 def assess(command: str | None, output: str | bytes | None, exit_code: int | None = None) -> Assessment:
@@ -79,7 +81,12 @@ def _command_in(line: str) -> Command:
 
 def failure(lines: list[str], exit_code: int | None, reason: str) -> Assessment:
     """The assessment of a result that is known to have failed."""
-    facts = pytest_facts(lines) or facts_in(lines)
+    if facts := pytest_facts(lines):
+        return _made_of(facts, reason)
+    findings = findings_in(lines)
+    facts = list(dict.fromkeys([*facts_in(lines), *findings.facts]))
+    if findings.repeats and not any(map(_COUNT.fullmatch, facts)):  # or else one less would be the same failure
+        facts.append(f"error count: {findings.number}")
     only_counts = all(map(_COUNT.fullmatch, facts))
     if not facts:
         printed = [line for line in lines if line]
@@ -87,8 +94,12 @@ def failure(lines: list[str], exit_code: int | None, reason: str) -> Assessment:
     says_little = only_counts and len(facts) <= 1
     if says_little and exit_code:
         facts.append(f"exit status {exit_code}")
+    return _made_of(facts, reason, findings.headline, findings.number)
+
+
+def _made_of(facts: list[str], reason: str, headline: str = "", findings: int = 0) -> Assessment:
     fingerprint = digest(str(RULES_VERSION), *sorted(facts))
-    return Assessment("failed", fingerprint, reason, tuple(facts), _headline(facts))
+    return Assessment("failed", fingerprint, reason, tuple(facts), headline or _headline(facts), findings)
 
 
 def _headline(facts: list[str]) -> str:

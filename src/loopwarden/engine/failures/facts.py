@@ -1,6 +1,7 @@
 """Pick out what failed from a tool's output: test names, errors, values, files and counts."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 from loopwarden.engine.failures import shapes
@@ -19,12 +20,22 @@ _END_OF_TEST_NAME = re.compile(r" ?\(?<duration>\)?$|:$")
 def facts_in(lines: list[str]) -> list[str]:
     """The facts, in order of appearance, each once."""
     reader = _Reader()
-    for line, following in pairwise([*lines, ""]):
+    for line, following in pairwise([*_without_backtraces(lines), ""]):
         text = line.strip()
         is_quoted_source = shapes.POINTER.match(following.strip())
         if text and not is_quoted_source:
             reader.add(text, indent=len(line) - len(line.lstrip()))
     return list(reader.facts or reader.tally)
+
+
+def _without_backtraces(lines: list[str]) -> Iterator[str]:
+    """A Rust program prints one only on request, and its panic has named the place already."""
+    is_inside = False
+    for line in lines:
+        if is_inside and shapes.BACKTRACE_LINE.match(line):
+            continue
+        is_inside = line.endswith("tack backtrace:")
+        yield line
 
 
 class _Reader:
@@ -151,6 +162,10 @@ class _Reader:
 
     def _take_counts(self, text: str) -> None:
         self._end_section()
+        if shapes.FIXABLE.search(text):
+            return
+        if remaining := shapes.REMAINING.search(text):
+            text = f"{remaining[1]} errors"
         for number_before, noun_after, noun_before, number_after in shapes.FAILURE_COUNT.findall(text):
             noun = noun_before or noun_after
             number = number_before or number_after

@@ -121,6 +121,9 @@ _CRASHES = (
     r"(?:Runtime|Parse|Syntax|Compile) error\b.{0,60}: ",
     r"\[(?:ERROR|FATAL)\] \S",
     r"\^-+\^? SC\d+",
+    r"│ Error: \S",
+    rf"-- [A-Z ]{{3,60}} -{{1,80}} {_FILE}$",
+    r"==\d+==ERROR: \w{1,20}Sanitizer",
 )
 
 # A shell or a small utility says that it could not do its job.

@@ -48,6 +48,7 @@ FRAME = re.compile(
     r"(?:\.\w{1,6}[:(]\d+|node:|Native Method|<anonymous>|\{main\}).{0,100})"
     r"|(?P<go>[\w./*()-]{3,200})\((?:0x[\w?, {}.]*|\.\.\.|\{0x.*)?\)$|/\S{1,300}:\d+(?: \+0x\w+)?$"
 )
+BACKTRACE_LINE = re.compile(r" {0,60}(?:\d{1,4}: |at )")
 LIBRARY = re.compile(
     r"site-packages|node_modules|node:|/lib/python|<frozen|/rustc/|/gems/"
     r"|^(?:org\.junit|java\.|jdk\.|testing\.|runtime\.|panic)"
@@ -62,6 +63,8 @@ CHATTER = re.compile(
 FAILURE_COUNT = re.compile(
     r"\b([1-9]\d{0,6}) (?:tests? |previous )?(fail|error)|\b(fail|error)\w{0,4}[:=]? ?([1-9]\d{0,6})\b", re.IGNORECASE
 )
+FIXABLE = re.compile(r"potentially fixable")  # these are among the errors that were counted before
+REMAINING = re.compile(r"\(\d+ fixed, (\d{1,7}) remaining\)")
 OTHER_COUNT = re.compile(
     r"\b\d+%? (?:tests?|pass|total|warning|problem|examples?|runs|assertions|skip|source file)"
     r"|\b(?:tests(?: run)?|passed|total): +\d|\d+/\d+ (?:sub)?tests",

@@ -55,6 +55,7 @@ def observe_call(result: ParsedResult, number: int, rules: Rules) -> SeenCall:
         path=path and name_excerpt(path),
         lines=keys.line_checksums(call.output) if shows_lines_of_file else b"",
         edited=tuple(map(name_excerpt, parsed.edited[:_MAX_EDITED])) if was_applied else (),
+        rewrites=parsed.rewrites and was_applied,
         changes=tuple(map(keys.change_of, replacements)) if was_applied else (),
         edit_key=keys.edit_key(replacements),
         traits=traits,

@@ -69,7 +69,7 @@ def answer_key(result: ParsedResult, whole_result: str, traits: frozenset[Trait]
 
 
 def _main_error_key(failure: Assessment) -> str | None:
-    stands_out = bool(failure.tally) or "Error" in failure.headline
+    stands_out = failure.tally > failure.findings or "Error" in failure.headline
     if len(failure.facts) > _FEW and not stands_out:
         return None
     return digest(failure.headline, *(fact for fact in failure.facts if fact.startswith(("in ", "at "))))
