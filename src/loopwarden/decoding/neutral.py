@@ -8,6 +8,7 @@ import re
 from typing import overload
 
 from loopwarden.decoding.fields import Record, first_string, mappings
+from loopwarden.decoding.plans import checklist_in, plan_in
 from loopwarden.engine.events import (
     Arguments,
     Edit,
@@ -19,23 +20,35 @@ from loopwarden.engine.events import (
     Replacement,
     ToolCall,
 )
+from loopwarden.engine.outline import PlanState
 from loopwarden.engine.shell import patches
 
 _OLD_TEXT = ("old_string", "oldString", "old_str", "oldText", "old_text", "search")
 _NEW_TEXT = ("new_string", "newString", "new_str", "newText", "new_text", "replace")
 _WHOLE_FILE = ("content", "file_text", "contents", "new_source")
+_INSERTED = ("insert_text", "text", *_NEW_TEXT)
 _PATCH = ("input", "patch", "patchText", "diff", "command")
 _SUBJECT = ("pattern", "query", "url", "description", "arguments", "code")
 # These only explain a call or limit it, so two calls that differ in them are the same.
 _INCIDENTAL = ("description", "explanation", "instruction", "thought", "timeout", "yield_time_ms", "max_output_tokens")
+# Nor do these say what is asked: they shape the answer, or name an element by a handle that does not last.
+_BESIDE_THE_QUESTION = frozenset(
+    (*_INCIDENTAL, "output_mode", "head_limit", "limit", "max_results", "top_k", "ref", "uid", "index", "element_id")
+)
+_SCOPE = ("glob", "include", "type", "file_pattern", "include_pattern")
+_BRIEF = ("prompt", "task", "message", "instructions", "objective", "goal")
 
+_LOOKUP_TOOL = re.compile(r"search|query|find|lookup|retriev|recall|fetch|(?<![a-z])(?:get|list|read)(?![a-z])", re.I)
+_DELEGATING_TOOL = re.compile(r"(?i)(?:^task|agent|codex|delegate(?:_\w{1,12})?|(?:new|spawn|sub)_?task|spawn)$")
 _WAITING_TOOL = re.compile(r"(?<![a-z])(?:[Ww]ait|[Ss]leep)(?![a-z])")
 _STEPPING_TOOL = re.compile(r"(?i)step_?(?:over|in|into|out)$|(?:debug|gdb|pdb|lldb).{0,20}(?:step|next|continue)$")
 
 _BUSY_REACH = 1000  # characters from the output's end
 _FIRST_LINE_LENGTH = 300
 
-_NOTHING_FOUND = re.compile(r"No (?:matches|files|results)(?: found)?\b.{0,200}\s*\Z|Found 0 \w+\.?\s*\Z")
+_NOTHING_FOUND = re.compile(
+    r"No (?:matches|files|results)(?: found)?\b.{0,200}(?:\n\n\[.{0,200}\])?\s*\Z|Found 0 \w+\.?\s*\Z"
+)
 _BUSY_TERMINAL = re.compile(r"is NOT executed|previous command is still running", re.IGNORECASE)
 _NOT_APPLIED = re.compile(
     r"(?<![\w/.-])(?:errors?|fail(?:ed|ing|ure)|did not|does not|could not|cannot|not found|no replacement|no changes"
@@ -70,6 +83,8 @@ def neutral(event: Event) -> NeutralEvent:
         arguments=_arguments_of(call),
         edit=_edit_of(call),
         tool_waits=bool(_WAITING_TOOL.search(call.tool)),
+        tool_looks_up=_looks_up(call),
+        tool_delegates=_delegates(call),
         tool_steps_debugger=_steps_debugger(call),
         tool_is_external=call.tool.startswith("mcp"),
         says_nothing_found=bool(_NOTHING_FOUND.match(call.output)),
@@ -86,10 +101,36 @@ def _arguments_of(call: ToolCall) -> Arguments:
     return Arguments(
         text=_as_text(given),
         subject=next(subjects, ""),
+        values=_values_of(call),
         search_terms=_search_terms_of(call),
+        search_scope=first_string(given, _SCOPE) or "",
+        plan=_plan_of(call),
         code=str(given.get("code") or ""),
         keys=str(given.get("chars") or ""),
     )
+
+
+def _values_of(call: ToolCall) -> tuple[str, ...]:
+    if call.kind == "edit":
+        return ()
+    values = (value for key, value in call.input.items() if key not in _BESIDE_THE_QUESTION)
+    return tuple(value if isinstance(value, str) else _as_text({"": value}) for value in values)
+
+
+def _plan_of(call: ToolCall) -> PlanState | None:
+    if call.kind == "edit":
+        return checklist_in(first_string(call.input, _WHOLE_FILE) or "")
+    return plan_in(call.tool, call.input) if call.kind == "other" else None
+
+
+def _looks_up(call: ToolCall) -> bool:
+    return call.kind == "other" and bool(_LOOKUP_TOOL.search(call.tool.rpartition("__")[2]))
+
+
+def _delegates(call: ToolCall) -> bool:
+    if call.kind != "other" or not first_string(call.input, _BRIEF):
+        return False
+    return "subagent_type" in call.input or bool(_DELEGATING_TOOL.search(call.tool))
 
 
 def _search_terms_of(call: ToolCall) -> str:
@@ -143,6 +184,8 @@ def _replacements_in(arguments: Record, path: str) -> tuple[Replacement, ...]:
             found.append(Replacement(path, old, first_string(part, _NEW_TEXT) or ""))
         elif whole := first_string(part, _WHOLE_FILE):
             found.append(Replacement(path, None, whole))
+        elif inserted := first_string(part, _INSERTED):
+            found.append(Replacement(path, "", inserted))
     return tuple(found)
 
 

@@ -4,6 +4,8 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from loopwarden.engine.outline import PlanState
+
 MAIN_AGENT = "main"
 
 # All that we say to an agent starts with one of these, so that we know it when it comes back in a transcript.
@@ -71,7 +73,10 @@ class Arguments(Struct, frozen=True):
 
     text: str = ""  # all that matter, in a fixed order
     subject: str = ""  # the one that says best what the call is about, such as a query
+    values: tuple[str, ...] = ()  # those that say what is asked, without their names
     search_terms: str = ""
+    search_scope: str = ""  # which files are searched, beside the path
+    plan: PlanState | None = None  # of the to-do list that it writes
     code: str = ""  # for an interpreter
     keys: str = ""  # typed into a running program
 
@@ -91,6 +96,8 @@ class NeutralCall(ToolCall, frozen=True):
     arguments: Arguments = Arguments()
     edit: Edit = Edit()
     tool_waits: bool = False
+    tool_looks_up: bool = False  # its name or its arguments say that it only fetches an answer
+    tool_delegates: bool = False  # it hands a brief to another agent
     tool_steps_debugger: bool = False
     tool_is_external: bool = False  # a server's, whose effect is unknown
     says_nothing_found: bool = False

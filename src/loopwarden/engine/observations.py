@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from loopwarden.engine.events import Ending
 from loopwarden.engine.failures.outcome import Outcome
+from loopwarden.engine.outline import Outline
 
 Role = Literal["run", "edit", "read", "search", "wait", "nothing", "other"]
 
@@ -91,6 +92,7 @@ class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     symptoms: tuple[Symptom, ...] = ()
     tries_a_fix: bool = False  # by an edit, a restart, a change of configuration, a rebuild or the like
     remedy: str | None = None  # which of the usual ones, such as a restart
+    outline: Outline = Outline()
     batch: str | None = None
     id: str | None = None
     time: float | None = None

@@ -166,6 +166,16 @@ FAILED_EDIT = Pattern(
     counts_failures=True,
     hint=_OBSTACLE_HINT,
 )
+IDLE_EDIT = FAILED_EDIT._replace(
+    summary="The file looked the same after each of {rounds} scripted edits",
+    next_check="The script's pattern may match nothing. Copy the text exactly from the file, or use an editing tool.",
+    refuses=Refuses.SAME_CALL,
+    is_diffuse=True,
+    hint=(
+        "If your last few scripts were meant to change what you then looked at, their pattern matches nothing."
+        " Copy the text exactly from the file, or use an editing tool that reports a miss."
+    ),
+)
 REPEAT = Pattern(
     name="repeat",
     kind="repeat",
@@ -173,6 +183,30 @@ REPEAT = Pattern(
     summary="The same call gave the same result {rounds} times",
     next_check="The result is already known. Act on it, or ask a different question.",
     is_diffuse=True,
+)
+REWORDED = REPEAT._replace(
+    summary="{rounds} calls that differed only in their details got the same answer",
+    next_check="Another wording will not change this answer. Find out why it stays the same, or look somewhere else.",
+    hint=(
+        "If your last few calls put one question in different ways, another wording is unlikely to help."
+        " Check that this source can show what you need at all, or take its answer as final."
+    ),
+)
+REPLANNING = REPEAT._replace(
+    evidence=reasons.SAME_PLAN,
+    summary="The to-do list was written {rounds} times with nothing done",
+    next_check="Leave the list as it is and start on its first open item, or say what is in the way.",
+)
+DELEGATION = REPEAT._replace(
+    evidence=reasons.SAME_BRIEF,
+    summary="{rounds} agents in a row handed on the same task",
+    next_check="Stop the subagents and do the task yourself: none of them has started on it.",
+    spans_agents=True,
+)
+REVIEW = REPEAT._replace(
+    evidence=reasons.SAME_BRIEF,
+    summary="A review was asked for {rounds} times with nothing changed",
+    next_check="Another review will find the same. Deal with the finding, or tell the person why it should stand.",
 )
 REREAD = Pattern(
     name="reread",
@@ -222,6 +256,10 @@ FEEDBACK = Pattern(
     next_check="Check the hook or driver that sends it: it asks for something that the agent cannot give.",
     is_diffuse=True,
 )
+IDLE_ROUNDS = FEEDBACK._replace(
+    summary="{rounds} turns in a row changed nothing but notes",
+    next_check="If what is left needs a person, say so in the way that ends the outer loop. If not, start on it.",
+)
 OSCILLATION = Pattern(
     name="oscillation",
     kind="oscillation",
@@ -239,6 +277,14 @@ MONOLOGUE = Pattern(
     next_check="Take one concrete action, or say what is in the way and end the turn.",
     is_diffuse=True,
     quotes_speech=True,
+)
+REFRAIN = MONOLOGUE._replace(
+    summary="The same words came before each of {rounds} looks",
+    next_check="Search for what you are after. If a search does not find it, it is not there.",
+    hint=(
+        "If you have been looking for one thing piece by piece, it may not be there."
+        " Search for it once in the whole project, and trust the result."
+    ),
 )
 COMPLAINT = Pattern(
     name="complaint",

@@ -83,6 +83,18 @@ SAME_PROMPT = Reason(
     meaning="An automatic prompt came back, with nothing new done",
     fixture="reasons/same-prompt",
 )
+SAME_PLAN = Reason(
+    name="same-plan",
+    weight=+1,
+    meaning="The to-do list was written again, with no more of it done",
+    fixture="reasons/same-plan",
+)
+SAME_BRIEF = Reason(
+    name="same-brief",
+    weight=+1,
+    meaning="The same task or review was handed out again, with no work done",
+    fixture="reasons/same-brief",
+)
 STILL_BROKEN = Reason(
     name="still-broken",
     weight=+1,
@@ -245,6 +257,36 @@ WITHIN_ONE_MESSAGE = Reason(
     meaning="The repeats stand in one message, and may be copies that are wanted",
     fixture="reasons/within-one-message",
 )
+ONLY_IN_OUTLINE = Reason(
+    name="only-in-outline",
+    weight=-1,
+    meaning="The calls or their results agree only in outline",
+    fixture="reasons/only-in-outline",
+)
+STOCK_ANSWER = Reason(
+    name="stock-answer",
+    weight=-1,
+    meaning="The answer is empty or a stock line, which many questions rightly get",
+    fixture="reasons/stock-answer",
+)
+MAY_REFINE_THE_PLAN = Reason(
+    name="may-refine-the-plan",
+    weight=-1,
+    meaning="A plan often takes a few drafts",
+    fixture="reasons/may-refine-the-plan",
+)
+MAY_BE_NESTED = Reason(
+    name="may-be-nested",
+    weight=-1,
+    meaning="A task may go down a few levels before it is worked on",
+    fixture="reasons/may-be-nested",
+)
+MAY_BE_PAGING = Reason(
+    name="may-be-paging",
+    weight=-4,
+    meaning="The looks that follow the same words each show something new",
+    fixture="reasons/may-be-paging",
+)
 
 # While a veto holds, no case opens. Where it cannot be lifted, the detector counts afresh.
 
@@ -313,6 +355,18 @@ JOB_DONE = Reason(
     weight=VETO,
     meaning="A subagent committed its work, whatever else is red",
     fixture="reasons/job-done",
+)
+DIFFERENT_THINGS = Reason(
+    name="different-things",
+    weight=VETO,
+    meaning="The calls that got one answer each asked about something else",
+    fixture="reasons/different-things",
+)
+ONLY_A_RECEIPT = Reason(
+    name="only-a-receipt",
+    weight=VETO,
+    meaning="Different actions got the same short reply, which says nothing of their effect",
+    fixture="reasons/only-a-receipt",
 )
 
 REASONS = {row.name: row for row in tuple(globals().values()) if isinstance(row, Reason)}

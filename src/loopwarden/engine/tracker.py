@@ -6,13 +6,20 @@ from loopwarden.bounded import BoundedDict
 from loopwarden.engine.casebook import Casebook
 from loopwarden.engine.detectors.answers import Answers
 from loopwarden.engine.detectors.complaints import Complaints
+from loopwarden.engine.detectors.delegation import Delegation
 from loopwarden.engine.detectors.failed_edits import FailedEdits
 from loopwarden.engine.detectors.failures import Failures
 from loopwarden.engine.detectors.history import History
+from loopwarden.engine.detectors.idle_edits import IdleEdits
+from loopwarden.engine.detectors.idle_rounds import IdleRounds
 from loopwarden.engine.detectors.oscillation import Oscillation
+from loopwarden.engine.detectors.refrains import Refrains
 from loopwarden.engine.detectors.repeated_prose import RepeatedProse
 from loopwarden.engine.detectors.repeats import Repeats
+from loopwarden.engine.detectors.replanning import Replanning
 from loopwarden.engine.detectors.respawn import Respawn
+from loopwarden.engine.detectors.reviews import Reviews
+from loopwarden.engine.detectors.rewordings import Rewordings
 from loopwarden.engine.detectors.setbacks import Setbacks
 from loopwarden.engine.detectors.streak import Detector, Streak
 from loopwarden.engine.detectors.stuck_terminal import StuckTerminal
@@ -34,8 +41,13 @@ _DETECTORS = (
     Oscillation,
     Repeats,
     Symptoms,
+    Rewordings,
+    IdleEdits,
+    Replanning,
     Complaints,
     RepeatedProse,
+    Refrains,
+    IdleRounds,
     Setbacks,
 )
 
@@ -59,7 +71,7 @@ class Tracker:
         self.hints = Hints()
         self._main = _Agent(self.rules)
         self._subagents: BoundedDict[str, _Agent] = BoundedDict(_MAX_SUBAGENTS)
-        self._respawn = Respawn(self.rules)
+        self._across_agents: list[Detector] = [Respawn(self.rules), Delegation(self.rules), Reviews(self.rules)]
         self._tool_failures = ToolFailures(self.rules)
 
     def change_rules(self, rules: Rules) -> None:
@@ -108,15 +120,17 @@ class Tracker:
                     suspicions.append(report.streak)
                 else:
                     self.casebook.file(report, seen.agent, self.latest_call)
-        for report in self._respawn.see(seen):
-            self.casebook.file(report, MAIN_AGENT, self.latest_call)
+        for detector in self._across_agents:
+            for report in detector.see(seen):
+                self.casebook.file(report, MAIN_AGENT, self.latest_call)
         for streak in suspicions:  # last, since another detector may just have opened the stretch's case
             if not self.casebook.covers(streak, seen.agent, self.latest_call):
                 self.hints.consider(streak, seen.agent, self.latest_call)
 
     def _forget_ended_streaks(self) -> None:
         if ended := self.casebook.take_ended_streaks():
-            self._respawn.forget(ended)
+            for detector in self._across_agents:
+                detector.forget(ended)
             for agent in (self._main, *self._subagents.values()):
                 for detector in agent.detectors:
                     detector.forget(ended)

@@ -145,6 +145,10 @@ def repeat_key(call: SeenCall) -> str:
 def _has_same_result(call: SeenCall, first: SeenCall) -> bool:
     if "opaque" in call.traits:
         return False
+    # An editor shows the file, which grows with each copy of an insertion.
+    makes_same_change = call.role == "edit" and bool(call.changes and first.changes)
+    if makes_same_change and call.outcome == first.outcome:
+        return True
     return call.role == "nothing" or call.result_key == first.result_key
 
 

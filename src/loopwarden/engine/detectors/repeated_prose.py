@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 
 from loopwarden.bounded import BoundedDict
 from loopwarden.engine import patterns, reasons
+from loopwarden.engine.detectors.excuses import PATIENCE
 from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Status, Streak
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
@@ -20,6 +21,7 @@ class RepeatedProse:
         self._streaks: BoundedDict[str, Streak] = BoundedDict(_MAX_KEPT)  # by the digest of their words
         self._results: BoundedDict[tuple[str, str], None] = BoundedDict(_MAX_KEPT)
         self._previous_prompt: tuple[str, int] | None = None  # its digest and its step
+        self._is_waiting = False  # the latest call left something under way
 
     def forget(self, ended: Container[Streak]) -> None:
         for digest, streak in list(self._streaks.items()):
@@ -35,6 +37,7 @@ class RepeatedProse:
             yield from self._see_prompt(seen)
 
     def _see_call(self, call: SeenCall) -> Iterator[Report]:
+        self._is_waiting = _waits(call)
         result = call.call_key, call.result_key
         is_new = result not in self._results
         self._results[result] = None
@@ -44,8 +47,7 @@ class RepeatedProse:
     def _is_work_though_known(self, call: SeenCall) -> bool:
         if call.edited or "allowed" in call.traits:
             return True
-        is_waiting = call.ending == "running" or not call.traits.isdisjoint(("sleeps", "pending"))
-        return is_waiting and self._rules.heeds(reasons.STILL_UNDER_WAY)
+        return _waits(call) and self._rules.heeds(reasons.STILL_UNDER_WAY)
 
     def _see_message(self, message: SeenMessage) -> Iterator[Report]:
         if streak := self._loop_within(message):
@@ -78,10 +80,22 @@ class RepeatedProse:
         if digest not in self._streaks:
             self._streaks[digest] = Streak(pattern)
         streak = self._streaks[digest]
+        if streak.rounds and self._may_be_news_of_a_job(streak):
+            streak.excuses[reasons.WAITING] += 1
+            return
         streak.add_spoken_round(excerpt, self._history.latest_call)
         yield from streak.report_if_loop(self._rules)
+
+    def _may_be_news_of_a_job(self, streak: Streak) -> bool:
+        """A job that is being watched reports its state unasked, and the agent can only say that it waits."""
+        has_patience = streak.excuses[reasons.WAITING] < PATIENCE
+        return self._is_waiting and has_patience and self._rules.heeds(reasons.WAITING)
 
     def _close_all(self, status: Status) -> Iterator[Report]:
         for streak in self._streaks.values():
             yield Report(streak, status)
         self._streaks.clear()
+
+
+def _waits(call: SeenCall) -> bool:
+    return call.ending == "running" or not call.traits.isdisjoint(("sleeps", "pending"))

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Container, Iterator
 
+from loopwarden.digests import digest
 from loopwarden.engine import patterns, reasons
 from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.known_results import KnownResults, Sighting, repeat_key
@@ -11,6 +12,7 @@ from loopwarden.engine.observations import Observation, SeenCall
 from loopwarden.engine.patterns import STEP_SEPARATOR, Pattern
 from loopwarden.engine.rules import Rules
 
+_NOTHING_REMOVED = digest()
 _WINDOW = 12  # calls looked back over
 _NEWS_TO_RECOVER = 4  # calls in a row
 
@@ -126,6 +128,8 @@ class Repeats:
     def _are_amid_news(self, repeats: list[Sighting], pattern: Pattern) -> bool:
         """A healthy agent repeats a call now and then, such as `git status` between real work."""
         latest = repeats[-1]
+        if _only_inserts(latest.call):  # what looks like news between its copies is the file growing
+            return False
         is_unbroken = not any(sighting.is_news for sighting in self._latest(latest.times - 1))
         if is_unbroken and pattern in (patterns.REPEAT, patterns.DEAD_POLL):
             return False
@@ -141,6 +145,10 @@ def _can_bring_news(call: SeenCall) -> bool:
     if call.ending in ("running", "cancelled"):
         return False
     return call.role != "wait" and "allowed" not in call.traits
+
+
+def _only_inserts(call: SeenCall) -> bool:
+    return bool(call.changes) and all(change.before == _NOTHING_REMOVED for change in call.changes)
 
 
 def _pattern_of(repeats: list[Sighting]) -> Pattern:

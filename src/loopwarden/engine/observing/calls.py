@@ -6,6 +6,7 @@ from loopwarden.engine.observations import Intent, SeenCall, Trait
 from loopwarden.engine.observing import keys, phrases
 from loopwarden.engine.observing.attempts import remedy_of, tries_a_fix
 from loopwarden.engine.observing.comparisons import comparison_in
+from loopwarden.engine.observing.outlines import outline_of
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.observing.symptoms import symptoms_in
 from loopwarden.engine.observing.traits import traits_of
@@ -62,6 +63,7 @@ def observe_call(result: ParsedResult, number: int, rules: Rules) -> SeenCall:
         symptoms=symptoms_in(result),
         tries_a_fix=tries_a_fix(parsed),
         remedy=remedy_of(parsed),
+        outline=outline_of(result),
         batch=call.batch and masked_id(call.batch),
         id=call.id and masked_id(call.id),
         time=call.time,

@@ -24,6 +24,13 @@ _LINE_NUMBER = re.compile(rb"\n {0,8}(?:Line )?\d{1,7}(?:\xe2\x86\x92|[\t|:-])")
 _NAME = re.compile(r"[/\\]|\w\.[A-Za-z]")
 _ABSENT = re.compile(r"sh: (?:.{0,300}[/ ])?([\w.+-]{1,80}): (?:(?:command )?not found|No such file or directory)$")
 _COMMONPLACE = re.compile(r"No such file or directory|<|.{0,200}exit (?:status|code)", re.IGNORECASE)
+_CLOCK = re.compile(r":\d\d:")
+_DATE = re.compile(r"\b\d{4}[-/]\d\d[-/]\d\d(?=[T ]\d)")  # a clock's stays the same from one call to the next
+_POSITION_IN_TIME = re.compile(
+    r"(?:up.?to|through|reached|position|cursor|watermark|checkpoint|offset|replay|processed|synced|applied|latest)"
+    r"[^\d\n]{1,24}(\d[\d:TZ ./-]{7,30})",
+    re.IGNORECASE,
+)
 _SEARCHED_WORD = re.compile(r"\\\w|(\w+)")  # without a pattern's punctuation and escapes
 _EDITED_WORD = re.compile(r"\w{2,}")
 
@@ -38,9 +45,18 @@ def result_key(result: ParsedResult) -> str:
     lines = [line for line in result.lines if line]
     if len(lines) <= 2 * _END_LINES:
         only_says_where = len(lines) <= _FEW and not result.failed  # as a debugger does at each step
-        return digest(*(normalise(line, holds_positions=only_says_where) for line in lines))
+        reached = _times_reached(lines) if only_says_where else []
+        return digest(*(normalise(line, holds_positions=only_says_where) for line in lines), *reached)
     middle = "\n".join(lines[_END_LINES:-_END_LINES]).translate(_NO_DIGITS)
     return digest(middle, *map(normalise, lines[:_END_LINES] + lines[-_END_LINES:]))
+
+
+def _times_reached(lines: list[str]) -> list[str]:
+    """A timestamp is noise while it tells the time of day. One that says how far something has come is progress."""
+    text = "\n".join(lines)
+    if not _CLOCK.search(text):
+        return []
+    return _DATE.findall(text) + _POSITION_IN_TIME.findall(text)
 
 
 def line_checksums(output: str) -> bytes:
@@ -94,7 +110,7 @@ def search_key(parsed: ParsedCall) -> str:
     if parsed.command:
         return digest(*parsed.command.operands, *parsed.command.searched)
     words = filter(None, _SEARCHED_WORD.findall(parsed.call.arguments.search_terms))
-    return digest(*words, parsed.call.path or "")
+    return digest(*words, (parsed.call.path or "") + parsed.call.arguments.search_scope)
 
 
 def edit_key(replacements: Sequence[Replacement]) -> frozenset[int]:
