@@ -20,7 +20,12 @@ _AUTOMATIC = re.compile(
     r"|Please continue (?:working on the task )?on whatever approach|System: Please continue"
 )
 
-_ADDED_IN_FRONT = re.compile(r"<(ide_\w+|system-reminder|system_instruction|hook_context)>(?s:.{0,20000}?)</\1>\s*")
+_ADDED_IN_FRONT = re.compile(r"<(ide_\w+|system-reminder|system[_-]instruction|hook_context)>(?s:.{0,20000}?)</\1>\s*")
+# Claude Code's transcript has a slash command in tags, where its hook gets the line as it was typed.
+_SLASH_COMMAND = re.compile(
+    r"<command-message>[^<]*</command-message>\s*<command-name>([^<]*)</command-name>\s*"
+    r"(?:<command-args>(?s:(.*))</command-args>)?"
+)
 _WRAPPING = 400  # characters that a host puts in front of a hook's words
 _REQUEST_HEADING = "## My request for Codex:"
 
@@ -31,7 +36,7 @@ def prompt_from(
     text = text.rpartition(_REQUEST_HEADING)[2].strip()
     if _is_our_own(text):
         return None
-    text = _without_additions(text)
+    text = _as_typed(_without_additions(text))
     if not text or _CONTEXT.match(text):
         return None
     return Prompt(text, agent, automatic or _no_person_typed(text, agent), time)
@@ -44,6 +49,12 @@ def _without_additions(text: str) -> str:
     while context := _ADDED_IN_FRONT.match(text, start):
         start = context.end()
     return text[start:]
+
+
+def _as_typed(text: str) -> str:
+    if command := _SLASH_COMMAND.fullmatch(text):
+        return " ".join(command.groups("")).strip()
+    return text
 
 
 def _no_person_typed(text: str, agent: str) -> bool:

@@ -49,7 +49,7 @@ class Casebook:
         return bool(self._case_of_same_stretch(streak, agent, latest_call) or self._intended_case(streak, agent))
 
     def see_prompt(self, latest_call: int, *, new_task: bool) -> None:
-        """The person has spoken. A new task ends every stretch, and with it what they said was intended."""
+        """The person has spoken. A new task ends all stretches but a complaint's, and what they said was intended."""
         self._prompted_at = latest_call
         for case in self._live:
             case.has_prompt_since = True
@@ -57,7 +57,10 @@ class Casebook:
             for case in self._ended:
                 case.is_intended = False
             for case in self.live:
-                self._end_stretch(case, "unknown")
+                if case.lead.pattern.spans_tasks:
+                    self._ended_streaks.update(case.streaks.keys() - {case.lead})
+                else:
+                    self._end_stretch(case, "unknown")
 
     def see_success(self, call: SeenCall) -> None:
         """Detectors no longer follow a stretch that has ended, so its failing command's success is noted here."""

@@ -102,7 +102,8 @@ class CaseFile:
         has_same_pattern = any(own.pattern == streak.pattern for own in self.streaks)
         is_only_words = not streak.call_keys
         if is_only_words:
-            return has_same_pattern and has_same_result
+            is_same_subject = has_same_result or streak.pattern.spans_tasks
+            return has_same_pattern and is_same_subject
         if streak.call_keys <= self.call_keys:
             return has_same_result or streak.pattern.is_diffuse
         has_telling_result = bool(streak.excerpt) and not streak.pattern.is_diffuse

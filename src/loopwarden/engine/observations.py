@@ -107,6 +107,12 @@ class SeenPrompt(Struct, frozen=True, tag="prompt", omit_defaults=True):
     reruns: int = 0  # how many repeats the person asks for
     time: float | None = None
     new_task: bool = False
+    fault: str | None = None  # the few words that report a fault, where they are no plain complaint
+    says_still: bool = False  # what it reports was reported before
+    says_another: bool = False  # what it reports is new
+    says_no: bool = False
+    says_solved: bool = False
+    topic: bytes = b""  # too coarse to give its words away; see `speech/topic.py`
 
 
 class SeenMessage(Struct, frozen=True, tag="message", omit_defaults=True):
@@ -115,6 +121,8 @@ class SeenMessage(Struct, frozen=True, tag="message", omit_defaults=True):
     excerpt: str = ""
     repeats: int = 1  # how often its dominant passage stands in it
     time: float | None = None
+    claims_fix: bool = False  # it says that something is fixed, or asks whether it works now
+    asks: bool = False  # it ends on any other question
 
 
 class Intent(Struct, frozen=True):

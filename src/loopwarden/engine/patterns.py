@@ -48,6 +48,7 @@ class Pattern(NamedTuple):
     has_steps: bool = False  # its command is several, joined by STEP_SEPARATOR
     quotes_speech: bool = False  # its excerpt is what someone said, and not a result
     spans_agents: bool = False
+    spans_tasks: bool = False  # the person may ask for other things between its rounds
     hint: str = ""  # two sentences for the agent, where the evidence is too weak for a case; harmless when wrong
 
 
@@ -290,7 +291,8 @@ COMPLAINT = Pattern(
     name="complaint",
     kind="complaint",
     evidence=reasons.STILL_BROKEN,
-    summary="The person said {rounds} times in a row that it is still broken",
+    summary="The person said {rounds} times that it is still broken",
+    spans_tasks=True,
     next_check="Reproduce the problem the way the person sees it before changing anything else.",
     is_about_fixes=True,
     quotes_speech=True,

@@ -98,7 +98,7 @@ SAME_BRIEF = Reason(
 STILL_BROKEN = Reason(
     name="still-broken",
     weight=+1,
-    meaning="The person said that it is still broken, or pasted the same error",
+    meaning="The person said that it is still broken, described the fault again or pasted the same error",
     fixture="scenarios/user-says-still-broken",
 )
 
@@ -287,6 +287,12 @@ MAY_BE_PAGING = Reason(
     meaning="The looks that follow the same words each show something new",
     fixture="reasons/may-be-paging",
 )
+ONLY_IMPLIED = Reason(
+    name="only-implied",
+    weight=-1,
+    meaning="Too few rounds say outright that the fault is the old one",
+    fixture="reasons/only-implied",
+)
 
 # While a veto holds, no case opens. Where it cannot be lifted, the detector counts afresh.
 
@@ -367,6 +373,12 @@ ONLY_A_RECEIPT = Reason(
     weight=VETO,
     meaning="Different actions got the same short reply, which says nothing of their effect",
     fixture="reasons/only-a-receipt",
+)
+OTHER_FAULT = Reason(
+    name="other-fault",
+    weight=VETO,
+    meaning="The person has reported another fault since, or had other work done, and speaks of that",
+    fixture="reasons/other-fault",
 )
 
 REASONS = {row.name: row for row in tuple(globals().values()) if isinstance(row, Reason)}

@@ -7,36 +7,21 @@ from loopwarden.engine.events import Prompt
 from loopwarden.engine.failures.assessment import assess_lines
 from loopwarden.engine.failures.noise import lines_of
 from loopwarden.engine.observations import SeenPrompt
-from loopwarden.engine.observing.tasks import only_urges_on
+from loopwarden.engine.observing.tasks import asks_for_retry, only_urges_on
+from loopwarden.engine.speech.clauses import Clause, clauses_in
+from loopwarden.engine.speech.cues import Cue
+from loopwarden.engine.speech.own_words import own_words
+from loopwarden.engine.speech.stance import Stance, statements_in
+from loopwarden.engine.speech.topic import terms_in, topic_of
 from loopwarden.redact import excerpt, masked_id
 
-_OPENING = 400  # a complaint comes at the start of a prompt; the rest is often a pasted log
 _MAX_PASTE = 20_000
 _SHORT_PROMPT = 600
 _MAX_PROMPT = 200_000
 _OPEN_ENDED = 20
 
-_BROKEN = (
-    r"broken|fail\w{0,4}|crash\w{0,3}|error\w{0,3}|wrong|missing|hidden|stuck|hang\w{0,3}|blank|empty|red|happen\w{0,3}"
-    r"|occur\w{0,4}|there|behind|throw\w{0,3}|slow|off|bad|nothing|not|no|none|cannot|\w{2,6}n'?t|the same|same"
-)
-_COMPLAINT = re.compile(
-    rf"\bstill (?:\w{{1,12}} ){{0,2}}?(?:{_BROKEN})\b"
-    r"|\bstill (?:get|see|show|hav|giv|say|return)\w{0,4} (?:the|that|this|an?|it|\d+)\b"
-    r"|\b(?:exact )?same (?:\w{1,12} )?(?:error|problem|issue|bug|failure|crash"
-    r"|result)s?\b(?! (?:handling|message format|type|class))"
-    r"|\b(?:did|does|has|is)(?: ?n'?t| not) (?:\w{1,8} )?"
-    r"(?:fix(?:ed)?|work(?:ed|ing)?|help(?:ed)?|solve[d]?|change anything)\b"
-    r"|\bnot (?:fixed|working|solved|resolved)\b"
-    r"|\bno (?:change|difference|luck|effect|improvement)\b(?! (?:is )?(?:needed|to|required))"
-    r"|\bnothing (?:has )?(?:changed|happen\w{1,2})\b"
-    r"|\b(?:broken?|fail\w{0,3}|crash\w{0,3}|happen\w{1,3}|error) again\b"
-    r"|\b(?:error|problem|issue|bug) (?:persists|remains|is back)\b|^same (?:thing|here|as before)\b",
-    re.IGNORECASE,
-)
-_SUPPOSING = re.compile(
-    r"\b(?:if|when|whether|unless|ensure|sure|should|use|apply|fix the|for the)\b[^.,!?\n]{0,40}$", re.IGNORECASE
-)
+_PLAIN = (Stance.REJECTION, Stance.COMPLAINT)
+_OF_AN_OLD_FAULT = (Stance.LINGERING, Stance.COMPLAINT)
 
 _RERUN = re.compile(
     r"\b(?:re-?run|re-?try|re-?check|once more|one more time|(?:try|check|test|run)(?: it)? now)\b"
@@ -59,35 +44,41 @@ def observe_prompt(prompt: Prompt) -> SeenPrompt:
     own = digest(" ".join(text[:_MAX_PROMPT].split()))
     if prompt.automatic:
         return SeenPrompt(agent, own, automatic=True, time=prompt.time)
-    complaint = _complaint_in(text[:_OPENING])
+    clauses = list(clauses_in(own_words(text)))
+    statements = statements_in(clauses)
+    stance, words = max(statements, key=lambda statement: statement.stance)
+    terms = terms_in(clauses)
     pasted = assess_lines("", lines_of(text[:_MAX_PASTE]), None).headline
-    reruns = _reruns_in(text)
-    says_it_is_broken = complaint or pasted
-    sends_the_agent_back = reruns or only_urges_on(text)
+    if pasted and stance is Stance.REJECTION:
+        stance = Stance.FAULT  # the error itself tells whether it is the old one
+    reruns = _reruns_in(text, clauses)
+    is_bare_no = stance is Stance.DENIAL and not terms
+    says_it_is_broken = any((stance > Stance.FAULT, is_bare_no, pasted))
+    sends_the_agent_back = reruns or only_urges_on(text, clauses)
     return SeenPrompt(
         agent=agent,
         digest=own,
-        complaint=complaint,
+        complaint=excerpt(words) if stance in _PLAIN else None,
         error_key=digest(pasted) if pasted else None,
         reruns=reruns,
         time=prompt.time,
         new_task=not (says_it_is_broken or sends_the_agent_back),
+        fault=excerpt(words) if stance in (Stance.FAULT, Stance.LINGERING) else None,
+        says_still=stance in _OF_AN_OLD_FAULT,
+        says_another=any(clause.first(Cue.ANOTHER, Cue.BESIDES) for clause in clauses),
+        says_no=is_bare_no,
+        says_solved=any(statement.stance is Stance.SOLVED for statement in statements),
+        topic=topic_of(terms),
     )
 
 
-def _complaint_in(text: str) -> str | None:
-    for found in _COMPLAINT.finditer(text):
-        if not _SUPPOSING.search(text, 0, found.start()):
-            return excerpt(found[0])
-    return None
-
-
-def _reruns_in(text: str) -> int:
+def _reruns_in(text: str, clauses: list[Clause]) -> int:
     if len(text) > _SHORT_PROMPT:
         return 0
     if times := _TIMES.search(text):
         return _number_in((times[1] or "").lower())
-    return 1 if _RERUN.search(text) else 0
+    asks_once = _RERUN.search(text) or asks_for_retry(clauses)
+    return 1 if asks_once else 0
 
 
 def _number_in(word: str) -> int:

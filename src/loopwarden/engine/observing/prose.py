@@ -6,6 +6,7 @@ from collections import Counter
 from loopwarden.digests import digest
 from loopwarden.engine.events import Message
 from loopwarden.engine.observations import SeenMessage
+from loopwarden.engine.speech.claims import claim_in
 from loopwarden.redact import excerpt, masked_id
 
 _MEANINGFUL = 30  # characters
@@ -20,7 +21,10 @@ def observe_message(message: Message) -> SeenMessage:
     words = " ".join(text.lower().split())
     passage, repeats = _dominant_passage(text)
     own = digest(words) if len(words) >= _MEANINGFUL else None
-    return SeenMessage(masked_id(message.agent), own, excerpt(passage or text), repeats, message.time)
+    claim = claim_in(text)
+    return SeenMessage(
+        masked_id(message.agent), own, excerpt(passage or text), repeats, message.time, claim.is_fixed, claim.asks
+    )
 
 
 def _dominant_passage(text: str) -> tuple[str, int]:

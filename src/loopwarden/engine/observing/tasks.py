@@ -1,21 +1,20 @@
 """Does a person's prompt set a new task, or send the agent back to the one at hand?"""
 
-import re
+from loopwarden.engine.speech.clauses import Clause
+from loopwarden.engine.speech.cues import Cue
+from loopwarden.engine.speech.words import words_in
 
 _SHORT = 120  # characters; a longer prompt has something of its own to say
 
-_GO_ON = re.compile(
-    r"\b(?:go (?:on|ahead)|carry on|keep (?:going|trying|at it|working)|continue|proceed|resume|finish (?:it|up)"
-    r"|(?:fix|do|solve) (?:it|that|this)|try (?:harder|something|another|a different)"
-    r"|(?:don'?t|do not) (?:stop|give up)"
-    r"|contin[uú](?:a|e|ez|ar)|sigue|prossiga|weiter|weitermachen|продолж\w{0,6}|дальше)\b"
-    r"|继续|繼續|続け|계속",
-    re.IGNORECASE,
-)
-_MERE_ASSENT = re.compile(r"(?:y|yes|yep|yeah|ok|okay|sure|please|go|\W){0,12}", re.IGNORECASE)
 
-
-def only_urges_on(prompt: str) -> bool:
+def only_urges_on(prompt: str, clauses: list[Clause]) -> bool:
     if len(prompt) > _SHORT:
         return False
-    return bool(_GO_ON.search(prompt) or _MERE_ASSENT.fullmatch(prompt))
+    if not clauses:
+        return not words_in(prompt)  # a slash command or a path alone is a task
+    is_mere_assent = all(clause.has_only(Cue.FILLER) for clause in clauses)
+    return is_mere_assent or any(clause.first(Cue.GO_ON) for clause in clauses)
+
+
+def asks_for_retry(clauses: list[Clause]) -> bool:
+    return any(clause.first(Cue.RETRY) for clause in clauses)

@@ -1,0 +1,35 @@
+"""Cut a prompt down to the words that its writer chose: no pasted log, no code, no quotation."""
+
+import re
+
+from loopwarden.engine.speech.words import normalised
+
+_MAX_PROMPT = 20_000
+_OPENING = 400  # characters; a verdict comes before a long explanation or paste
+_CLOSING = 250  # or after it
+
+_SENTENCE_END = re.compile(r"[\n。]|[.!?] ")
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_QUOTED = re.compile(r'(?<=.)(?:"[^"\n]{1,100}"|“[^”\n]{1,100}”|«[^»\n]{1,100}»|「[^」\n]{1,100}」)|`[^`\n]{1,200}`')
+# Tags, a host's marks for pictures and pastes, addresses, paths, slash commands and identifiers.
+_NO_WORD = re.compile(
+    r"</?[\w-]{1,40}(?: [^<>\n]{0,100})?>|\[(?:Image|Pasted)[^\]\n]{0,200}\]"
+    r"|(?a:(?<![\w:.@/\\-])[\w:.@-]{0,100}[/\\_][\w:.@/\\%#=&-]{0,300})"
+)
+_LINE_OF_A_PROGRAM = re.compile(r"\s{4}|\t|\s*(?:[#>|+│]|//|at \S+ \(|File \")")
+
+
+def own_words(prompt: str) -> str:
+    """The normalised opening and end of what the person wrote."""
+    prose = _CODE_BLOCK.sub("\n", _ends_of(prompt, _MAX_PROMPT, _MAX_PROMPT))
+    lines = [line for line in prose.splitlines() if not _LINE_OF_A_PROGRAM.match(line)]
+    text = normalised(_ends_of("\n".join(lines).strip(), _OPENING, _CLOSING))
+    return _NO_WORD.sub(" ", _QUOTED.sub(" ", text))
+
+
+def _ends_of(text: str, opening: int, closing: int) -> str:
+    """Of the end, only whole sentences: half of one may have lost its "if"."""
+    if len(text) <= opening + closing:
+        return text
+    _, *last_sentences = _SENTENCE_END.split(text[-closing:], maxsplit=1)
+    return "\n".join([text[:opening], *last_sentences])
