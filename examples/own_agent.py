@@ -13,7 +13,8 @@ while True:
     if not verdict:
         done = subprocess.run(call["command"], shell=True, capture_output=True, text=True)
         verdict = monitor.observe(call | {"output": done.stdout + done.stderr, "exit_code": done.returncode})
-    print(verdict.action)  # a real agent gets verdict.message in its next request
+    for_the_model = verdict.message or monitor.take_hint()  # a real agent gets this in its next request
+    print(verdict.action, for_the_model.partition("\n")[0])
     if verdict.action == "stop":
         break
 print(monitor.cases[0].summary)

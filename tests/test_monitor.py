@@ -1,14 +1,19 @@
+import asyncio
 import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from agent import context
 from clients import ClaudeCode, Edit, Read, Say, need
 from clients.record import FILES, TEST
+from hunch import HINT, hunch  # noqa: F401 - a fixture
 from scenario import DATA, cases, events_in, rows
 
-from loopwarden import EventError, Monitor, Prompt, ToolCall
+from loopwarden import EventError, Hint, Monitor, Prompt, ToolCall, Verdict
+from loopwarden.adapters.claude_agent_sdk import hooks
+from loopwarden.adapters.mini_swe_agent import watch
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 CALL = {"type": "tool", "tool": "Bash", "command": "make", "output": "make: *** No rule", "exit_code": 2}
@@ -46,6 +51,22 @@ def test_objects_and_dicts_mix():
     assert (monitor.cases, monitor.signals) == ([], [])
 
 
+@pytest.mark.usefixtures("hunch")
+def test_a_hint_is_no_verdict_and_is_taken_once():
+    monitor = Monitor()
+    assert monitor.observe(CALL | {"command": "./hunch", "agent": "a"}) == Verdict()
+    assert [monitor.take_hint(), monitor.take_hint("a"), monitor.take_hint("a")] == ["", HINT, ""]
+    assert (monitor.cases, monitor.hints) == ([], [Hint(1, "a", HINT)])
+
+
+@pytest.mark.usefixtures("hunch")
+@pytest.mark.parametrize("options", [{"mode": "watch"}])
+def test_no_hints(options):
+    monitor = Monitor(**options)
+    monitor.observe(CALL | {"command": "./hunch"})
+    assert (monitor.take_hint(), monitor.hints) == ("", [])
+
+
 @pytest.mark.parametrize(
     ("event", "field"),
     [
@@ -79,7 +100,8 @@ def test_importing_is_light(user):
 
 def test_the_example_with_an_agent_of_ones_own_leaves_no_file(user):
     printed = python(user, EXAMPLES / "own_agent.py").split("\n")
-    assert printed[:7] == ["allow", "allow", "nudge", "allow", "allow", "block", "stop"]
+    actions = [line.split()[0] for line in printed[:7]]
+    assert actions == ["allow", "allow", "nudge", "allow", "allow", "block", "stop"]
     assert not (user.state.exists() or any(user.home.iterdir()))
 
 
@@ -93,6 +115,32 @@ def test_mini_swe_agent(user):
         7,
         [([1, 2, 3, 4, 5], "open")],
     )
+
+
+@pytest.mark.usefixtures("hunch")
+def test_mini_swe_agent_gets_a_hint_after_the_result(user, monkeypatch):
+    monkeypatch.setenv("MSWEA_GLOBAL_CONFIG_DIR", str(user.home))  # which importing it creates
+    from minisweagent.agents.default import DefaultAgent
+    from minisweagent.environments.local import LocalEnvironment
+    from minisweagent.models.test_models import DeterministicModel, make_output
+
+    commands = ["echo hunch", "echo more", "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"]
+    model = DeterministicModel(outputs=[make_output("", [{"command": command}], 0) for command in commands])
+    agent = DefaultAgent(model, LocalEnvironment(cwd=str(user.project)), system_template="", instance_template="")
+    watch(agent, Monitor())
+    agent.run("Look around.")
+    assert [index for index, message in enumerate(agent.messages) if message["content"] == HINT] == [4]
+
+
+@pytest.mark.usefixtures("hunch")
+def test_the_claude_agent_sdk_gets_a_hint_when_the_batch_ends():
+    hook = hooks(Monitor())["PostToolUse"][0].hooks[0]
+
+    def send(event, **fields):
+        return context(asyncio.run(hook({"session_id": "run-1", "hook_event_name": event} | fields, None, None)))
+
+    call = {"tool_name": "Bash", "tool_input": {"command": "./hunch"}, "tool_use_id": "a", "tool_response": {}}
+    assert [send("PostToolUse", **call), send("PostToolBatch"), send("PostToolBatch")] == ["", HINT, ""]
 
 
 def test_claude_agent_sdk():

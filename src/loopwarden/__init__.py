@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from loopwarden.engine.cases import Case, Evidence
     from loopwarden.engine.events import Message, Prompt, ToolCall
     from loopwarden.engine.failures.assessment import Assessment, assess
+    from loopwarden.engine.hints import Hint
     from loopwarden.engine.ladder import Verdict
     from loopwarden.engine.signals import Signal
     from loopwarden.monitor import EventError, Monitor
@@ -15,6 +16,7 @@ __all__ = [
     "Case",
     "EventError",
     "Evidence",
+    "Hint",
     "Message",
     "Monitor",
     "Prompt",
@@ -29,6 +31,7 @@ _HOMES = {
     "engine.cases": ("Case", "Evidence"),
     "engine.events": ("Message", "Prompt", "ToolCall"),
     "engine.failures.assessment": ("Assessment", "assess"),
+    "engine.hints": ("Hint",),
     "engine.ladder": ("Verdict",),
     "engine.signals": ("Signal",),
     "monitor": ("EventError", "Monitor"),

@@ -9,7 +9,8 @@ from msgspec.structs import asdict, replace
 from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
 from loopwarden.engine.cases import Case
-from loopwarden.engine.events import Event, Message, Prompt, ToolCall
+from loopwarden.engine.events import MAIN_AGENT, Event, Message, Prompt, ToolCall
+from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Mode, Verdict
 from loopwarden.engine.observing.calls import intent_of
 from loopwarden.engine.observing.parsed import ParsedCall
@@ -30,6 +31,7 @@ class Monitor:
 
     Give every event to `observe`, and in modes "block" and "stop" every call to `before` as well.
     A verdict counts as delivered once it is returned, so each nudge comes only once.
+    A hint is no verdict: ask `take_hint` before each request to the model.
     """
 
     def __init__(
@@ -54,6 +56,13 @@ class Monitor:
         return self._session.cases
 
     @property
+    def hints(self) -> list[Hint]:
+        """All that have been due, taken or not, the oldest first."""
+        if self._session.mode == "watch":
+            return []
+        return self._session.hints
+
+    @property
     def signals(self) -> list[Signal]:
         return self._session.signals
 
@@ -74,6 +83,14 @@ class Monitor:
         if after_refusal.action == "stop":
             return self._delivered(after_refusal)
         return verdict
+
+    def take_hint(self, agent: str = MAIN_AGENT) -> str:
+        """A note for this agent's next request, or "". It comes once, and is not for the person."""
+        hint = self._session.hint_for(masked_id(agent))
+        if hint is None:
+            return ""
+        self._session.note_hint_given(hint.agent)
+        return hint.message
 
     def dismiss(self, case: Case | None = None) -> None:
         """The loop is intended: close this case, or all that are open."""

@@ -3,6 +3,7 @@ from msgspec.structs import replace
 from scenario import edit, green, person, read, red, shell
 
 from loopwarden.decoding.neutral import neutral
+from loopwarden.engine import reasons
 from loopwarden.engine.events import ToolCall
 from loopwarden.engine.observing.calls import intent_of
 from loopwarden.engine.observing.parsed import ParsedCall
@@ -11,8 +12,11 @@ from loopwarden.engine.session import Session
 
 
 def climb(mode, *events):
+    return go_on(Session(Rules(), mode), *events)
+
+
+def go_on(session, *events):
     """What happens at each event, as a letter: told the person, nudged, blocked, stopped, or a dot."""
-    session = Session(Rules(), mode)
     letters = ""
     for event in events:
         verdict = isinstance(event, ToolCall) and session.before(intent_of(ParsedCall(neutral(event))))
@@ -30,6 +34,29 @@ def climb(mode, *events):
 )
 def test_each_mode(mode, letters):
     assert climb(mode, *[red()] * 9) == letters
+
+
+def in_doubt():
+    """A session with a case that has just opened, and the doubts that count against it."""
+    session = Session(Rules(), "stop")
+    go_on(session, *[red()] * 3)
+    doubts = session.casebook.open_files[0].lead.doubts
+    doubts[reasons.MAY_BE_RIGHT] = 100
+    return session, doubts
+
+
+def test_a_case_in_doubt_is_never_refused_or_stopped():
+    session, _ = in_doubt()
+    assert go_on(session, *[red()] * 8) == "........"
+    assert (session.cases[0].confidence, list(session.escalations())) == ("low", [])
+
+
+def test_a_case_that_is_certain_late_is_refused_before_it_is_stopped():
+    session, doubts = in_doubt()
+    go_on(session, *[red()] * 8)
+    doubts.clear()
+    assert list(session.escalations()) == [(1, "block")]
+    assert go_on(session, *[red()] * 3) == "bbs"
 
 
 def test_a_repeated_call_passes_once_something_has_changed_but_the_count_stands():

@@ -2,19 +2,17 @@
 
 import json
 import sqlite3
-import time
 from contextlib import closing
 from typing import get_args
 
 import pytest
 from agent import RED, Agent, context, denial, held
+from direct import Direct
 from waiting import eventually
 
 from loopwarden.gates.entries import Missed
-from loopwarden.live.gate_work import GateWork
 from loopwarden.live.journal import codec, upgrade
 from loopwarden.live.journal.entries import Entry
-from loopwarden.live.request import Request
 from loopwarden.live.warden import Warden
 
 NOT_THE_DEFAULTS = 'allow = ["sleep"]'  # so that the journal holds the rules
@@ -28,19 +26,6 @@ def query(user, sql, *values):
 def shut_down(user):
     user.run("shutdown")
     eventually(lambda: not (user.state / "journal.sqlite-wal").exists())
-
-
-class Direct(Agent):
-    """Hands its payloads to a warden in this process, which is much quicker. Each can go twice, as in a retry."""
-
-    def __init__(self, user, warden, session="run-1", host="claude-code", times=1, **env):
-        super().__init__(user, session, host, **env)
-        self.warden, self.host, self.times = warden, host, times
-
-    def raw(self, data):
-        request = Request("", time.time(), ["hook", self.host], self.cwd, self.user.env | self.env, data)
-        self.answer = [self.warden.answer(request) for _ in range(self.times)][-1]
-        return {} if isinstance(self.answer, GateWork) else json.loads(self.answer or "{}")
 
 
 @pytest.fixture

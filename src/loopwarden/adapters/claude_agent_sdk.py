@@ -23,7 +23,7 @@ _EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"
 
 
 def hooks(monitor: Monitor) -> dict[EventName, list[HookMatcher]]:
-    """Hooks that feed one conversation to the monitor, and carry out its verdicts."""
+    """Hooks that feed one conversation to the monitor, and carry out its verdicts and hints."""
     conversation = _Conversation(monitor)
     return {cast(EventName, event): [HookMatcher(hooks=[conversation.hook])] for event in _EVENTS}
 
@@ -55,8 +55,9 @@ class _Conversation:
         if event.kind not in ("prompt", "batch"):
             return Reply()
         due = self._due.pop(event.agent, Verdict())
+        hint = self._monitor.take_hint(event.agent)
         if due.action != "stop":
-            return Reply(context=due.message)
+            return Reply(context=due.message or hint)
         if event.kind == "batch":
             return Reply(stop=due.message)
         return Reply()

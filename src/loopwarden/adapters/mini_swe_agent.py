@@ -13,7 +13,7 @@ STOPPED = "LoopDetected"  # the exit status of a run that was stopped
 
 
 def watch(agent: Any, monitor: Monitor) -> None:
-    """Have the monitor follow this agent. A nudge comes as a message after the result."""
+    """Have the monitor follow this agent. A nudge or a hint comes as a message after the result."""
     environment = agent.env = _Environment(agent.env, monitor)
     execute_actions = agent.execute_actions
 
@@ -31,6 +31,9 @@ def watch(agent: Any, monitor: Monitor) -> None:
                 extra = {"exit_status": STOPPED, "submission": ""}
                 added += agent.add_messages({"role": "exit", "content": verdict.message, "extra": extra})
                 break
+        hint = monitor.take_hint()
+        if hint and not any(environment.verdicts):
+            added += agent.add_messages(agent.model.format_message(role="user", content=hint))
         return added
 
     agent.execute_actions = watched

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from loopwarden.digests import digest
 from loopwarden.engine.cases import Case
+from loopwarden.engine.hints import Hint
 from loopwarden.engine.signals import Signal
 from loopwarden.redact import mask, printable
 from loopwarden.scan.results import Run, ScannedCase, Spent, Step
@@ -42,6 +43,7 @@ class RunPage(Struct):
     path: str
     cases: list[Case]
     signals: list[Signal]
+    hints: list[Hint]
     outcomes: str
     steps: list[Step]
     live: LiveRun | None
@@ -73,6 +75,7 @@ class Pair(Struct, frozen=True):
             path=path,
             cases=list(run.cases),
             signals=run.signals,
+            hints=run.hints,
             outcomes=run.outcomes,
             steps=steps,
             live=self.live,

@@ -1,5 +1,6 @@
 """What to do about a case now: tell the person, nudge the agent, refuse a call, or end the turn.
 
+Only a case of high confidence is refused or stopped.
 Asking for a verdict changes nothing. It counts once it is noted as delivered, so a replay gives the same state.
 """
 
@@ -13,6 +14,7 @@ from msgspec import Struct
 from loopwarden.bounded import BoundedDict
 from loopwarden.engine import messages
 from loopwarden.engine.cases import Case, CaseFile
+from loopwarden.engine.confidence import confidence_in, strongest
 from loopwarden.engine.observations import Intent, Observation, SeenCall, SeenPrompt
 from loopwarden.engine.patterns import Refuses
 from loopwarden.engine.tracker import Tracker
@@ -54,7 +56,8 @@ class _Rung:
     was_notified: bool = False
     was_nudged: bool = False
     refusals: int = 0
-    forgiven: int = 0  # rounds before the person's latest prompt
+    forgiven: int = 0  # rounds before the person's latest prompt, and those that went by while the case was in doubt
+    was_certain: bool = False  # after the latest observation
     has_changed_something: bool = False  # since the latest round
     has_looked: bool = False  # at something new, since the latest round
 
@@ -73,6 +76,7 @@ class Ladder:
                 rung.forgiven = case.further_rounds + rung.refusals
         elif isinstance(seen, SeenCall) and seen.ending not in ("blocked", "cancelled"):
             self._see_call(seen)
+        self._hold_back_doubtful_cases()
 
     def note_delivery(self, action: Action, case_id: int) -> None:
         rung = self._rungs[case_id]
@@ -85,13 +89,15 @@ class Ladder:
     def has_notified(self, case_id: int) -> bool:
         return self._rungs[case_id].was_notified
 
+    def owes_nudge(self, agent: str) -> bool:
+        return any(self._awaits_nudge(case, agent) for case in self._tracker.casebook.open_files)
+
     def escalations(self) -> Iterator[tuple[int, Action]]:
         """The open cases that have gone far enough for a refusal or a stop, whatever the mode."""
         for case in self._tracker.casebook.open_files:
-            rounds = self._rounds(case)
-            if rounds >= _ROUNDS_TO_STOP:
+            if self._has_reached(case, _ROUNDS_TO_STOP):
                 yield case.id, "stop"
-            elif rounds >= _ROUNDS_TO_BLOCK:
+            elif self._has_reached(case, _ROUNDS_TO_BLOCK):
                 yield case.id, "block"
 
     def due(self, agent: str, *, can_nudge: bool = True) -> Verdict:
@@ -100,12 +106,10 @@ class Ladder:
             return stop
         may_nudge = can_nudge and self.mode != "watch"
         for case in self._tracker.casebook.open_files:
-            rung = self._rungs[case.id]
-            awaits_nudge = case.agent == agent and not rung.was_nudged
-            if may_nudge and awaits_nudge:
+            if may_nudge and self._awaits_nudge(case, agent):
                 view = case.view()
                 return Verdict("nudge", messages.nudge(view), view)
-            if not rung.was_notified:
+            if not self.has_notified(case.id):
                 view = case.view()
                 return Verdict("notify", messages.headline(view), view)
         return Verdict()
@@ -122,6 +126,9 @@ class Ladder:
                 return Verdict("block", messages.refusal(view, way_out), view)
         return Verdict()
 
+    def _awaits_nudge(self, case: CaseFile, agent: str) -> bool:
+        return case.agent == agent and not self._rungs[case.id].was_nudged
+
     def _stop(self, agent: str) -> Verdict:
         if self.mode != "stop":
             return Verdict()
@@ -132,10 +139,21 @@ class Ladder:
 
     def _cases_past(self, rounds: int, agent: str) -> Iterator[CaseFile]:
         for case in self._tracker.casebook.open_files:
-            has_gone_far = case.agent == agent and self._rounds(case) >= rounds
+            has_gone_far = case.agent == agent and self._has_reached(case, rounds)
             # The person may have allowed the command after the case opened.
             if has_gone_far and not self._tracker.rules.allows(excerpt(case.lead.command)):
                 yield case
+
+    def _has_reached(self, case: CaseFile, rounds: int) -> bool:
+        return self._rounds(case) >= rounds and _is_certain(case)
+
+    def _hold_back_doubtful_cases(self) -> None:
+        """A case in doubt waits at the rung of refusals, so that it is not stopped the moment that it is certain."""
+        for case in self._tracker.casebook.open_files:
+            rung = self._rungs[case.id]
+            if not rung.was_certain:
+                rung.forgiven += max(self._rounds(case) - _ROUNDS_TO_BLOCK, 0)
+            rung.was_certain = _is_certain(case)
 
     def _rounds(self, case: CaseFile) -> int:
         rung = self._rungs[case.id]
@@ -166,6 +184,10 @@ class Ladder:
                 rung.has_changed_something = True
             if is_new and call.role in ("run", "other", "read", "search"):
                 rung.has_looked = True
+
+
+def _is_certain(case: CaseFile) -> bool:
+    return confidence_in(strongest(case.streaks, case.rules), case.rules) == "high"
 
 
 def _is_edit_in_the_loop(case: CaseFile, intent: Intent) -> bool:

@@ -16,6 +16,7 @@ from loopwarden.engine.observing.prose import observe_message
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.signals import Signal
 from loopwarden.engine.tracker import Tracker
+from loopwarden.engine.waiting_hints import WaitingHints
 
 
 class Session:
@@ -24,6 +25,7 @@ class Session:
     def __init__(self, rules: Rules, mode: Mode = "watch") -> None:
         self._tracker = Tracker(rules)
         self._ladder = Ladder(self._tracker, mode)
+        self._waiting_hints = WaitingHints()
 
     @property
     def mode(self) -> Mode:
@@ -73,8 +75,10 @@ class Session:
 
     def see(self, observation: Observation) -> None:
         """The second half of `take`, which is all that a journal's replay needs."""
+        earlier_hint = self._latest_hint
         self._tracker.see(observation)
         self._ladder.see(observation)
+        self._update_waiting_hints(observation, earlier_hint)
 
     def before(self, intent: Intent) -> Verdict:
         """Whether a call may be made. After noting a refusal, ask again: it may have been the last one."""
@@ -87,6 +91,13 @@ class Session:
     def note_delivery(self, action: Action, case_id: int) -> None:
         self._ladder.note_delivery(action, case_id)
 
+    def hint_for(self, agent: str) -> Hint | None:
+        """The hint that this agent is to get now. It stays due until it is noted as given, or is stale."""
+        return self._waiting_hints.for_agent(agent)
+
+    def note_hint_given(self, agent: str) -> None:
+        self._waiting_hints.drop(agent)
+
     def has_notified(self, case_id: int) -> bool:
         return self._ladder.has_notified(case_id)
 
@@ -98,6 +109,8 @@ class Session:
         """New settings hold from here on, and what was found stands."""
         self._tracker.change_rules(rules)
         self._ladder.mode = mode
+        if not self._gives_hints:
+            self._waiting_hints.clear()
 
     def dismiss(self, case_id: int) -> None:
         self._tracker.dismiss(case_id)
@@ -105,3 +118,22 @@ class Session:
     def reset(self) -> None:
         """Forget all cases and counts. Calls and cases go on with their numbers."""
         self._tracker.reset()
+        self._waiting_hints.clear()
+
+    @property
+    def _gives_hints(self) -> bool:
+        return self.mode != "watch"
+
+    @property
+    def _latest_hint(self) -> Hint | None:
+        return next(reversed(self._tracker.hints.all), None)
+
+    def _update_waiting_hints(self, observation: Observation, earlier_hint: Hint | None) -> None:
+        if not self._gives_hints:
+            return
+        self._waiting_hints.see(observation)
+        hint = self._latest_hint
+        if hint and hint is not earlier_hint:
+            self._waiting_hints.add(hint, observation)
+        if self._ladder.owes_nudge(observation.agent):  # which says all that the hint would, and more firmly
+            self._waiting_hints.drop(observation.agent)

@@ -1,4 +1,4 @@
-"""Deliver the ladder's verdicts: put each in the hook's reply, and on record."""
+"""Deliver the ladder's verdicts and hints: put each in the hook's reply, and on record."""
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.hosts.hook_event import Reply
 from loopwarden.live.hook import Hook
 from loopwarden.live.journal.case_links import landmarks
-from loopwarden.live.journal.entries import Told
+from loopwarden.live.journal.entries import Hinted, Told
 from loopwarden.live.journal.runs import OpenRun
 
 _ANNOUNCING = ("notify", "nudge")  # the actions with which the person first hears of a case
@@ -43,8 +43,11 @@ class Verdicts:
         while verdict and verdict.action != "stop":
             self._deliver(verdict)
             verdict = self._session.due(agent, can_nudge=can_nudge)
-        if verdict.action == "stop" and self._event.kind in ("after", "batch"):
+        is_stop_due = verdict.action == "stop"
+        if is_stop_due and self._event.kind in ("after", "batch"):
             self._deliver(verdict)
+        if can_nudge and not is_stop_due:
+            self._deliver_hint(agent)
 
     def repeat(self) -> None:
         """This very hook was taken in before, by a process whose answer it did not wait for."""
@@ -58,6 +61,14 @@ class Verdicts:
             self._put_in_reply(verdict)
             if told.action == "stop" and self._event.call:
                 self._reply.deny = verdict.refusal
+        for hinted in self._state.hinted:
+            if hinted.time == self._now:
+                self._tell_agent(hinted.hint.message)
+
+    def _deliver_hint(self, agent: str) -> None:
+        if hint := self._session.hint_for(agent):
+            self._tell_agent(hint.message)
+            self._run.add(Hinted(hint, self._now))
 
     def _deliver(self, verdict: Verdict) -> None:
         case = verdict.case
@@ -74,11 +85,13 @@ class Verdicts:
         self._reply.news.append(messages.headline(case))
 
     def _put_in_reply(self, verdict: Verdict) -> None:
-        reply = self._reply
         match verdict.action:
             case "nudge":
-                reply.context = "\n\n".join(filter(None, (reply.context, verdict.message)))
+                self._tell_agent(verdict.message)
             case "block":
-                reply.deny = verdict.message
+                self._reply.deny = verdict.message
             case "stop":
-                reply.stop = verdict.message
+                self._reply.stop = verdict.message
+
+    def _tell_agent(self, message: str) -> None:
+        self._reply.context = "\n\n".join(filter(None, (self._reply.context, message)))

@@ -9,7 +9,7 @@ from loopwarden.engine.messages import headline
 from loopwarden.engine.signals import SIGNAL_ADVICE
 from loopwarden.views.case_card import case_card, plain
 from loopwarden.views.gate_text import gate_lines
-from loopwarden.views.live_text import chosen_cases, signal_lines
+from loopwarden.views.live_text import chosen_cases, hint_lines, signal_lines
 from loopwarden.views.quantities import counted, duration
 from loopwarden.views.snapshot import LiveRun
 
@@ -36,6 +36,8 @@ def print_cases(console: Console, runs: list[LiveRun], now: float, *, agents: bo
         _print_rest(console, run)
         if run.signals:
             console.print(Text(f"  {SIGNAL_ADVICE}", "cyan"))
+        for line in hint_lines(run, agents=agents, history=history):
+            console.print(plain(f"  {line}", "dim"))
 
 
 def _heading(run: LiveRun, now: float) -> Text:

@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from loopwarden.engine.cases import Case, pattern_of
-from loopwarden.engine.events import MAIN_AGENT
+from loopwarden.engine.events import MAIN_AGENT, OWN_WORDS
+from loopwarden.engine.hints import Hint
 from loopwarden.engine.messages import headline
 from loopwarden.engine.signals import SIGNAL_ADVICE
 from loopwarden.redact import excerpt
@@ -13,6 +14,7 @@ from loopwarden.views.reason_text import why
 from loopwarden.views.snapshot import LiveRun
 
 _BAND_LENGTH = 100
+_LATEST_HINTS = 3
 
 
 class Note(Struct):
@@ -44,7 +46,7 @@ def mod_view(run: LiveRun | None, action: list[str]) -> ModView:
         view.band = next((Note(case.id, excerpt(headline(case), _BAND_LENGTH)) for case in run.main_cases[::-1]), None)
     match action:
         case ["report", *flags] if set(flags) <= {"--agents", "--history"}:
-            view.text = "\n".join(report_lines(run, agents="--agents" in flags, history="--history" in flags))
+            view.text = _report_text(run, agents="--agents" in flags, history="--history" in flags)
         case ["report", *_]:
             view.text = "Usage: /loop-report [--agents] [--history]"
         case ["spiral"]:
@@ -73,8 +75,28 @@ def report_lines(run: LiveRun | None, *, agents: bool = False, history: bool = F
     return [line for section in sections for line in ("", *section)][1:]
 
 
+def hint_lines(run: LiveRun, *, agents: bool, history: bool) -> list[str]:
+    """Only for a report that the person asks for: nothing that stays on the screen shows a hint."""
+    hints = [hint for hint in run.hints if agents or hint.agent == MAIN_AGENT]
+    if not history:
+        hints = hints[-_LATEST_HINTS:]
+    return [_hint_line(hint) for hint in hints]
+
+
 def signal_lines(run: LiveRun) -> list[str]:
     return [f"Signal: {signal.evidence.tool} failed {signal.evidence.failures} times lately" for signal in run.signals]
+
+
+def _report_text(run: LiveRun | None, *, agents: bool, history: bool) -> str:
+    lines = report_lines(run, agents=agents, history=history)
+    if run and (hints := hint_lines(run, agents=agents, history=history)):
+        lines += ["", *hints]
+    return "\n".join(lines)
+
+
+def _hint_line(hint: Hint) -> str:
+    whom = "the agent" if hint.agent == MAIN_AGENT else f"subagent {hint.agent}"
+    return f"Hint to {whom} after call {hint.at}: {hint.message.removeprefix(OWN_WORDS).strip()}"
 
 
 def _case_lines(case: Case) -> list[str]:

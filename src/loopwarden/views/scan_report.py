@@ -36,6 +36,7 @@ def print_report(console: Console, findings: Findings, top: int) -> None:
     if len(loops) > len(shown):
         console.print(f"\n{counted(len(loops) - len(shown), 'more loop')} not shown: --top 0 shows all.")
     _print_signals(console, findings.runs)
+    _print_hints(console, findings.runs)
     for run in findings.runs:
         if run.damaged_lines:
             _print_damage(console, run)
@@ -105,6 +106,14 @@ def _legend() -> Text:
     for drawn, meaning in zip(_MARKS.values(), ("in the loop", "other failure", "edit", "other call"), strict=True):
         legend.append("  ").append(*drawn).append(f" {meaning}", "dim")
     return legend
+
+
+def _print_hints(console: Console, runs: list[Run]) -> None:
+    hinted = [run for run in runs if run.hints]
+    if not hinted:
+        return
+    hints = counted(sum(len(run.hints) for run in hinted), "hint")
+    console.print(Text(f"\nToo weak for a loop: {hints} due in {counted(len(hinted), 'run')}, listed by --json", "dim"))
 
 
 def _print_signals(console: Console, runs: list[Run]) -> None:

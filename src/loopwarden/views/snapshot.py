@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
+from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Action, Mode
 from loopwarden.engine.signals import Signal
 from loopwarden.gates.entries import RED_STATES, CheckState
@@ -92,6 +93,7 @@ class LiveRun(Struct, frozen=True):
     gates: Gates = Gates()
     thread: str | None = None
     followed: bool = False  # by `watch` or `run`, and not through hooks
+    hints: list[Hint] = []  # those that were given
 
     @property
     def open_cases(self) -> list[Case]:

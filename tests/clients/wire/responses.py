@@ -9,6 +9,9 @@ from clients.wire import INPUT_TOKENS, OUTPUT_TOKENS, Body, Response, stream
 
 
 def aside(path: str, body: Body) -> Response | None:
+    """Only the request for a title asks for JSON."""
+    if "format" in body.get("text", {}):
+        return reply(0, body, [Say(json.dumps({"title": "Work on the app"}))])
     return None
 
 

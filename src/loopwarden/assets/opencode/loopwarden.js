@@ -54,6 +54,7 @@ export const Loopwarden = async ({ client, directory }) => {
       .then(action)
       .catch(() => {});
   const text = (words) => [{ type: "text", text: words }];
+  const hidden = (words) => ({ type: "text", text: words, synthetic: true }); // for the model, and not on the screen
 
   async function tell(name, session, fields) {
     const parent = parents.get(session);
@@ -86,7 +87,7 @@ export const Loopwarden = async ({ client, directory }) => {
     } else if (event.type === "message.part.updated" && part.state?.status === "error") {
       const { context } = await tell(name, id, { event });
       if (context)
-        quietly(() => client.session.prompt({ path: { id }, body: { noReply: true, parts: text(context) } }));
+        quietly(() => client.session.prompt({ path: { id }, body: { noReply: true, parts: [hidden(context)] } }));
     } else if (event.type === "session.idle" && working.delete(id)) {
       const message = lastMessages.get(id);
       lastMessages.delete(id);
@@ -111,7 +112,8 @@ export const Loopwarden = async ({ client, directory }) => {
         const part = output.parts.findLast((each) => each.type === "text" && !each.synthetic);
         if (!part || part.text.startsWith(OWN_WORDS)) return;
         const { context } = await tell("chat.message", input.sessionID, { input, output: { parts: output.parts } });
-        if (context) part.text += `\n\n${context}`;
+        // Parts are kept in the order of their ids.
+        if (context) output.parts.push({ ...part, id: `${part.id}z`, ...hidden(context) });
       }),
     "tool.execute.before": async (input, output) => {
       await Promise.all(unawaited);

@@ -55,6 +55,7 @@ export function runView(page, params, dismiss) {
     h(".pills", null, live && livePills(live), signalPills(page.signals)),
     kinds.length && timeline(page, kinds, params),
     page.cases.map((found) => casePanel(page, found, dismiss)),
+    hintsPanel(page.hints),
     live && gatesPanel(live.gates),
     agentsPanel(page),
     callsPanel(page, kinds, params),
@@ -126,6 +127,18 @@ function casePanel(page, found, dismiss) {
 function delivery(told) {
   const summary = h("summary", null, `Call ${told.at}: ${DELIVERED[told.action]}`);
   return h("details", { id: `told-${told.case}-${told.time}` }, summary, h("pre", null, told.message));
+}
+
+function hintsPanel(hints) {
+  const row = (hint) =>
+    h(
+      "tr",
+      null,
+      h("td.note", null, `after call ${hint.at}`),
+      h("td.wide", null, hint.agent !== "main" && pill("subagent", "", hint.agent), hint.message),
+    );
+  const note = "Notes for the agent, where the evidence was too weak for a loop.";
+  return hints.length && panel("Hints", note, h("table", null, hints.map(row)));
 }
 
 function gatesPanel({ decisions, refused_edits: refused, outside_scope: outside }) {

@@ -6,6 +6,7 @@ a default. A new kind needs nothing more: `codec.py` stores it so that earlier r
 
 from msgspec import Struct, field
 
+from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Action, Mode
 from loopwarden.engine.observations import Role, SeenCall, SeenMessage, SeenPrompt
 from loopwarden.engine.rules import Rules
@@ -69,6 +70,13 @@ class Told(Struct, frozen=True, tag="told"):
     calls: tuple[int, ...] = ()  # some of the case's, by which it is found again
 
 
+class Hinted(Struct, frozen=True, tag="hinted"):
+    """A hint that was given."""
+
+    hint: Hint
+    time: float
+
+
 class Mentioned(Struct, frozen=True, tag="mentioned"):
     """Something that the person is told only once."""
 
@@ -95,6 +103,7 @@ Entry = (
     | BatchEnded
     | Heard
     | Told
+    | Hinted
     | Mentioned
     | Dismissed
     | Reset

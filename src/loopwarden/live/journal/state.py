@@ -44,6 +44,7 @@ class RunState:
         self.mentioned: set[str] = set()
         self.stop: Stop | None = None
         self.told: deque[Delivery] = deque(maxlen=_MAX_DELIVERIES)
+        self.hinted: deque[entries.Hinted] = deque(maxlen=_MAX_DELIVERIES)
         self._links = CaseLinks(self.session)
         self._earlier_cases: list[Case] = []  # of calls that these detectors have not seen
 
@@ -75,6 +76,9 @@ class RunState:
                 self.heard.append(entry)
             case entries.Told():
                 self._note_delivery(entry)
+            case entries.Hinted(hint):
+                self.session.note_hint_given(hint.agent)
+                self.hinted.append(entry)
             case entries.Mentioned(message):
                 self.mentioned.add(message)
             case entries.Configured(mode, rules):
@@ -105,7 +109,7 @@ class RunState:
             case entries.Told(action, case, message, at, time):
                 self.told.append(Delivery(action, case, message, at, time))
             case entries.Reset():
-                self.told.clear()
+                self._forget_deliveries()
             case Baselined(root):
                 self.ledger.apply(Ran(root, 0, self.updated))  # one span stands for the calls that are passed over
                 self.ledger.apply(entry)
@@ -133,6 +137,7 @@ class RunState:
             outcomes=self.calls.outcomes,
             gates=gates_of(self.ledger),
             thread=self.thread,
+            hints=[hinted.hint for hinted in self.hinted],
         )
 
     def _note_time(self, entry: entries.Entry) -> None:
@@ -167,9 +172,13 @@ class RunState:
 
     def _reset(self) -> None:
         self.session.reset()
-        self.told.clear()
+        self._forget_deliveries()
         self._earlier_cases = []
         self.stop = None
+
+    def _forget_deliveries(self) -> None:
+        self.told.clear()
+        self.hinted.clear()
 
 
 def _closed(case: Case) -> Case:
