@@ -60,7 +60,7 @@ def test_a_hint_is_no_verdict_and_is_taken_once():
 
 
 @pytest.mark.usefixtures("hunch")
-@pytest.mark.parametrize("options", [{"mode": "watch"}])
+@pytest.mark.parametrize("options", [{"mode": "watch"}, {"hints": False}])
 def test_no_hints(options):
     monitor = Monitor(**options)
     monitor.observe(CALL | {"command": "./hunch"})

@@ -36,6 +36,7 @@ def test_windows_encodings(load, encoding):
     [
         ("threshold = 2", "threshold must be a whole number from 3 to 10, not 2"),
         ("treshold = 4", "did you mean 'threshold'"),
+        ("hints = 'no'", "hints must be true or false"),
         ("allow = 'x'", "allow must be a list"),
         ("[detectors]\nrepeats = false", "retry, edit-retry"),
         ("storage = 'disk'", "only in your own config.toml"),

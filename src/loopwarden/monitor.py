@@ -41,9 +41,16 @@ class Monitor:
         threshold: int = 3,
         allow: Iterable[str] = (),
         detectors: Mapping[Kind, int | bool] | None = None,
+        hints: bool = True,
     ) -> None:
         patterns = [allow] if isinstance(allow, str) else list(allow)
-        chosen = {"mode": mode, "threshold": threshold, "allow": patterns, "detectors": dict(detectors or {})}
+        chosen = {
+            "mode": mode,
+            "threshold": threshold,
+            "allow": patterns,
+            "detectors": dict(detectors or {}),
+            "hints": hints,
+        }
         for key, value in chosen.items():
             if mistake := mistake_in(key, value):
                 raise ValueError(mistake)

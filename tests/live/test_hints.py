@@ -78,6 +78,11 @@ def test_watch_gives_none_not_even_after_a_switch(user, warden, agent):
     assert (agent.succeed(), agent.status["mode"], agent.status["hints"]) == ({}, "nudge", [])
 
 
+def test_the_setting_turns_them_off(user, agent):
+    (user.project / ".loopwarden.toml").write_text("hints = false")
+    assert (suspect(agent), agent.succeed(), agent.status["hints"]) == ({}, {}, [])
+
+
 def test_only_a_report_shows_it(user, agent, warden):
     suspect(agent)
     suspect(agent, agent_id="a1")

@@ -19,6 +19,7 @@ class Rules(Struct):
     allow: tuple[str, ...] = ()  # globs of commands or tool names that never open a case
     detectors: dict[Kind, int | bool] = {}  # a threshold of its own, or False for off
     switched_off: tuple[str, ...] = ()  # names of reasons, to measure what they do; no setting leads here
+    hints: bool = True
 
     def threshold_for(self, kind: Kind) -> int:
         own = self.detectors.get(kind, True)

@@ -122,7 +122,7 @@ class Session:
 
     @property
     def _gives_hints(self) -> bool:
-        return self.mode != "watch"
+        return self.mode != "watch" and self._tracker.rules.hints
 
     @property
     def _latest_hint(self) -> Hint | None:

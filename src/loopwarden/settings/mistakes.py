@@ -20,6 +20,7 @@ _EXPECTED = {
     "threshold": "a whole number from 3 to 10",
     "allow": "a list of patterns",
     "detectors": f"a table that gives false or a threshold for any of {', '.join(get_args(Kind))}",
+    "hints": "true or false",
     "storage": '"disk" or "memory"',
     "keep_days": "a whole number of days, at least 1",
     "resident": "true or false",

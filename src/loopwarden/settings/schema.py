@@ -41,6 +41,7 @@ class Settings(msgspec.Struct, frozen=True):
     otel_environment: dict[OtelName, OtelValue] = {}  # Claude Code keeps OTEL_* from its hooks
     notify: tuple[str, ...] = ()
     notify_per_hour: Annotated[int, msgspec.Meta(ge=1, le=3600)] = 20
+    hints: bool = True
 
     @property
     def exports(self) -> bool:
@@ -48,4 +49,4 @@ class Settings(msgspec.Struct, frozen=True):
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.threshold, self.allow, self.detectors)
+        return Rules(self.threshold, self.allow, self.detectors, hints=self.hints)

@@ -61,7 +61,8 @@ class Streak:
 
     def report_suspicion(self, rules: Rules) -> Iterator["Report"]:
         """The detector thinks that the streak is worth a hint. One that is a loop gets its case instead."""
-        if rules.detects(self.kind) and not self.is_reported:
+        may_hint = rules.hints and rules.detects(self.kind)
+        if may_hint and not self.is_reported:
             yield Report(self, is_suspicion=True)
 
     def report_loop_or_suspicion(self, rules: Rules) -> Iterator["Report"]:
