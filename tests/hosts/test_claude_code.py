@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from clients import ClaudeCode, Edit, Parallel, Read, Say, Shell, Subagent, need
+from clients import ClaudeCode, Edit, Parallel, Read, Say, Shell, Subagent, complaints, need
 from clients.record import BUG, FILES, GUESSES, STUCK, TEST
 
 from loopwarden.places import ASSETS
@@ -72,6 +72,20 @@ def test_failed_edits_parallel_calls_and_subagents(claude):
     ]
     assert run.requests[-1].text.count(NUDGE) == 1
     assert [request for request in run.requests if request.subagent][-1].text.count(NUDGE) == 1
+
+
+def test_the_person_sees_the_case_of_their_complaints_and_not_the_hint(claude):
+    claude.command("loopwarden", "install", "claude-code")
+    claude.write("menu.css", complaints.FILES["menu.css"])
+    screens = []
+    with claude.interactive([step for _, steps in complaints.TURNS for step in steps]) as terminal:
+        for (prompt, _), claim in zip(complaints.TURNS, complaints.CLAIMS, strict=True):
+            terminal.submit(prompt)
+            screens.append(terminal.wait_for(claim))
+        terminal.wait_for("loop: 1 active")
+    heard = claude.model.requests[-1].text
+    assert (heard.count(complaints.HINT), heard.count(NUDGE)) == (1, 1)
+    assert not any("already tried" in screen or "loop: 1" in screen for screen in screens[:-1])
 
 
 def test_every_surface(claude):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from clients import CLIENTS, Say, Shell, need
+from clients import CLIENTS, Say, Shell, complaints, need
 from clients.record import FILES, HEALTHY, STUCK, TEST
 
 NUDGE = "You seem to be in a loop"
@@ -33,6 +33,27 @@ def test_the_nudge_reaches_the_model_once_and_a_scan_finds_the_same(client):
     run = client.run(STUCK)
     assert [request.text.count(NUDGE) for request in run.requests] == [0] * 6 + [1] * 3
     assert gist(live(client)) == gist(scanned(client)) == (8, [("edit-retry", [1, 4, 6, 8], 6, "open")])
+
+
+# How each client goes on with its latest conversation.
+RESUME = {
+    "claude-code": ["--continue"],
+    "codex": ["resume", "--last"],
+    "gemini-cli": ["--resume", "latest"],
+    "opencode": ["--continue"],
+}
+
+
+def test_complaints_earn_one_hint_and_then_one_nudge(client):
+    client.write("menu.css", complaints.FILES["menu.css"])
+    heard = []
+    for prompt, steps in complaints.TURNS:
+        run = client.run(steps, *(RESUME[client.host] if heard else []), prompt=prompt)
+        heard.append({(request.text.count(complaints.HINT), request.text.count(NUDGE)) for request in run.requests})
+    assert heard == [{(0, 0)}, {(1, 0)}, {(1, 0)}, {(1, 1)}]
+    assert gist(live(client)) == gist(scanned(client))
+    assert [case["kind"] for case in live(client)["cases"]] == ["complaint"]
+    assert len(live(client)["hints"]) == len(scanned(client)["hints"]) == 1
 
 
 def test_watch_puts_nothing_before_the_model(client):
