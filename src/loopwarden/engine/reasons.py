@@ -188,6 +188,12 @@ NEW_SEARCH = Reason(
     meaning="A new search showed known lines, and which of them match is news",
     fixture="reasons/new-search",
 )
+NEXT_ERROR = Reason(
+    name="next-error",
+    weight=-1,
+    meaning="The person pasted another error than before, and did not complain",
+    fixture="reasons/next-error",
+)
 
 # A doubt is about the whole streak, and asks for more rounds before a case opens.
 

@@ -59,7 +59,9 @@ class Complaints:
         if not self._reports_fault(prompt):
             return
         fault = known or self._new_fault(prompt)
-        if self._is_round(prompt, fault):
+        if fault.has_moved_on_to(prompt) and self._rules.heeds(reasons.NEXT_ERROR):
+            fault.streak.excuses[reasons.NEXT_ERROR] += 1
+        elif self._is_round(prompt, fault):
             yield from self._go_round(prompt, fault)
         fault.note_report(prompt, self._history.step)
         self._faults.append(fault)

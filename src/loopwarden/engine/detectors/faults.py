@@ -60,6 +60,13 @@ class Fault:
         errors = {report.error_key for report in self.reports if report.error_key}
         return prompt.error_key in errors
 
+    def has_moved_on_to(self, prompt: SeenPrompt) -> bool:
+        """One pasted error after another, each of them new, is how a program is brought to run."""
+        follows_an_error = bool(self.reports and self.reports[-1].error_key)
+        has_new_error = bool(prompt.error_key) and not self.has_error_of(prompt)
+        complains = prompt.complaint or prompt.says_still
+        return follows_an_error and has_new_error and not complains
+
     def has_topic_of(self, prompt: SeenPrompt) -> bool:
         return any(are_alike(prompt.topic, report.topic) for report in self.reports)
 
