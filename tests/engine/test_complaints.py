@@ -52,6 +52,25 @@ def test_three_plain_complaints_in_a_row_need_nothing_else():
     assert len(cases(*events)) == 1
 
 
+def test_a_name_in_code_is_what_a_prompt_is_about():
+    names = ("test_total", "`cart.add()`", "src/tax.py", "test_refund")
+    assert cases(*(event for name in names for event in fixing(f"{name} fails", path=f"{len(name)}.py"))) == []
+    assert len(cases(*fixing(*["test_total fails"] * 5))) == 1
+
+
+def test_praise_ends_a_fault_although_the_prompt_complains_of_another():
+    assert cases(*fixing(REPORT, "still broken", "no change", "That works now. The logo is still missing.")) == []
+
+
+def test_a_fault_in_other_words_does_not_start_the_count_afresh():
+    events = [
+        *fixing(REPORT, "still broken"),
+        *fixing("Use the grid."),
+        *fixing("The last column doesn't show.", "still broken", "no change"),
+    ]
+    assert openings(*events) == [5]
+
+
 def test_settings():
     events = fixing(REPORT, *["still broken"] * 5)
     assert openings(*events, threshold=5) == openings(*events, detectors={"complaint": 5}) == [5]

@@ -118,12 +118,12 @@ LOOPS = {
     "hits for a question in Chinese": (each(hits_as_json, CHINESE), 4, "same answer"),
     "no hits in any wording": (
         each(lambda q: tool("web_search", f'Nothing for "{q}".', query=q), QUESTIONS),
-        5,
+        4,
         "same answer",
     ),
     "a model that cannot say": (
         each(lambda n: tool("kb_query", f"I could not find that, only {NAMES[n]}.", question=QUESTIONS[n])),
-        5,
+        4,
         "same answer",
     ),
     "an empty log, whichever way it is read": (
@@ -131,7 +131,7 @@ LOOPS = {
             lambda how: shell(f"docker logs api {how}"),
             ("", "--tail 50", "| tail -50", "--since 1h", "--since 1h | grep -i warn", "| grep warn"),
         ),
-        5,
+        4,
         "same answer",
     ),
     "a command that grows": (
@@ -176,6 +176,14 @@ LOOPS = {
     ),
     "a replacement and the same line": (
         each(lambda s: [shell(f"perl -pi -e '{s}' net.cfg"), shell("grep retries net.cfg", "retries: 3")], SEDS),
+        8,
+        "scripted",
+    ),
+    "one substitution by sed and by perl": (
+        each(
+            lambda how: [shell(f"{how} 's/tag: 1/tag: 2/' app.yml"), shell("grep tag app.yml", "tag:  1")],
+            ("sed -i", "perl -pi -e", "sed -i -E", "perl -0pi -e"),
+        ),
         8,
         "scripted",
     ),

@@ -90,4 +90,4 @@ def test_polls_in_code_mode_of_a_process_that_is_gone(tmp_path):
 def test_a_search_with_results_has_not_failed_over_a_missing_folder():
     missing = "rg: docs: No such file or directory (os error 2)"
     assert cases(*(shell(f"rg word{n} src docs", f"src/a.py:1:word{n}\n{missing}", 2) for n in range(4))) == []
-    assert cases(*(shell(f"rg word{n} docs", missing, 2) for n in range(3))) == [("same-error", 3, "open")]
+    assert cases(*(shell(f"rg word{n} docs", missing, 2) for n in range(4))) == [("same-error", 4, "open")]

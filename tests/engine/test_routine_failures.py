@@ -16,6 +16,15 @@ def test_a_red_baseline_between_finished_tasks_is_no_loop():
     assert cases(*tasks(red(), person("Now add the next page."))) == []
 
 
+def test_a_red_baseline_is_no_loop_although_the_tasks_are_in_one_file():
+    assert cases(*tasks(red(), COMMIT, person("Now add the next route."), path="routes.py")) == []
+
+
+def test_a_remark_between_pushed_fixes_ends_no_task():
+    events = tasks(COMMIT, red(command="gh run watch"), person("Have a look at the cache."), path="ci.yml")
+    assert cases(*events) != []
+
+
 def test_fixes_in_one_place_are_a_loop_although_each_is_committed():
     assert [pattern for pattern, _, _ in cases(*tasks(red(), COMMIT, path="cart.py"))] == ["edit-retry"]
 
@@ -58,6 +67,25 @@ def test_probing_for_files_is_no_loop_until_the_agent_seems_lost():
     ]
     assert cases(*probes[:8]) == []
     assert cases(*probes) == [("same-error", 10, "open")]
+
+
+def reports(*values, tolerance="0.1"):
+    """An edit and a failing test for each value, where 50 is wanted."""
+    failure = "E   assert {} == 50 ± {}\nFAILED test_orbit.py::test_radius\n1 failed, 3 passed in 0.2s"
+    outputs = [failure.format(value, tolerance.format(n)) for n, value in enumerate(values, 1)]
+    return [step for output in outputs for step in (edit(), shell("pytest", output, 1))]
+
+
+def test_values_that_approach_are_progress_however_slowly():
+    assert cases(*reports(99, 98, 97, 96, 95, 94, 93)) == []
+
+
+def test_values_that_wander_are_a_loop_despite_a_small_record():
+    assert cases(*reports(99, 105, 98, 110, 97)) == [("edit-retry", 10, "open")]
+
+
+def test_a_tolerance_that_is_widened_changes_nothing():
+    assert cases(*reports(99, 99, 99, 99, tolerance="{}")) == [("edit-retry", 8, "open")]
 
 
 def test_findings_that_shrink_are_progress():

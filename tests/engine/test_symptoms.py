@@ -42,6 +42,11 @@ LOOKS = {
     "a log that is searched": lambda n: log(
         n, "FATAL: role shop does not exist", "grep -i fatal app.log | tail -{number}"
     ),
+    "a log full of one warning": lambda n: shell(
+        "kubectl logs deploy/shop", "\n".join(f"10:0{n}:0{k} WARN unable to join the group, try {k}" for k in range(4))
+    ),
+    "a microcontroller's log": lambda n: shell(f"./monitor -t 2{n}", f"E (56{n}9) wdt: the idle task is starved"),
+    "an Android log": lambda n: shell(f"./logs {n}", f"03-01 10:0{n}:11.120 41{n} 77 E Cart: the store is closed"),
     "a pod's state": lambda n: shell("kubectl get pods", f"shop-7d{n}9c 0/1 CrashLoopBackOff {n} {n}m"),
     "a database's error": lambda n: tool(
         "mcp__db__query", 'rows: 0\nERROR: relation "cart" does not exist', sql=f"q{n}"

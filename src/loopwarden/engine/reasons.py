@@ -269,12 +269,6 @@ ONLY_IN_OUTLINE = Reason(
     meaning="The calls or their results agree only in outline",
     fixture="reasons/only-in-outline",
 )
-STOCK_ANSWER = Reason(
-    name="stock-answer",
-    weight=-1,
-    meaning="The answer is empty or a stock line, which many questions rightly get",
-    fixture="reasons/stock-answer",
-)
 MAY_REFINE_THE_PLAN = Reason(
     name="may-refine-the-plan",
     weight=-1,

@@ -19,6 +19,7 @@ from loopwarden.engine.rules import Rules
 
 _MAX_STREAKS = 32
 _GAP = 30  # steps
+_CLEARLY_NEARER = 0.9
 _EXCUSES = (reasons.ASKED_FOR, reasons.OTHER_REVISION, reasons.PUT_RIGHT, reasons.OTHER_WORK_DONE)
 
 
@@ -100,7 +101,7 @@ class Answers:
         answer.nearest = min(answer.nearest, _distance_in(call))
         if not edited:
             return
-        if call.fingerprint == again.previous.fingerprint:
+        if _has_same_details(call, again.previous):
             answer.stood_still = True
         streak = answer.streak
         if is_approaching and self._rules.heeds(reasons.APPROACHING):
@@ -141,6 +142,13 @@ def _has_same_gist(call: SeenCall, previous: SeenCall) -> bool:
     return has_a_side_in_common or both_are_bounds
 
 
+def _has_same_details(call: SeenCall, previous: SeenCall) -> bool:
+    """A wider tolerance changes the report, and not what was found."""
+    now, before = call.comparison, previous.comparison
+    finds_the_same = now is not None and before is not None and now.found == before.found
+    return finds_the_same or call.fingerprint == previous.fingerprint
+
+
 def _distance_in(call: SeenCall) -> float:
     return call.comparison.distance if call.comparison else math.inf
 
@@ -150,7 +158,9 @@ def _approaches(call: SeenCall, previous: SeenCall, nearest: float) -> bool:
     now, before = call.comparison, previous.comparison
     if now is None or before is None:
         return False
-    return now.wanted == before.wanted and now.distance < nearest
+    has_wandered = before.distance > nearest  # values that wander set a small record now and then
+    to_beat = nearest * _CLEARLY_NEARER if has_wandered else nearest
+    return now.wanted == before.wanted and now.distance < to_beat
 
 
 def _asks_the_same(call: SeenCall, previous: SeenCall) -> bool:

@@ -54,6 +54,8 @@ class Complaints:
             yield Report(self._faults.pop().streak, "recovered")
             known = None
         else:
+            if prompt.says_still:
+                self._join_latest_faults()
             known = self._fault_meant_by(prompt)
         yield from self._pass_over_all_but(known)
         if not self._reports_fault(prompt):
@@ -71,7 +73,8 @@ class Complaints:
         if not self._faults or self._faults[-1].is_set_aside:
             return False
         complains = prompt.complaint or prompt.says_still
-        return prompt.says_solved and not complains
+        names_other_things = bool(prompt.topic) and not self._faults[-1].has_topic_of(prompt)
+        return prompt.says_solved and (names_other_things or not complains)
 
     def _reports_fault(self, prompt: SeenPrompt) -> bool:
         return any((prompt.fault, prompt.error_key, self._rejects(prompt)))
@@ -98,6 +101,12 @@ class Complaints:
         # A symptom in other words, while fix after fix goes into the same files.
         is_amid_fixes = latest.has_same_files_edited and not latest.other_prompts
         return latest if is_amid_fixes and not is_called_new else None
+
+    def _join_latest_faults(self) -> None:
+        """When the person says "still" again, what passed for a new fault was likely the old one in other words."""
+        if len(self._faults) > 1 and self._faults[-1].may_be_part_of(self._faults[-2]):
+            latest = self._faults.pop()
+            self._faults[-1].take_in(latest)
 
     def _pass_over_all_but(self, meant: Fault | None) -> Iterator[Report]:
         others = [fault for fault in self._faults if fault is not meant]

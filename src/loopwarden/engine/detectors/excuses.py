@@ -123,8 +123,12 @@ def _follows_other_work(again: Recurrence) -> bool:
     if not is_same_check:
         return False
     edited = history.edited_since(again.previous_step)
+    if not edited or any(posixpath.basename(path) in call.excerpt for path in edited):
+        return False
+    if again.previous_step in history.accepted_steps:  # a task was finished while it was red
+        return True
     has_no_new_file = history.edited_until(again.previous_step).issuperset(edited)
-    if has_no_new_file or any(posixpath.basename(path) in call.excerpt for path in edited):
+    if has_no_new_file:
         return False
     return history.work_done_at > again.previous_step or _is_finding_left_alone(again)
 

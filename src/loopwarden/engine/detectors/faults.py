@@ -70,11 +70,24 @@ class Fault:
     def has_topic_of(self, prompt: SeenPrompt) -> bool:
         return any(are_alike(prompt.topic, report.topic) for report in self.reports)
 
+    def may_be_part_of(self, older: "Fault") -> bool:
+        """It was mentioned once and not called new, amid complaints of the other, and has no files of its own."""
+        first = self.reports[0]
+        stands_alone = any((self.streak.rounds, first.says_another, first.error_key))
+        has_other_files = bool(self.files and older.files) and self.files.isdisjoint(older.files)
+        return older.streak.rounds > 0 and not (stands_alone or has_other_files)
+
     def note_report(self, prompt: SeenPrompt, step: int) -> None:
         self.reports.append(prompt)
         self.reported_at = step
         self.other_prompts = 0
         self.was_attempted = self.has_same_files_edited = self.is_set_aside = False
+
+    def take_in(self, part: "Fault") -> None:
+        self.reports.extend(part.reports)
+        self.files = self.files or part.files
+        self.other_prompts = part.other_prompts
+        self.is_set_aside = part.is_set_aside
 
     def note_edits(self, turn: Turn) -> None:
         is_in_same_files = not self.files.isdisjoint(turn.edited)

@@ -27,6 +27,9 @@ class History:
         self.person_spoke_at = NEVER
         self.new_task_at = NEVER
         self.work_done_at = NEVER  # by a commit, by tests that pass, or because a new task came
+        # The steps between the last edit of the task before this one and the commit or the passing tests that ended it.
+        self.accepted_steps = range(0)
+        self._finished_at = NEVER
         self.reruns_asked = 0  # by the person's latest prompt
         self.is_new_turn = False  # the observation is a prompt from the person, or a scheduled one
         self.is_after_quiet = False  # the latest prompt ended a long silence
@@ -76,7 +79,7 @@ class History:
             self.revision_moved_at = self.step
         passes_tests = call.passes > 0 and call.outcome != "failed"
         if passes_tests or "commits" in call.traits:
-            self.work_done_at = self.step
+            self.work_done_at = self._finished_at = self.step
         if call.path:
             self._paths.extend((call.path, *call.edited[1:]))
         self.slips.see(call, self.step)
@@ -94,6 +97,8 @@ class History:
         if prompt.new_task:
             self.new_task_at = self.step
             self.work_done_at = self.step + 1
+            if self._edits:
+                self.accepted_steps = range(self._edits[-1][0], self._finished_at)
 
     def _silence_before(self, prompt: SeenPrompt) -> float:
         if prompt.time and self._latest_time:

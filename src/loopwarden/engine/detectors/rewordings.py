@@ -146,5 +146,5 @@ def _doubts_about(question: _Question) -> Iterator[Reason]:
     yield reasons.ONLY_IN_OUTLINE
     if is_sweep([call.outline for call in question.calls]):
         yield reasons.DIFFERENT_THINGS
-    if not question.outline.is_detailed:
-        yield reasons.STOCK_ANSWER if question.outline.looks_up else reasons.ONLY_A_RECEIPT
+    if not (question.outline.is_detailed or question.outline.looks_up):
+        yield reasons.ONLY_A_RECEIPT

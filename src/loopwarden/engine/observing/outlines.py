@@ -79,7 +79,9 @@ def _editing_script(parsed: ParsedCall) -> str:
     if parsed.call.kind != "shell" or parsed.states_its_changes:
         return ""
     script = parsed.line or parsed.call.arguments.code
-    return script.replace(parsed.edited[0], "")
+    words = script.replace(parsed.edited[0], "").split()
+    programs = parsed.command.programs if parsed.command else ()  # the same aim may be tried with another one
+    return " ".join(word for word in words if word not in programs and not word.startswith("-"))
 
 
 def _sketch(text: str, word: re.Pattern[str] = _WORD) -> Sketch:

@@ -23,18 +23,21 @@ _FEWEST_KEY_WORDS = 3
 _LOG_PROGRAMS = frozenset(("docker", "docker-compose", "podman", "kubectl", "journalctl", "dmesg", "gh"))
 _LOG_FILE = re.compile(r"^/var/log/|[._](?:log|out|output|err)$")
 
+# A lone letter for a log's level, as Android, Kubernetes and microcontrollers write it.
+_LEVEL_E = r"(?-i:^(?:[\d :.-]{9,45} )?E(?:/|\d{4} | \(\d{1,12}\) |(?<=\d E) ))"
 _TROUBLE = re.compile(
     r"(?<![\w/.-])(?<!\b0 )(?<!\bno )(?:error|fatal|panic|exception|failed|failure|emerg|crit(?:ical)?|denied|refused"
     r"|rejected|cannot|can't|could not|couldn't|unable to|does not exist|doesn't exist|no such|not found|invalid"
     r"|timed out)(?![\w/-]|\.\w|\W{1,3}(?:0|null|none|false)\b|\": ?(?:\"\"|\[\]))"
-    r"|(?-i:[a-z](?:Error|Exception):|\b(?:ERROR|FATAL|SEVERE)[/-])",
+    r"|(?-i:[a-z](?:Error|Exception):|\b(?:ERROR|FATAL|SEVERE)[/-])|\bsegmentation fault\b|" + _LEVEL_E,
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"^(?:[-+@] |[$*✓✔]|# |//|at |File \"|(?:pass|success|ok)\b)|^.{0,60}\b(?:warn(?:ing)?|debug|deprecated)\b"
+    r"^(?:[-+@] |[$*✓✔]|# |//|at |File \"|(?:pass|success|ok)\b)|^.{0,60}\b(?:debug|deprecated)\b"
     r"|\b(?:skipping|ignor(?:ing|ed)|falling back|as expected)\b",
     re.IGNORECASE,
 )
+_WARNING = re.compile(r".{0,60}\bwarn(?:ing)?\b", re.IGNORECASE)
 _CODE = re.compile(r"[;{(]$|^(?:\d{1,6}[:-])?\s{0,40}(?:raise|throw|except|catch|return|import|const|def|func|if)\b")
 # These follow any failure, so they do not say which it is.
 _SUMMING_UP = re.compile(
@@ -56,14 +59,19 @@ _STEMS = re.compile(
     r"err|fail|fatal|panic|exception|emerg|crit|denied|refused|reject|n't|not|unable|no |invalid|time|unhealthy"
     r"|backoff|oom|restarting|already|cert|x509|pkix|expired|credentials|required|locked|exceeded|unreach|out of"
     r"|read-only|exists|e(?:acces|perm|nospc|addrinuse|ai_again)|daemon|server|[45]\d\d"
+    r"|fault|\be[/ \d]"
 )
 
 
 def symptoms_in(result: ParsedResult) -> tuple[Symptom, ...]:
     """The last few, each once. What a program printed before it said that all is well did not hinder it."""
     found: dict[int, Symptom] = {}
-    for whole_line in reversed(_telling_lines(result)):
+    lines = _telling_lines(result)
+    heeds_warnings = _shows_log(result.parsed) and _are_mostly_warnings(lines)
+    for whole_line in reversed(lines):
         line = whole_line[:_LINE_LENGTH].strip()
+        if not heeds_warnings and _WARNING.match(line):
+            continue
         if symptom := _symptom_in(line, result):
             found.setdefault(symptom.key, symptom)
         elif _ALL_IS_WELL.search(line.lower()):
@@ -89,6 +97,12 @@ def _telling_lines(result: ParsedResult) -> list[str]:
     if reports_pass(result.lines):  # passing tests print the errors that they provoke
         return []
     return result.lines[:_FIRST_LINES] + result.lines[_FIRST_LINES:][-_LAST_LINES:]
+
+
+def _are_mostly_warnings(lines: list[str]) -> bool:
+    """Most logs have a warning or two that nobody minds. One that is full of them shows a program that is retrying."""
+    warnings = sum(bool(_WARNING.match(line)) for line in lines)
+    return warnings > max(1, len(lines) / 2)
 
 
 def _shows_log(parsed: ParsedCall) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 
+from loopwarden.digests import checksum
 from loopwarden.engine.speech.words import normalised
 
 _MAX_PROMPT = 20_000
@@ -10,12 +11,11 @@ _CLOSING = 250  # or after it
 
 _SENTENCE_END = re.compile(r"[\n。]|[.!?] ")
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_QUOTED = re.compile(r'(?<=.)(?:"[^"\n]{1,100}"|“[^”\n]{1,100}”|«[^»\n]{1,100}»|「[^」\n]{1,100}」)|`[^`\n]{1,200}`')
-# Tags, a host's marks for pictures and pastes, addresses, paths, slash commands and identifiers.
-_NO_WORD = re.compile(
-    r"</?[\w-]{1,40}(?: [^<>\n]{0,100})?>|\[(?:Image|Pasted)[^\]\n]{0,200}\]"
-    r"|(?a:(?<![\w:.@/\\-])[\w:.@-]{0,100}[/\\_][\w:.@/\\%#=&-]{0,300})"
-)
+_QUOTED = re.compile(r'(?<=.)(?:"[^"\n]{1,100}"|“[^”\n]{1,100}”|«[^»\n]{1,100}»|「[^」\n]{1,100}」)')
+# Tags, a host's marks for pictures and pastes, and slash commands.
+_MARKUP = re.compile(r"</?[\w-]{1,40}(?: [^<>\n]{0,100})?>|\[(?:Image|Pasted)[^\]\n]{0,200}\]|^/[\w:-]{1,60}(?!\S)")
+# Code, addresses, paths and identifiers.
+_NAME = re.compile(r"`[^`\n]{1,200}`|(?a:(?<![\w:.@/\\-])[\w:.@-]{0,100}[/\\_][\w:.@/\\%#=&-]{0,300})")
 _LINE_OF_A_PROGRAM = re.compile(r"\s{4}|\t|\s*(?:[#>|+│]|//|at \S+ \(|File \")")
 
 
@@ -24,7 +24,12 @@ def own_words(prompt: str) -> str:
     prose = _CODE_BLOCK.sub("\n", _ends_of(prompt, _MAX_PROMPT, _MAX_PROMPT))
     lines = [line for line in prose.splitlines() if not _LINE_OF_A_PROGRAM.match(line)]
     text = normalised(_ends_of("\n".join(lines).strip(), _OPENING, _CLOSING))
-    return _NO_WORD.sub(" ", _QUOTED.sub(" ", text))
+    return _NAME.sub(_stand_in, _MARKUP.sub(" ", _QUOTED.sub(" ", text)))
+
+
+def _stand_in(name: re.Match[str]) -> str:
+    """A name says what the prompt is about, but its parts are not the person's words: `error_page` reports no error."""
+    return f" {checksum(name[0].strip('`.:'))} "
 
 
 def _ends_of(text: str, opening: int, closing: int) -> str:
