@@ -15,11 +15,14 @@ SPANISH = Language(
             nada cambió/cambia, nada ha cambiado, sin cambios$, ningún cambio, ninguna diferencia,
             no hay/veo/hubo cambio/cambios/diferencia, error/problema/fallo/bug persiste/continúa/sigue/volvió,
             ^persiste, todavía/aún no$, todavía/aún nada, tampoco funciona/sirve/va, ^tampoco$, está/es peor,
-            no ha servido/cambiado/ayudado, continúa el problema/error/fallo, el mismo mensaje$,
+            no ha servido/cambiado/ayudado, continúa el problema/error/fallo, el mismo mensaje$, quedó/va/anda/fue peor,
+            empeoró, peor que antes, no se fue/quitó/va$, no desapareció, no surtió efecto, cero efecto/cambios,
+            exactamente igual, se ve igual, falla igual, lo reproduje, se reproduce, en las mismas,
+            sigue viéndose/saliendo igual,
         """,
         Cue.STILL: """
             todavía, aún, siguen, sigo, seguimos, continúa fallando/dando/apareciendo/saliendo/mostrando/sin, aun así,
-            sigue,
+            sigue, como antes$, incluso después/tras,
         """,
         Cue.AGAIN: "otra vez, de nuevo, nuevamente, vuelve/volvió a",
         Cue.FAULT: """
@@ -54,6 +57,7 @@ SPANISH = Language(
             verifica/comprueba que, para que, evitar, quiero, quisiera, gustaría, necesito, necesitamos, debe, deben,
             debería, hay/tiene/tienes que, sigo queriendo/necesitando/pensando, sigue siendo necesario,
             todavía/aún no hagas/lo, hace falta, todavía/aún quiero/necesito/creo, sigo sin entender/saber,
+            todavía/aún tenemos/hay/tengo que, sigo prefiriendo,
         """,
         Cue.REQUEST: """
             añade, agrega, usa, utiliza, crea, escribe, haz, pon, implementa, renombra, elimina, borra, quita, mantén,
