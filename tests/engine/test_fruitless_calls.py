@@ -157,11 +157,11 @@ LOOPS = {
         8,
         "same answer",
     ),
-    "a plan in new words": (each(lambda n: plan("in_progress", "pending", draft=n)), 4, "to-do list"),
+    "a plan in new words": (each(lambda n: plan("in_progress", "pending", draft=n)), 4, "plan was written"),
     "a checklist in a file": (
         each(lambda n: written("TODO.md", f"# Plan\n- [ ] parse {NAMES[n]}\n- [ ] test")),
         4,
-        "to-do list",
+        "plan was written",
     ),
     "an insertion": (each(insertion, range(1, 6)), 3, "same call"),
     "an insertion and a look": (
@@ -402,3 +402,13 @@ def test_calls_stored_without_an_outline_are_no_rewordings():
         assert seen.outline == Outline()
         replay.see(seen)
     assert (len(observer.cases), replay.cases) == (1, [])
+
+
+def test_a_plan_in_a_file_that_is_written_again_and_again():
+    def draft(number):
+        return written("PLAN.md", f"Draft {number}")
+
+    [case] = track(*each(lambda n: [draft(n), grep(NAMES[n], f"a.py:1:{NAMES[n]}"), person("go on")])).cases
+    assert (case.opened_at, case.summary) == (7, "The plan was written 6 times with nothing done")
+    assert track(*each(lambda n: [draft(n), edit(f"{NAMES[n]}.py")])).cases == []
+    assert track(*each(lambda n: [draft(n), person(f"Put the {NAMES[n]} first.")])).cases == []

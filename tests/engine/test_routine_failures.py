@@ -88,6 +88,17 @@ def test_a_tolerance_that_is_widened_changes_nothing():
     assert cases(*reports(99, 99, 99, 99, tolerance="{}")) == [("edit-retry", 8, "open")]
 
 
+def test_a_limit_in_other_words():
+    def rounds(report, values):
+        return [step for value in values for step in (edit(), shell("make check", report.format(value), 2))]
+
+    too_large = "ld: region `FLASH' overflowed by {} bytes\ncollect2: error: ld returned 1 exit status"
+    assert cases(*rounds(too_large, (9120, 5204, 2388, 940, 176, 12))) == []
+    assert cases(*rounds(too_large, (9120,) * 3)) == [("edit-retry", 6, "open")]
+    assert len(cases(*rounds("FAILED energy: drift 0.18 exceeds 0.0{}", range(1, 6)))) == 1
+    assert cases(*rounds("Passed checks: 37, Failed checks: {}, Skipped checks: 0", (17, 13, 9, 5, 2, 1))) == []
+
+
 def test_findings_that_shrink_are_progress():
     def findings(count):
         names = [f"{'abcdefgh'[n]}{count}" for n in range(count)]

@@ -145,6 +145,42 @@ def test_one_obstacle_in_four_wordings_opens_a_case(attempts):
     assert cases(*(shell(command, output, 1) for command, output in attempts)) == [("same-error", 4, "open")]
 
 
+def test_an_obstacle_below_the_headline():
+    attempts = [
+        shell("pip install gbm", "There was a problem: CERTIFICATE_VERIFY_FAILED\nERROR: No matching distribution", 1),
+        shell("uv add gbm", "error: Failed to fetch the index\n  Caused by: bad peer certificate: UnknownIssuer", 2),
+        shell("curl -fO https://files.example.test/gbm.whl", "curl: (60) SSL certificate problem", 60),
+        shell("git clone https://example.test/gbm", "fatal: unable to get local issuer certificate", 128),
+    ]
+    assert cases(*attempts) == [("same-error", 4, "open")]
+
+
+def test_a_setting_that_is_read_back_unchanged():
+    def attempts(values):
+        setters = (
+            "desk set idle 0",
+            "desk set idle '0'",
+            "desk --user set idle 0",
+            "deskctl load idle.ini",
+            "desk set -f",
+        )
+        pairs = zip(setters, values, strict=True)
+        return [step for setter, value in pairs for step in (shell(setter), shell("desk get idle", f"uint32 {value}"))]
+
+    [case] = track(*attempts([300] * 5)).cases
+    assert (case.opened_at, case.summary) == (8, "The output did not change through 4 fixes")
+    assert cases(*attempts(range(5))) == []
+
+
+def test_a_mutation_that_is_refused_among_the_data():
+    def answers(errors, item="null"):
+        body = f'{{"data": {{"setStock": {{"item": {item}, "userErrors": {errors}}}}}}}'
+        return [tool("mcp__shop__graphql", body, query="mutation", reason=f"try {n}") for n in range(3)]
+
+    assert cases(*answers('[{"message": "The item is not stocked here."}]')) == [("same-error", 3, "open")]
+    assert cases(*answers("[]", item='{"id": 7}')) == []
+
+
 def test_other_ports_are_other_obstacles():
     probes = [
         shell("psql -h db", "psql: error: port 5432 failed: Connection refused", 2),

@@ -8,7 +8,7 @@ import re
 from typing import overload
 
 from loopwarden.decoding.fields import Record, first_string, mappings
-from loopwarden.decoding.plans import checklist_in, plan_in
+from loopwarden.decoding.plans import plan_in, plan_in_file
 from loopwarden.engine.events import (
     Arguments,
     Edit,
@@ -119,7 +119,7 @@ def _values_of(call: ToolCall) -> tuple[str, ...]:
 
 def _plan_of(call: ToolCall) -> PlanState | None:
     if call.kind == "edit":
-        return checklist_in(first_string(call.input, _WHOLE_FILE) or "")
+        return plan_in_file(call.path or "", first_string(call.input, _WHOLE_FILE) or "")
     return plan_in(call.tool, call.input) if call.kind == "other" else None
 
 

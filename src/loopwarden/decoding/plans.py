@@ -6,6 +6,7 @@ from loopwarden.decoding.fields import Record, mappings
 from loopwarden.engine.outline import PlanState
 
 _PLANNING_TOOL = re.compile(r"todo|plan|task_?(?:list|tracker)|checklist", re.IGNORECASE)
+_PLAN_FILE = re.compile(r"(?<![a-z])plan\.(?:md|txt)\Z", re.IGNORECASE)
 _DONE = ("completed", "complete", "done", "cancelled", "skipped")
 _OPEN = ("pending", "in_progress", "in-progress", "todo", "not-started", "not_started")
 _MAX_CHECKLIST = 10_000  # characters
@@ -18,7 +19,13 @@ def plan_in(tool: str, arguments: Record) -> PlanState | None:
     return next(filter(None, map(_plan_in_argument, arguments.values())), None)
 
 
-def checklist_in(text: str) -> PlanState | None:
+def plan_in_file(path: str, text: str) -> PlanState | None:
+    """Of a file that is written whole. A plan in prose has no items to count."""
+    is_named_a_plan = bool(text and _PLAN_FILE.search(path))
+    return _checklist_in(text) or (PlanState(done=0, items=0) if is_named_a_plan else None)
+
+
+def _checklist_in(text: str) -> PlanState | None:
     """Only a text that is mostly check boxes is a to-do list."""
     if len(text) > _MAX_CHECKLIST:
         return None
@@ -31,7 +38,7 @@ def checklist_in(text: str) -> PlanState | None:
 
 def _plan_in_argument(given: object) -> PlanState | None:
     if isinstance(given, str):
-        return checklist_in(given)
+        return _checklist_in(given)
     statuses = [str(item.get("status")).lower() for item in mappings(given)]
     done = [status for status in statuses if status in _DONE]
     is_a_to_do_list = done or any(status in _OPEN for status in statuses)

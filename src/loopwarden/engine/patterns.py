@@ -195,8 +195,8 @@ REWORDED = REPEAT._replace(
 )
 REPLANNING = REPEAT._replace(
     evidence=reasons.SAME_PLAN,
-    summary="The to-do list was written {rounds} times with nothing done",
-    next_check="Leave the list as it is and start on its first open item, or say what is in the way.",
+    summary="The plan was written {rounds} times with nothing done",
+    next_check="Leave the plan as it is and start on its first open item, or say what is in the way.",
 )
 DELEGATION = REPEAT._replace(
     evidence=reasons.SAME_BRIEF,

@@ -86,7 +86,7 @@ SAME_PROMPT = Reason(
 SAME_PLAN = Reason(
     name="same-plan",
     weight=+1,
-    meaning="The to-do list was written again, with no more of it done",
+    meaning="The to-do list or the plan was written again, with no more of it done",
     fixture="reasons/same-plan",
 )
 SAME_BRIEF = Reason(

@@ -99,7 +99,7 @@ class Answers:
         answer.step = self._history.step
         is_approaching = _approaches(call, again.previous, answer.nearest)
         answer.nearest = min(answer.nearest, _distance_in(call))
-        if not edited:
+        if not (edited or _reads_a_change_back(again)):
             return
         if _has_same_details(call, again.previous):
             answer.stood_still = True
@@ -111,12 +111,21 @@ class Answers:
         if excuse := excuse_for(again, _EXCUSES, self._rules):
             streak.excuses[excuse] += 1
             return
-        if any(path in streak.edited for path in edited):
+        if not edited:
+            streak.attempts += 1
+        if not edited or any(path in streak.edited for path in edited):
             answer.was_reworked = True
         streak.add_edits(edited)
         streak.add_round(call)
         streak.doubts = Counter(_doubts_about(answer))
         yield from streak.report_loop_or_suspicion(self._rules)
+
+
+def _reads_a_change_back(again: Recurrence) -> bool:
+    """A command that says nothing may have done nothing, and only the next look shows it."""
+    history = again.history
+    follows_the_change = again.previous_step < history.quiet_change_at < history.step
+    return follows_the_change and not again.call.fingerprint
 
 
 def _doubts_about(answer: _Answer) -> Iterator[Reason]:

@@ -12,7 +12,7 @@ from loopwarden.engine.rules import Rules
 
 _MAX_AGENTS = 64
 _BEARINGS = 3  # looks
-_SAME_BRIEF = 0.5  # the overlap of two briefs
+_SAME_BRIEF = 0.3  # the overlap of two briefs
 
 
 class Delegation:

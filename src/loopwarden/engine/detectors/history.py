@@ -21,6 +21,7 @@ class History:
         self.step = 0
         self.latest_call = 0  # the run's number for it, whichever agent made it
         self.ran_at = NEVER
+        self.quiet_change_at = NEVER  # a command that was to set something, and edited no file, printed nothing
         self.slept_at = NEVER
         self.job_started_at = NEVER
         self.revision_moved_at = NEVER
@@ -69,6 +70,8 @@ class History:
         self.step += 1
         if call.role == "run":
             self.ran_at = self.step
+        if call.tries_a_fix and not call.edited and "silent" in call.traits:
+            self.quiet_change_at = self.step
         if "sleeps" in call.traits:
             self.slept_at = self.step
         if "starts_job" in call.traits:

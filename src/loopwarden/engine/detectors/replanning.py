@@ -9,7 +9,7 @@ from loopwarden.engine import patterns, reasons
 from loopwarden.engine.detectors.excuses import Recurrence, excuse_for, patience_spent
 from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Status, Streak
-from loopwarden.engine.observations import Observation, SeenCall
+from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
 from loopwarden.engine.outline import PlanState
 from loopwarden.engine.rules import Rules
 
@@ -43,7 +43,8 @@ class Replanning:
             self._drafts = None
 
     def see(self, seen: Observation) -> Iterator[Report]:
-        if self._history.is_new_turn:
+        only_urges_on = isinstance(seen, SeenPrompt) and not (seen.automatic or seen.new_task)
+        if self._history.is_new_turn and not only_urges_on:
             yield from self._close("unknown")
         if not isinstance(seen, SeenCall):
             return
@@ -54,11 +55,12 @@ class Replanning:
             yield from self._see_plan(seen, plan)
 
     def _see_other_call(self, call: SeenCall) -> Iterator[Report]:
-        """Anything is work, but for a look that shows what it showed before."""
+        """Anything is work, but for a look that shows what it showed before, or that goes into a plan's next draft."""
         if call.role in ("read", "search"):
             is_known = self._looks.get(call.call_key) == call.result_key
             self._looks[call.call_key] = call.result_key
-            if is_known:
+            is_plan_in_a_file = self._drafts is not None and bool(self._drafts.latest.edited)
+            if is_known or is_plan_in_a_file:
                 return
         yield from self._close("recovered")
 

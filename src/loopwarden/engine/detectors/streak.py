@@ -28,7 +28,7 @@ class Streak:
     command: str = ""
     folder: str | None = None
     excerpt: str = ""
-    attempts: int = 0  # rounds that followed an edit
+    attempts: int = 0  # rounds that followed an edit or another change
     edited: dict[str, None] = field(default_factory=dict)
     call_keys: set[str] = field(default_factory=set)  # of the calls that go round
 

@@ -105,8 +105,25 @@ def _error_in_object(body: _Body, depth: int) -> str | None:
     wrapped = (_error_in(body[key], depth + 1) for key in _WRAPPERS if key in body)
     if _says_it_failed(body):
         return next(filter(None, wrapped), None) or _explanation(body)
+    if refusal := _refusal_of_mutation(body):
+        return refusal
     is_a_file = "path" in body or "encoding" in body
     return None if is_a_file else next(filter(None, wrapped), None)
+
+
+def _refusal_of_mutation(body: _Body) -> str | None:
+    """GraphQL services put a refused change's errors among the data: `{"data": {"save": {"userErrors": […]}}}`."""
+    data = body.get("data")
+    if not isinstance(data, dict) or len(data) != 1:
+        return None
+    [answer] = data.values()
+    if not isinstance(answer, dict):
+        return None
+    filled = {key: value for key, value in _with_plain_keys(answer).items() if value}
+    if len(filled) != 1:
+        return None
+    errors = filled.get("usererrors") or filled.get("errors")
+    return _explanation({"errors": errors}) if isinstance(errors, list) else None
 
 
 def _says_it_failed(body: _Body) -> bool:

@@ -10,7 +10,8 @@ ERROR_WORDS = re.compile(
     r"|unable to|not found"
     r"|no such|denied|refused|rejected|invalid|undefined|unexpected|unknown|unrecognized|missing|timed out|conflict"
     r"|abort(?:ed)?|no \w{1,20} '[^']{1,80}' found"
-    r"|does not exist|not allowed|not permitted|mismatch|died|unbound|forbidden|unauthorized)(?![\w/-]|\.\w)",
+    r"|does not exist|not allowed|not permitted|mismatch|overflowed|exceeds|died|unbound|forbidden"
+    r"|unauthorized)(?![\w/-]|\.\w)",
     re.IGNORECASE,
 )
 COMPARISON = re.compile(

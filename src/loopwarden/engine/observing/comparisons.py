@@ -10,6 +10,7 @@ from loopwarden.engine.observations import Comparison
 _MAX_FACTS = 12
 _FACT_LENGTH = 400
 _VALUE_LENGTH = 120
+_NO_EXCESS = "0"  # is what is wanted, where a report only says by how much a limit was missed
 
 _ON_ONE_LINE = tuple(
     re.compile(pattern, re.IGNORECASE)
@@ -19,13 +20,16 @@ _ON_ONE_LINE = tuple(
         r" (?P<relation>(?:less|greater) than(?: or equal to)? |below |above |close to )?(?P<wanted>[^/,]+)",
         r"\bexpected:? ?(?P<wanted>.{1,200}?)[,;]? (?:but )?(?:got|was|received|found|actual):? ?(?P<found>.+)",
         r"(?:\bgot:?| =) (?P<found>.{1,200}?)[,;]? (?:but )?(?:want(?:ed)?|expected):? (?P<wanted>.+)",
+        r"(?P<found>-?\d[\d.e+-]{0,30})\D{0,12} (?P<relation>exceeds|exceeded|is above|is below)"
+        r"\D{1,30}(?P<wanted>\d.*)",
+        r"\b(?:overflowed|exceed(?:s|ed)\b.{0,60}?) by (?P<found>\d.*)",
         r"Error: (?P<found>.{1,200}?) (?P<relation>!==?|not (?:less|greater) than(?: or equal to)?) (?P<wanted>.+)",
     )
 )
 _FOUND = re.compile(r"(?:^|: )(?:received|actual|got|left|obtained|but was|x)(?: \w{1,9})? {0,4}: {0,9}(.+)", re.I)
 _WANTED = re.compile(r"(?:^|: )(?:expected|want|right|desired|y)(?: (?!prec)\w{1,9})? {0,4}: {0,9}(.+)", re.I)
 _QUOTED_SOURCE = re.compile(r"(?:^|: )> ")
-_BOUND = re.compile(r"[<>]=?(?: |$)|(?:not )?(?:less|greater)|below|above")
+_BOUND = re.compile(r"[<>]=?(?: |$)|(?:not )?(?:less|greater)|(?:is )?(?:below|above)|exceed")
 _TOLERANCE = re.compile(r" ?\(?(?:±|\+/-|within\b).*")
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?(?:e[-+]?\d{1,2})?")
 
@@ -41,7 +45,8 @@ def _on_one_line(facts: list[str]) -> Comparison | None:
         for pattern in _ON_ONE_LINE:
             if sides := pattern.search(fact):
                 relation = sides.groupdict().get("relation") or ""
-                return _comparison(fact[: sides.start()], sides["found"], sides["wanted"], relation)
+                wanted = sides.groupdict().get("wanted") or _NO_EXCESS
+                return _comparison(fact[: sides.start()], sides["found"], wanted, relation)
     return None
 
 

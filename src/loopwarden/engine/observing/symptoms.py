@@ -50,7 +50,7 @@ _ALL_IS_WELL = re.compile(
     r"|succe(?:eded|ssful(?:ly)?)|done in)\b"
 )
 _ASSERTION = re.compile(r"\b(?:[Aa]ssert|[Ee]xpected\b.{0,200}\b(?:to|but|got)\b)")
-_AMOUNT = re.compile(r"(?:^| )(\d{1,6}) (?:of \d|[a-z]{2,20}s\b)")
+_AMOUNT = re.compile(r"(?:^| )(\d{1,6}) (?:of \d|[a-z]{2,20}s\b)|\b[Ff]ailed(?: [a-z]{2,20}s)?: (\d{1,6})\b")
 _TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d")
 _WORD = re.compile(r"\b[^\W\d]{2,}\b")
 
@@ -87,7 +87,7 @@ def _telling_lines(result: ParsedResult) -> list[str]:
         return []
     acts = parsed.role in ("run", "other")
     if result.failed:
-        return [result.assessment.headline] if acts else []
+        return [_cause_of_failure(result)] if acts else []
     if _shows_log(parsed):
         lines = result.lines or lines_of(call.output[-_LAST_LINES * _LINE_LENGTH :])
         return lines[-_LAST_LINES:]
@@ -97,6 +97,21 @@ def _telling_lines(result: ParsedResult) -> list[str]:
     if reports_pass(result.lines):  # passing tests print the errors that they provoke
         return []
     return result.lines[:_FIRST_LINES] + result.lines[_FIRST_LINES:][-_LAST_LINES:]
+
+
+def _cause_of_failure(result: ParsedResult) -> str:
+    """Installers and clients put their own words first, and the obstacle that they met somewhere below."""
+    failure = result.assessment
+    if failure.tally:  # a check's report, whose tests may print anything
+        return failure.headline
+    lines = (line[:_LINE_LENGTH] for line in (failure.headline, *result.lines[-_LAST_LINES:]))
+    return next(filter(_names_an_obstacle, lines), failure.headline)
+
+
+def _names_an_obstacle(line: str) -> bool:
+    is_candidate = _STEMS.search(line.lower()) and not (_REMARK.search(line) or _CODE.search(line))
+    obstacle = obstacle_in(line) if is_candidate and not _WARNING.match(line) else None
+    return obstacle is not None and obstacle.stops_every_command
 
 
 def _are_mostly_warnings(lines: list[str]) -> bool:
@@ -129,8 +144,9 @@ def _symptom_in(line: str, result: ParsedResult) -> Symptom | None:
     words = _words_of_trouble(line)
     if len(words) < _FEWEST_KEY_WORDS:
         return None
-    amount = _AMOUNT.search(line)
-    return Symptom(checksum(" ".join(words)), line, entry, amount=int(amount[1]) if amount else None)
+    counted = _AMOUNT.search(line)
+    amount = int(counted[1] or counted[2]) if counted else None
+    return None if amount == 0 else Symptom(checksum(" ".join(words)), line, entry, amount=amount)
 
 
 def _entry_of(line: str, parsed: ParsedCall) -> int | None:
