@@ -20,6 +20,14 @@ def test_a_red_baseline_is_no_loop_although_the_tasks_are_in_one_file():
     assert cases(*tasks(red(), COMMIT, person("Now add the next route."), path="routes.py")) == []
 
 
+def test_an_error_that_each_finished_task_saw_is_noise():
+    def task(name):
+        smoke = shell(f"./smoke {name}", f"ERROR cannot find a key for the tracker\n{name}: 3 checks")
+        return edit("models.py"), smoke, green(), person(f"Now the one after {name}.")
+
+    assert cases(*(step for name in ("cart", "user", "tax", "mail", "bill") for step in task(name))) == []
+
+
 def test_a_remark_between_pushed_fixes_ends_no_task():
     events = tasks(COMMIT, red(command="gh run watch"), person("Have a look at the cache."), path="ci.yml")
     assert cases(*events) != []

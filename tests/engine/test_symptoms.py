@@ -47,6 +47,7 @@ LOOKS = {
     ),
     "a microcontroller's log": lambda n: shell(f"./monitor -t 2{n}", f"E (56{n}9) wdt: the idle task is starved"),
     "an Android log": lambda n: shell(f"./logs {n}", f"03-01 10:0{n}:11.120 41{n} 77 E Cart: the store is closed"),
+    "a log in which other jobs succeed": lambda n: log(n, "ERROR the task report is unknown\nThe task ping succeeded"),
     "a pod's state": lambda n: shell("kubectl get pods", f"shop-7d{n}9c 0/1 CrashLoopBackOff {n} {n}m"),
     "a database's error": lambda n: tool(
         "mcp__db__query", 'rows: 0\nERROR: relation "cart" does not exist', sql=f"q{n}"

@@ -119,16 +119,14 @@ def _was_put_right(again: Recurrence) -> bool:
 def _follows_other_work(again: Recurrence) -> bool:
     """A check that was red all along is run again, after work on other files."""
     call, history = again.call, again.history
-    is_same_check = bool(call.fingerprint) and call.call_key == again.previous.call_key
-    if not is_same_check:
-        return False
     edited = history.edited_since(again.previous_step)
     if not edited or any(posixpath.basename(path) in call.excerpt for path in edited):
         return False
     if again.previous_step in history.accepted_steps:  # a task was finished while it was red
         return True
+    is_same_check = bool(call.fingerprint) and call.call_key == again.previous.call_key
     has_no_new_file = history.edited_until(again.previous_step).issuperset(edited)
-    if has_no_new_file:
+    if has_no_new_file or not is_same_check:
         return False
     return history.work_done_at > again.previous_step or _is_finding_left_alone(again)
 

@@ -26,8 +26,8 @@ _ON_ONE_LINE = tuple(
         r"Error: (?P<found>.{1,200}?) (?P<relation>!==?|not (?:less|greater) than(?: or equal to)?) (?P<wanted>.+)",
     )
 )
-_FOUND = re.compile(r"(?:^|: )(?:received|actual|got|left|obtained|but was|x)(?: \w{1,9})? {0,4}: {0,9}(.+)", re.I)
-_WANTED = re.compile(r"(?:^|: )(?:expected|want|right|desired|y)(?: (?!prec)\w{1,9})? {0,4}: {0,9}(.+)", re.I)
+_FOUND = re.compile(r"(?:^|: )(?:received|actual|got|left|obtained|but was|x)(?: \w{1,9})? {0,4}[:=] {0,9}(.+)", re.I)
+_WANTED = re.compile(r"(?:^|: )(?:expected|want|right|desired|y)(?: (?!prec)\w{1,9})? {0,4}[:=] {0,9}(.+)", re.I)
 _QUOTED_SOURCE = re.compile(r"(?:^|: )> ")
 _BOUND = re.compile(r"[<>]=?(?: |$)|(?:not )?(?:less|greater)|(?:is )?(?:below|above)|exceed")
 _TOLERANCE = re.compile(r" ?\(?(?:±|\+/-|within\b).*")

@@ -45,10 +45,11 @@ _SUMMING_UP = re.compile(
     r"|\b(?:task|test|build|command|check|run|job|step|script)s? failed\W{0,9}$",
     re.IGNORECASE,
 )
-_ALL_IS_WELL = re.compile(
+_HAS_STARTED = re.compile(
     r"\b(?<!not )(?:ready (?:in|on|to)|listening (?:on|at)|running (?:on|at)|started (?:on|in|at)|startup complete"
-    r"|succe(?:eded|ssful(?:ly)?)|done in)\b"
+    r"|(?:compiled|started|built) successfully)\b"
 )
+_HAS_SUCCEEDED = re.compile(r"\b(?<!not )(?:succe(?:eded|ssful(?:ly)?)|done in)\b")
 _ASSERTION = re.compile(r"\b(?:[Aa]ssert|[Ee]xpected\b.{0,200}\b(?:to|but|got)\b)")
 _AMOUNT = re.compile(r"(?:^| )(\d{1,6}) (?:of \d|[a-z]{2,20}s\b)|\b[Ff]ailed(?: [a-z]{2,20}s)?: (\d{1,6})\b")
 _TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d")
@@ -67,18 +68,24 @@ def symptoms_in(result: ParsedResult) -> tuple[Symptom, ...]:
     """The last few, each once. What a program printed before it said that all is well did not hinder it."""
     found: dict[int, Symptom] = {}
     lines = _telling_lines(result)
-    heeds_warnings = _shows_log(result.parsed) and _are_mostly_warnings(lines)
+    is_log = _shows_log(result.parsed)
+    heeds_warnings = is_log and _are_mostly_warnings(lines)
     for whole_line in reversed(lines):
         line = whole_line[:_LINE_LENGTH].strip()
         if not heeds_warnings and _WARNING.match(line):
             continue
         if symptom := _symptom_in(line, result):
             found.setdefault(symptom.key, symptom)
-        elif _ALL_IS_WELL.search(line.lower()):
+        elif _says_all_is_well(line.lower(), is_log=is_log):
             break
         if len(found) == _MAX_SYMPTOMS:
             break
     return tuple(replace(symptom, line=excerpt(symptom.line)) for symptom in found.values())
+
+
+def _says_all_is_well(line: str, *, is_log: bool) -> bool:
+    """In a log, what succeeded may be another request than the one that failed."""
+    return bool(_HAS_STARTED.search(line) or (not is_log and _HAS_SUCCEEDED.search(line)))
 
 
 def _telling_lines(result: ParsedResult) -> list[str]:
