@@ -105,3 +105,23 @@ def test_the_script_reports_what_each_reason_changes():
     assert "same-batch.jsonl: cases open at [3], not at []" in report
     idle = report.splitlines()[-1]
     assert ("waiting" in idle, "same-batch" in idle) == (True, False)
+
+
+def test_a_repository_is_scored_without_the_reasons_that_only_it_speaks_for(tmp_path):
+    look_alikes = {"shop": ["probing", "same-batch"], "blog": ["same-batch"]}
+    rows = [
+        {"file": str(DATA / f"reasons/{name}.jsonl"), "repo": repo, "interactive": True, "episodes": []}
+        for repo, names in look_alikes.items()
+        for name in names
+    ]
+    loop = {"first": 1, "last": 20, "grade": "clear"}
+    for repo in look_alikes:
+        run = str(DATA / "reasons/same-answer.jsonl")
+        rows.append({"file": run, "repo": repo, "interactive": False, "episodes": [loop]})
+    (tmp_path / "index.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    report = subprocess.check_output([sys.executable, ROOT / "scripts/held-out", tmp_path], text=True)
+    assert report.splitlines() == [
+        "Only shop speaks for probing",
+        "interactive: 0 of 0 caught, false alarms: 1",
+        "unattended: 2 of 2 caught, false alarms: 0",
+    ]
