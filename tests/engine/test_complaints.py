@@ -193,3 +193,8 @@ def test_the_script_holds_figures(tmp_path, requirement, status):
     done = subprocess.run(command, capture_output=True, text=True)
     assert "prompt_f1=1 conversations=1 loops=1 caught=1" in done.stdout
     assert done.returncode == status
+
+
+def test_a_card_quotes_no_scrap_of_a_description():
+    [case] = track(*fixing(REPORT, "no change", "still broken", "The invoice table is not aligned on my phone")).cases
+    assert case.evidence.excerpt == "(the fault, described again)"

@@ -19,6 +19,7 @@ _ENOUGH_OUTRIGHT = 2  # rounds that leave no doubt, beside which implied ones co
 
 _PASTED_AGAIN = "(the same error, pasted again)"
 _PASTED = "(an error, pasted)"
+_DESCRIBED = "(the fault, described again)"
 _SAID_NO = "(no, in answer to a fix)"
 
 
@@ -77,7 +78,7 @@ class Complaints:
         return prompt.says_solved and (names_other_things or not complains)
 
     def _reports_fault(self, prompt: SeenPrompt) -> bool:
-        return any((prompt.fault, prompt.error_key, self._rejects(prompt)))
+        return any((prompt.reports_fault, prompt.error_key, self._rejects(prompt)))
 
     def _rejects(self, prompt: SeenPrompt) -> bool:
         return bool(prompt.complaint) or self._turn.is_rejected_by(prompt)
@@ -152,4 +153,4 @@ def _words_of(prompt: SeenPrompt, fault: Fault) -> str:
         return _PASTED_AGAIN
     if prompt.error_key:
         return _PASTED
-    return prompt.fault or _SAID_NO
+    return _DESCRIBED if prompt.reports_fault else _SAID_NO
