@@ -41,7 +41,7 @@ def meaning_of(text):
     meanings = {
         "complaint": seen.complaint,
         "implied": seen.says_still,
-        "fault": seen.reports_fault,
+        "fault": seen.describes_fault,
         "solved": seen.says_solved,
         "go-on": not seen.new_task,
     }

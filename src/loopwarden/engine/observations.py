@@ -107,7 +107,7 @@ class SeenPrompt(Struct, frozen=True, tag="prompt", omit_defaults=True):
     reruns: int = 0  # how many repeats the person asks for
     time: float | None = None
     new_task: bool = False
-    reports_fault: bool = False  # without a plain complaint; the words that show it mean nothing by themselves
+    describes_fault: bool = False  # it says that something is wrong, without a plain complaint
     says_still: bool = False  # what it reports was reported before
     says_another: bool = False  # what it reports is new
     says_no: bool = False

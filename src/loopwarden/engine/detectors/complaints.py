@@ -78,7 +78,7 @@ class Complaints:
         return prompt.says_solved and (names_other_things or not complains)
 
     def _reports_fault(self, prompt: SeenPrompt) -> bool:
-        return any((prompt.reports_fault, prompt.error_key, self._rejects(prompt)))
+        return any((prompt.describes_fault, prompt.error_key, self._rejects(prompt)))
 
     def _rejects(self, prompt: SeenPrompt) -> bool:
         return bool(prompt.complaint) or self._turn.is_rejected_by(prompt)
@@ -153,4 +153,4 @@ def _words_of(prompt: SeenPrompt, fault: Fault) -> str:
         return _PASTED_AGAIN
     if prompt.error_key:
         return _PASTED
-    return _DESCRIBED if prompt.reports_fault else _SAID_NO
+    return _DESCRIBED if prompt.describes_fault else _SAID_NO

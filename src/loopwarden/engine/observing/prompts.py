@@ -63,7 +63,7 @@ def observe_prompt(prompt: Prompt) -> SeenPrompt:
         reruns=reruns,
         time=prompt.time,
         new_task=not (says_it_is_broken or sends_the_agent_back),
-        reports_fault=stance in (Stance.FAULT, Stance.LINGERING),
+        describes_fault=stance in (Stance.FAULT, Stance.LINGERING),
         says_still=stance in _OF_AN_OLD_FAULT,
         says_another=any(clause.first(Cue.ANOTHER, Cue.BESIDES) for clause in clauses),
         says_no=is_bare_no,
