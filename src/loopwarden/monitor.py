@@ -12,6 +12,7 @@ from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, Prompt, ToolCall
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Mode, Verdict
+from loopwarden.engine.messages import with_passage
 from loopwarden.engine.observing.calls import intent_of
 from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.engine.rules import Kind
@@ -30,7 +31,8 @@ class Monitor:
     """Follows one run, and says what to do about it. It uses no files, settings files, threads or processes.
 
     Give every event to `observe`, and in modes "block" and "stop" every call to `before` as well.
-    A verdict counts as delivered once it is returned, so each nudge comes only once.
+    A verdict counts as delivered once it is returned, so no nudge comes twice.
+    `attended` says whether a person would answer the agent's question. With None, a prompt in mid-run means yes.
     A hint is no verdict: ask `take_hint` before each request to the model.
     """
 
@@ -42,6 +44,7 @@ class Monitor:
         allow: Iterable[str] = (),
         detectors: Mapping[Kind, int | bool] | None = None,
         hints: bool = True,
+        attended: bool | None = None,
     ) -> None:
         patterns = [allow] if isinstance(allow, str) else list(allow)
         chosen = {
@@ -55,6 +58,7 @@ class Monitor:
             if mistake := mistake_in(key, value):
                 raise ValueError(mistake)
         self._session = Session(msgspec.convert(chosen, Settings).rules, mode)
+        self._session.is_attended = attended
         self._recording = Recording("events", self._see)
 
     @property
@@ -80,7 +84,10 @@ class Monitor:
             events.add(checked, self._recording)
         else:
             self._see(checked)
-        return self._delivered(self._session.due(masked_id(_agent_of(checked))))
+        verdict = self._delivered(self._session.due(masked_id(_agent_of(checked))))
+        if verdict.action == "nudge":
+            return replace(verdict, message=with_passage(verdict.message, self._session.latest_miss))
+        return verdict
 
     def before(self, call: ToolCall | Mapping[str, Any]) -> Verdict:
         """May this call be made? With "block" or "stop", give the agent `refusal` in place of a result."""

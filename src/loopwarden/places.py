@@ -9,6 +9,7 @@ from loopwarden.digests import digest
 
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE / "assets"
+DEMO = ASSETS / "demo.jsonl"
 PROJECT_FILE = ".loopwarden.toml"
 
 
@@ -50,6 +51,11 @@ def repository_root(folder: Path) -> Path | None:
 def project_of(folder: Path) -> Path:
     """The root of the folder's repository. Outside any, the folder is a project of its own."""
     return repository_root(folder) or folder
+
+
+def real_project(folder: Path) -> str:
+    """One name for the folder's project, by whatever link it is reached."""
+    return os.path.realpath(project_of(folder))
 
 
 def project_file(folder: Path) -> Path:

@@ -1,5 +1,6 @@
 """Make text fit to keep or show: short, printable, and with its secrets masked as far as they can be known."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -7,12 +8,29 @@ from hashlib import blake2b
 
 from loopwarden.masking.spans import MASK, is_plain_id, mask, mask_name
 
-__all__ = ["MASK", "excerpt", "mask", "mask_name", "masked_id", "name_excerpt", "printable", "without_escapes"]
+__all__ = [
+    "MASK",
+    "excerpt",
+    "excerpt_around",
+    "mask",
+    "mask_name",
+    "masked_id",
+    "masked_lines",
+    "name_excerpt",
+    "printable",
+    "quoted",
+    "without_escapes",
+]
 
 EXCERPT_LENGTH = 160
 
 # How much is read, in lengths of an excerpt. The second is for text that masks and white space make much shorter.
 _NEAR, _FAR = 3, 6
+_WHOLE_LINE = 1000  # characters within which the part that matters is looked for
+_EARLY_ENOUGH = 0.7  # of an excerpt's length; a match that ends by then shows with some of what follows it
+_OPENING = 28  # characters that stay in front of a cut
+_LEAD_IN = 50  # characters that stay in front of a match
+_LONG_PATH = re.compile(r"(?<![\w:/.~-])(?:/[^\s/'\"]{1,80}){2,40}((?:/[^\s/'\"]{1,80}){2})")
 _TOO_LITTLE = 30  # characters of a secret, by which it may not be known
 _ESCAPES = re.compile(
     r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78MD])"
@@ -33,6 +51,17 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", without_escapes(text))
 
 
+def quoted(text: str) -> str:
+    """Other people's text within a sentence of ours. It cannot close its own quotation marks."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def masked_lines(text: str) -> list[str]:
+    """Text of several lines, masked as a whole and printable. Indents stay as they are, tabs included."""
+    lines = mask(without_escapes(text)).replace("\r\n", "\n").split("\n")
+    return ["\t".join(map(printable, line.split("\t"))) for line in lines]
+
+
 def excerpt(text: str, length: int = EXCERPT_LENGTH) -> str:
     """A short, masked line. Masking comes first, so that the cut cannot leave half a secret."""
     return _masked_line(text.lstrip()[: length * _FAR + 1], length, mask)
@@ -43,8 +72,24 @@ def name_excerpt(name: str) -> str:
     return _masked_line(name.lstrip()[: EXCERPT_LENGTH * _FAR + 1], EXCERPT_LENGTH, mask_name)
 
 
-@lru_cache(maxsize=2048)  # half of a run's commands, paths and last lines are ones that it has had before
-def _masked_line(text: str, length: int, masked: Callable[[str], str]) -> str:
+def excerpt_around(text: str, matters: re.Pattern[str], length: int = EXCERPT_LENGTH) -> str:
+    """An excerpt that keeps the first match. Long paths give way first, and then what stands far from the match."""
+    if len(text) <= length:
+        return excerpt(text, length)
+    line = _cut_line(text.lstrip()[: _WHOLE_LINE * _FAR + 1], _WHOLE_LINE, mask)
+    if len(line) > length:
+        line = _LONG_PATH.sub(r"…\1", line)
+    found = matters.search(line)
+    if len(line) > length and found and found.end() > length * _EARLY_ENOUGH:
+        opening = line[:_OPENING].rpartition(" ")[0]
+        start = min(found.start() - _LEAD_IN, len(line) - length + len(opening) + len(" … "))
+        if start > _OPENING:
+            start = line.find(" ", start - 1, found.start()) + 1 or start
+            line = f"{opening} … {line[start:]}".lstrip()
+    return _no_longer_than(line, length)
+
+
+def _cut_line(text: str, length: int, masked: Callable[[str], str]) -> str:
     for reach in (length * _NEAR, length * _FAR):
         line = " ".join(printable(masked(without_escapes(text[:reach]))).split())
         is_whole = len(text) <= reach
@@ -53,6 +98,14 @@ def _masked_line(text: str, length: int, masked: Callable[[str], str]) -> str:
             break
     if not is_whole:
         line = _without_cut_word(line, length) + "…"
+    return _no_longer_than(line, length)
+
+
+# Half of a run's commands, paths and last lines are ones that it has had before.
+_masked_line = lru_cache(maxsize=2048)(_cut_line)
+
+
+def _no_longer_than(line: str, length: int) -> str:
     if len(line) > length:
         return line[: length - 1] + "…"
     return line

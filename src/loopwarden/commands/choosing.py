@@ -22,16 +22,19 @@ def recent_runs() -> list[LiveRun]:
 def chosen_runs(prefix: str | None) -> list[LiveRun]:
     """Return the run named, else the one that this command is part of, else this project's, else all."""
     if prefix:
-        return [_run_named(prefix)]
+        run = run_named(prefix)
+        if run is None:
+            raise click.BadParameter(printable(f"0 runs have an id that starts with {prefix!r}"))
+        return [run]
     runs = recent_runs()
     own = [run for run in runs if run.id == own_run(os.environ)]
     return own or in_project(runs, Path.cwd())
 
 
-def _run_named(prefix: str) -> LiveRun:
+def run_named(prefix: str) -> LiveRun | None:
     candidates = [run for run in live_runs(0) if run.id.startswith(prefix)]
     exact = [run for run in candidates if run.id == prefix]
     named = exact or candidates
-    if len(named) != 1:
+    if len(named) > 1:
         raise click.BadParameter(printable(f"{len(named)} runs have an id that starts with {prefix!r}"))
-    return named[0]
+    return next(iter(named), None)

@@ -10,20 +10,23 @@ import click
 from loopwarden.redact import excerpt
 
 _VERBS = (
-    *("scan", "explain"),
+    *("scan", "show", "explain"),
     *("install", "uninstall", "doctor"),
-    *("status", "report", "dismiss", "reset"),
+    *("status", "report", "dismiss", "silences", "reset"),
     *("trust", "scope", "stage", "handoff"),
     *("run", "watch", "dashboard"),
     *("hook", "shutdown", "completion"),
 )
-_EVERYWHERE = ("scan", "explain", "hook", "completion")  # the rest need Unix sockets, process groups or terminals
+# The rest need Unix sockets, process groups or terminals.
+_EVERYWHERE = ("scan", "show", "explain", "hook", "completion")
 _TAKES_ANYTHING = {"ignore_unknown_options": True, "allow_extra_args": True}
 _MAX_CAUSE = 500  # characters
 
 
 def _needs_unix() -> None:
-    raise click.ClickException("this needs Linux, macOS or WSL. `scan`, `explain` and the Python API work here.")
+    raise click.ClickException(
+        "this needs Linux, macOS or WSL. `scan`, `show`, `explain` and the Python API work here."
+    )
 
 
 class _Verbs(click.Group):

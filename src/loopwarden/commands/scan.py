@@ -14,13 +14,12 @@ from loopwarden.commands.context import LOOP_FOUND, UNREADABLE, console, current
 from loopwarden.commands.scanner import Scanner, warn
 from loopwarden.engine.rules import THRESHOLDS, Rules
 from loopwarden.hosts import host_titles
-from loopwarden.places import ASSETS
+from loopwarden.places import DEMO
 from loopwarden.redact import printable
+from loopwarden.scan.recurring import recurring_in
 from loopwarden.scan.results import Findings, Problem
 from loopwarden.scan.selection import Selection, parse_since
 from loopwarden.transcripts.discovery import host_locations
-
-_DEMO = ASSETS / "demo.jsonl"
 
 _HELP = f"""Find loops in recorded runs.
 
@@ -64,7 +63,12 @@ def _report_path(ctx: click.Context, param: click.Parameter, path: Path | None) 
 @click.option(
     "--threshold", type=click.IntRange(THRESHOLDS[0], THRESHOLDS[-1]), help="Rounds that make a loop (default 3)."
 )
-@click.option("--top", type=click.IntRange(0), default=10, help="Loops to show (default 10); 0 shows all.")
+@click.option(
+    "--top",
+    type=click.IntRange(0),
+    default=10,
+    help="Loops, and recurring failures, to show (default 10); 0 shows all.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
 @click.option("--jsonl", is_flag=True, help="Print a line of JSON for each run and error, as they come.")
 @click.option(
@@ -98,7 +102,7 @@ def scan(
         raise click.UsageError("Give --json or --jsonl, not both.")
     if cluster is not None and not cluster.strip():
         raise click.UsageError("--cluster needs a scheduler's address, such as tcp://scheduler:8786.")
-    rules = current_settings(threshold=threshold).rules
+    rules = current_settings(threshold=threshold).rules_for_any_project
     selection = Selection(since, project)
     scanner = Scanner(rules, selection, jobs, cluster, cached=not (no_cache or demo), streaming=jsonl)
     findings = Findings()  # a stream keeps nothing, unless it is for the page
@@ -115,6 +119,7 @@ def scan(
     if html:
         _write_page(html, findings, rules)
     if not jsonl:
+        findings.recurring = recurring_in(findings.runs)
         if as_json:
             _print_json(msgspec.to_builtins(findings))
         elif findings.runs:
@@ -130,7 +135,7 @@ def scan(
 
 def _locations(paths: tuple[str, ...], demo: bool) -> list[str]:
     if demo:
-        return [str(_DEMO)]
+        return [str(DEMO)]
     if paths:
         return list(paths)
     return host_locations(Path.home(), os.environ)
@@ -153,8 +158,10 @@ def _print_report(findings: Findings, top: int, demo: bool) -> None:
     from loopwarden.views.scan_report import print_report
 
     if demo:  # where the package is installed is of no interest
-        findings = replace(findings, runs=[replace(run, path=_DEMO.name) for run in findings.runs])
-    print_report(console(), findings, top)
+        findings = replace(findings, runs=[replace(run, path=DEMO.name) for run in findings.runs])
+        print_report(console(), findings, top, "`loopwarden show --demo` gives its rounds.")
+    else:
+        print_report(console(), findings, top)
 
 
 def _print_stream(found: Findings) -> None:

@@ -17,7 +17,7 @@ from loopwarden.following.follower import FollowedRun, Follower
 from loopwarden.hosts import host_titles
 from loopwarden.redact import printable
 from loopwarden.transcripts.discovery import host_locations
-from loopwarden.views.case_card import case_card, plain
+from loopwarden.views.case_card import case_card, handle, plain
 
 _MIN_PAUSE, _MAX_PAUSE = 0.3, 3  # seconds
 _MAX_SHARE = 0.1  # of the time, spent looking
@@ -34,7 +34,7 @@ With no PATH, follows {host_titles("and")}. Ctrl-C ends it.
 @click.option("--json", "as_json", is_flag=True, help="Print each case as a line of JSON.")
 def watch(paths: tuple[str, ...], threshold: int | None, as_json: bool) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # also in a script's background, which ignores it
-    rules = current_settings(threshold=threshold).rules
+    rules = current_settings(threshold=threshold).rules_for_any_project
     follower = Follower(lambda: list(paths) or host_locations(Path.home(), os.environ), rules, time.time())
     for path in paths:
         if not Path(path).exists():
@@ -59,4 +59,4 @@ def _print_card(run: FollowedRun, case: Case) -> None:
     terminal = console()
     terminal.bell()
     origin = f"{run.state.host} · {time.strftime('%H:%M:%S')} · {run.path}"
-    terminal.print(case_card(case, [("Run", plain(origin))], []))
+    terminal.print(case_card(case, [("Run", handle(run.state.id, case)), ("", plain(origin, "dim"))], []))

@@ -25,5 +25,5 @@ def _steps_near_loops(run: Run | None, rules: Rules) -> list[Step]:
         return []
     if not Path(run.path).is_file():  # a pipe cannot be read again, and a URL is not fetched again
         return []
-    near = {number + step for case in run.cases for number in case.calls for step in range(-_AROUND, _AROUND + 1)}
+    near = {number + step for case in run.cases for number in case.all_calls for step in range(-_AROUND, _AROUND + 1)}
     return steps_in(run.path, run.id, rules, near)

@@ -22,6 +22,7 @@ class LoopRow(Struct, omit_defaults=True):
     command: str
     excerpt: str
     spent: Spent
+    failure: str = ""  # equal for the same failure, whatever its excerpt's times and ids
     nudged: bool = False
     would_block: bool = False
     would_stop: bool = False
@@ -83,7 +84,8 @@ class Pair(Struct, frozen=True):
         )
 
     def _loop(self, case: Case) -> LoopRow:
-        span = case.calls[-1] - case.calls[0] + 1 if case.calls else 0
+        calls = case.all_calls
+        span = calls[-1] - calls[0] + 1 if calls else 0
         evidence = case.evidence
         row = LoopRow(
             case.id,
@@ -93,6 +95,7 @@ class Pair(Struct, frozen=True):
             evidence.command,
             evidence.excerpt,
             Spent(span, None, None, None),
+            failure=next(iter(evidence.keys), ""),
         )
         recorded = self.recorded.cases if self.recorded else []
         if twin := next((other for other in recorded if other.opened_at == case.opened_at), None):
@@ -124,7 +127,7 @@ def _add_cost(row: LoopRow, case: ScannedCase) -> None:
     row.spent = case.spent
     row.would_block, row.would_stop = case.would_block_at is not None, case.would_stop_at is not None
     if case.would_stop_at is not None and case.calls:
-        row.calls_after_stop = max(case.calls[-1] - case.would_stop_at, 0)
+        row.calls_after_stop = max(case.all_calls[-1] - case.would_stop_at, 0)
 
 
 def _shown(text: str | None) -> str:

@@ -177,6 +177,19 @@ def _trailing_code(text: str) -> Result | None:
     return None
 
 
+# Early versions of Codex blame the sandbox for every command that fails inside it.
+_SANDBOX_HEADER = re.compile(
+    r"failed in sandbox \w{1,40} with execution error: sandbox denied exec error, exit code: (\d{1,3}), stdout: "
+)
+
+
+def _sandbox_header(text: str) -> Result | None:
+    header = _SANDBOX_HEADER.match(text)
+    if not header:
+        return None
+    return Result(text[header.end() :].replace(", stderr: ", "\n", 1).removesuffix(", stderr:"), int(header[1]))
+
+
 _ERROR_MARKS = ("[ERROR] ", "[error] ", "ERROR:\n")
 
 
@@ -191,6 +204,7 @@ _TOOL_ENVELOPES = (_wall_time_header, _script_header, _json_object, _trailing_co
 _SHELL_ENVELOPES = (
     _wall_time_header,
     _script_header,
+    _sandbox_header,
     _returncode_tag,
     _labelled_lines,
     _leading_code,

@@ -152,7 +152,7 @@ def _edit_of(call: ToolCall) -> Edit:
         return Edit()
     arguments = call.input
     if patch := _patch_in(arguments):
-        return Edit(patches.patched_files(patch), patches.replacements_in(patch), patches.moved_files(patch))
+        return Edit(patches.patched_files(patch), patches.replacements_in(patch), patches.moved_files(patch), patch)
     only_lists_files = list(arguments) == ["changes"] and isinstance(arguments["changes"], list)
     return Edit(
         paths=(call.path,) if call.path else _listed_paths(arguments.get("changes")),

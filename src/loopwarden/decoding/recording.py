@@ -9,7 +9,7 @@ from loopwarden.decoding.jobs import Jobs
 from loopwarden.decoding.prompts import prompt_from
 from loopwarden.decoding.results import unwrap, with_result
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, ToolCall
-from loopwarden.redact import mask_name, masked_id
+from loopwarden.redact import mask_name, masked_id, name_excerpt
 
 _MAX_WAITING = 1000
 
@@ -37,6 +37,7 @@ class Recording:
         # These two are stored and shown as they stand here, so they are masked.
         self.id: str | None = None
         self.project: str | None = None
+        self.agent_types: dict[str, str] = {}  # by the masked id of each subagent
         self._listener = listener
         self._known_ids: set[str] = set()
         self._waiting: list[ToolCall] = []
@@ -51,6 +52,10 @@ class Recording:
         """The first folder that a file gives is the run's project."""
         if not self.project:
             self.project = folder and mask_name(folder)
+
+    def note_agent_type(self, agent: str | None, type: str | None) -> None:
+        if agent and type and agent != MAIN_AGENT:
+            self.agent_types[masked_id(agent)] = name_excerpt(type)
 
     def prompt(self, text: str, time: float | None = None, agent: str = MAIN_AGENT, automatic: bool = False) -> None:
         if prompt := prompt_from(text, agent, time, automatic):

@@ -20,7 +20,7 @@ _TAGS = re.compile(
     r"|/?(?:untrusted_context|tool_use_error|persisted-output|shell_metadata|bash_metadata)>\n?)"
 )
 _REMARKS = re.compile(
-    rf"\n(?:\n{re.escape(OWN_WORDS)} (?s:.{{0,3000}})\Z"
+    rf"\n(?:\n{re.escape(OWN_WORDS)} (?s:.{{0,8000}})\Z"
     r"|(?:Shell cwd was reset to |agentId: |\[Python [Ii]nterpreter: |\[(?:Jupyter c|C)urrent working directory: ).*)"
 )
 

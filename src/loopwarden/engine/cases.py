@@ -1,5 +1,6 @@
 """A case: one stretch of being stuck, with its evidence and its status."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -7,10 +8,11 @@ from msgspec.structs import replace
 
 from loopwarden.engine.confidence import Confidence, confidence_in, strongest
 from loopwarden.engine.detectors.streak import Status, Streak
+from loopwarden.engine.evidence import Evidence, evidence_of, summary_of
+from loopwarden.engine.observations import Diagnosis
 from loopwarden.engine.patterns import PATTERNS, Pattern, PatternName
 from loopwarden.engine.reasons import REASONS
 from loopwarden.engine.rules import Kind, Rules
-from loopwarden.redact import excerpt
 
 # The statuses that may follow each. A failure that comes back takes its old case up again.
 _NEXT: dict[Status, tuple[Status, ...]] = {
@@ -23,13 +25,12 @@ _NEXT: dict[Status, tuple[Status, ...]] = {
 }
 
 
-class Evidence(Struct, frozen=True):
-    command: str
-    excerpt: str
-    edited: tuple[str, ...]  # activity between the rounds, not the cause
-    folder: str | None
-    rounds: int
-    attempts: int
+class Folded(Struct, frozen=True):
+    """Another pattern in a case's stretch, with calls of its own."""
+
+    pattern: str
+    summary: str
+    calls: tuple[int, ...]
 
 
 class Case(Struct, frozen=True):
@@ -46,10 +47,22 @@ class Case(Struct, frozen=True):
     # The defaults are for snapshots that the first release stored.
     reasons: tuple[str, ...] = ()  # the names of what counted for it, and then against it
     confidence: Confidence = "medium"
+    diagnosis: Diagnosis | None = None
+    folded: tuple[Folded, ...] = ()
+    agent_type: str = ""  # of a subagent, where the host gives it
+
+    @property
+    def all_calls(self) -> tuple[int, ...]:
+        """Its own calls, and those of the patterns that were folded in."""
+        return tuple(sorted(set(self.calls).union(*(folded.calls for folded in self.folded))))
 
 
 def pattern_of(case: Case) -> Pattern:
     return PATTERNS[case.pattern]
+
+
+def with_agent_type(case: Case, types: Mapping[str, str]) -> Case:
+    return replace(case, agent_type=types[case.agent]) if case.agent in types else case
 
 
 @dataclass(eq=False, slots=True)
@@ -80,7 +93,7 @@ class CaseFile:
     @property
     def calls(self) -> tuple[int, ...]:
         if self.final:
-            return self.final.calls
+            return self.final.all_calls
         return tuple(sorted({call for streak in self.streaks for call in streak.calls}))
 
     @property
@@ -114,23 +127,40 @@ class CaseFile:
     def view(self) -> Case:
         if self.final:
             return replace(self.final, status=self.status)
-        lead = self.lead
+        return self._view_of(self.lead)
+
+    def view_of_latest_round(self) -> Case:
+        """What the agent is told is about what it has just done, which may be a pattern that was folded in."""
+        latest = max(self.streaks, key=lambda streak: (streak.calls[-1:], streak is self.lead))
+        return self._view_of(latest)
+
+    def _view_of(self, streak: Streak) -> Case:
         best = strongest(self.streaks, self.rules)
-        edited = tuple(dict.fromkeys(path for streak in self.streaks for path in streak.edited if path != "."))
+        edited = tuple(dict.fromkeys(path for each in self.streaks for path in each.edited if path != "."))
         return Case(
             id=self.id,
-            kind=lead.kind,
-            pattern=lead.pattern.name,
+            kind=streak.kind,
+            pattern=streak.pattern.name,
             agent=self.agent,
             opened_at=self.opened_at,
-            calls=self.calls,
+            calls=tuple(sorted(streak.calls)),
             status=self.status,
-            summary=lead.pattern.summary.format(rounds=lead.rounds, attempts=lead.attempts),
-            evidence=Evidence(excerpt(lead.command), lead.excerpt, edited, lead.folder, lead.rounds, lead.attempts),
-            next_check=lead.pattern.next_check,
+            summary=summary_of(streak),
+            evidence=evidence_of(streak, edited),
+            next_check=streak.explanation.next_step or streak.pattern.next_check,
             reasons=self._reason_names(best),
             confidence=confidence_in(best, self.rules),
+            diagnosis=streak.explanation.diagnosis,
+            folded=tuple(self._folded_into(streak)),
         )
+
+    def _folded_into(self, shown: Streak) -> Iterator[Folded]:
+        """A streak that only sees the same calls in another way is not worth a mention."""
+        listed = set(shown.calls)
+        for streak in sorted(self.streaks, key=lambda streak: -streak.call_count):
+            if not listed.issuperset(streak.calls):
+                listed.update(streak.calls)
+                yield Folded(streak.pattern.name, summary_of(streak), tuple(sorted(streak.calls)))
 
     def _reason_names(self, best: Streak) -> tuple[str, ...]:
         """The evidence of every streak, and what counts against the best one, in the table's order."""

@@ -87,6 +87,7 @@ class Edit(Struct, frozen=True):
     paths: tuple[str, ...] = ()
     replacements: tuple[Replacement, ...] = ()
     moved_to: tuple[str, ...] = ()
+    patch: str = ""  # where the change comes as one
     is_opaque: bool = False  # the record names at most the files, and not the change
 
 

@@ -15,6 +15,8 @@ from loopwarden.bounded import BoundedDict
 from loopwarden.engine import messages
 from loopwarden.engine.cases import Case, CaseFile
 from loopwarden.engine.confidence import confidence_in, strongest
+from loopwarden.engine.events import MAIN_AGENT
+from loopwarden.engine.messages import Audience
 from loopwarden.engine.observations import Intent, Observation, SeenCall, SeenPrompt
 from loopwarden.engine.patterns import Refuses
 from loopwarden.engine.tracker import Tracker
@@ -23,6 +25,7 @@ from loopwarden.redact import excerpt
 Mode = Literal["watch", "nudge", "block", "stop"]
 Action = Literal["allow", "notify", "nudge", "block", "stop"]
 
+_ROUNDS_TO_SECOND_NUDGE = 2  # after the first
 _ROUNDS_TO_BLOCK = 2
 _ROUNDS_TO_STOP = 4
 _MAX_RESULTS = 200
@@ -54,7 +57,8 @@ class _Rung:
     """How far one case has come on the ladder."""
 
     was_notified: bool = False
-    was_nudged: bool = False
+    warnings: int = 0  # nudges, refusals and stops
+    rounds_at_warning: int = 0
     refusals: int = 0
     forgiven: int = 0  # rounds before the person's latest prompt, and those that went by while the case was in doubt
     was_certain: bool = False  # after the latest observation
@@ -65,12 +69,15 @@ class _Rung:
 class Ladder:
     def __init__(self, tracker: Tracker, mode: Mode) -> None:
         self.mode = mode
+        self.is_attended: bool | None = None  # whether a person would answer a question, if the host has said
+        self._has_person_replied = False
         self._tracker = tracker
         self._rungs: defaultdict[int, _Rung] = defaultdict(_Rung)
         self._results: BoundedDict[tuple[str, str], None] = BoundedDict(_MAX_RESULTS)
 
     def see(self, seen: Observation) -> None:
         if isinstance(seen, SeenPrompt) and not seen.automatic:
+            self._has_person_replied = self._tracker.latest_call > 0
             for case in self._tracker.casebook.live:
                 rung = self._rungs[case.id]
                 rung.forgiven = case.further_rounds + rung.refusals
@@ -82,7 +89,10 @@ class Ladder:
         rung = self._rungs[case_id]
         rung.was_notified = True
         if action != "notify":
-            rung.was_nudged = True
+            rung.warnings += 1
+            rung.rounds_at_warning = sum(
+                case.further_rounds for case in self._tracker.casebook.live if case.id == case_id
+            )
         if action == "block":
             rung.refusals += 1
 
@@ -107,8 +117,8 @@ class Ladder:
         may_nudge = can_nudge and self.mode != "watch"
         for case in self._tracker.casebook.open_files:
             if may_nudge and self._awaits_nudge(case, agent):
-                view = case.view()
-                return Verdict("nudge", messages.nudge(view), view)
+                word = messages.second_nudge if self._rungs[case.id].warnings else messages.nudge
+                return Verdict("nudge", word(case.view_of_latest_round(), self._audience_of(case)), case.view())
             if not self.has_notified(case.id):
                 view = case.view()
                 return Verdict("notify", messages.headline(view), view)
@@ -122,27 +132,46 @@ class Ladder:
             return stop
         for case in self._cases_past(_ROUNDS_TO_BLOCK, intent.agent):
             if way_out := self._objection(case, intent):
-                view = case.view()
-                return Verdict("block", messages.refusal(view, way_out), view)
+                view, audience = case.view_of_latest_round(), self._audience_of(case)
+                message = messages.refusal(view, audience, passes_when=way_out, precedes_stop=self.mode == "stop")
+                return Verdict("block", message, case.view())
         return Verdict()
 
     def _awaits_nudge(self, case: CaseFile, agent: str) -> bool:
-        return case.agent == agent and not self._rungs[case.id].was_nudged
+        rung = self._rungs[case.id]
+        if case.agent != agent or rung.warnings > 1 or rung.refusals:
+            return False
+        if not rung.warnings:
+            return True
+        has_gone_on = case.further_rounds - rung.rounds_at_warning >= _ROUNDS_TO_SECOND_NUDGE
+        is_refusal_next = self.mode in ("block", "stop") and self._has_reached(case, _ROUNDS_TO_BLOCK)
+        return has_gone_on and not is_refusal_next
+
+    def _audience_of(self, case: CaseFile) -> Audience:
+        """Where the host does not say, a person who has written in mid-run is taken to be there."""
+        if case.agent != MAIN_AGENT:
+            return Audience.PARENT
+        is_attended = self._has_person_replied if self.is_attended is None else self.is_attended
+        return Audience.PERSON if is_attended or case.lead.kind == "complaint" else Audience.NOBODY
 
     def _stop(self, agent: str) -> Verdict:
         if self.mode != "stop":
             return Verdict()
         for case in self._cases_past(_ROUNDS_TO_STOP, agent):
-            view = case.view()
-            return Verdict("stop", messages.stop(view), view)
+            return Verdict("stop", messages.stop(case.view_of_latest_round()), case.view())
         return Verdict()
 
     def _cases_past(self, rounds: int, agent: str) -> Iterator[CaseFile]:
         for case in self._tracker.casebook.open_files:
             has_gone_far = case.agent == agent and self._has_reached(case, rounds)
-            # The person may have allowed the command after the case opened.
-            if has_gone_far and not self._tracker.rules.allows(excerpt(case.lead.command)):
+            if has_gone_far and not self._is_exempt(case):
                 yield case
+
+    def _is_exempt(self, case: CaseFile) -> bool:
+        """The person may have allowed the command, or silenced the failure, after the case opened."""
+        rules, evidence = self._tracker.rules, case.view().evidence
+        is_silenced = any(key in rules.silenced for key in evidence.keys[:1])
+        return is_silenced or rules.allows(excerpt(case.lead.command), evidence.command)
 
     def _has_reached(self, case: CaseFile, rounds: int) -> bool:
         return self._rounds(case) >= rounds and _is_certain(case)

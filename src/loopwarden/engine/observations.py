@@ -59,6 +59,41 @@ class Comparison(Struct, frozen=True, omit_defaults=True):
     is_bound: bool = False  # what is wanted is a limit, and no one value
 
 
+class Shown(Struct, frozen=True, omit_defaults=True):
+    """What people and agents are shown of a call. Nothing here is normalised, and no detector reads it."""
+
+    result: str = ""  # the cause as it was printed, or a remark in brackets; empty in the first release's entries
+    where: str = ""  # the cause's file, line and test, as far as the result does not give them
+    command: str = ""  # where the label has lost the part that matters
+    cause_key: str = ""  # equal for the same cause, however the command and the report are worded
+
+
+class Diagnosis(Struct, frozen=True):
+    """A fact that the events support. It quotes no file."""
+
+    name: str
+    fact: str
+
+
+class Clues(Struct, frozen=True, omit_defaults=True):
+    """What the diagnoses know of a call."""
+
+    diagnosis: Diagnosis | None = None  # what this call shows by itself
+    stack: tuple[str, ...] = ()  # the project's files that an exception ran through, the innermost last
+    function: str = ""  # the innermost of the project's
+    failing_line: int | None = None  # a checksum of the code at which it was raised
+    installed_files: tuple[str, ...] = ()  # of the stack, below the folder of installed packages
+    missing_module: str = ""
+    interpreter: str = ""  # that misses it, or its folder of packages, if either shows
+    packages: tuple[str, ...] = ()  # that an installer reports as present
+    packages_folder: str = ""  # where it has them
+    added_lines: frozenset[int] = frozenset()  # checksums of what an edit put in place of other text
+    misses_its_text: bool = False  # the edit looked for text that is not in the file
+    only_adds_prints: bool = False
+    shows_debug_prints: bool = False
+    may_try_it_out: bool = False  # it runs more than a build, a linter or git, or uses a tool such as a browser
+
+
 class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     number: int
     agent: str
@@ -80,7 +115,9 @@ class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
     tally: int = 0  # failing tests or errors, where the output counts them
     passes: int = 0  # passing tests, where the output counts them
     comparison: Comparison | None = None
-    excerpt: str = ""
+    excerpt: str = ""  # normalised, for comparing
+    shown: Shown = Shown()
+    clues: Clues = Clues()
     folder: str | None = None
     path: str | None = None
     lines: bytes = b""  # a checksum for each line that a read showed

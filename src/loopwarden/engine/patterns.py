@@ -37,14 +37,14 @@ class Pattern(NamedTuple):
     name: str
     kind: Kind
     evidence: Reason  # what each of its rounds shows
-    summary: str  # may use {rounds} and {attempts}
+    summary: str  # may use {rounds} and {fixes}
     next_check: str
     refuses: Refuses = Refuses.SAME_CALL
     reworded_kind: Kind | None = None  # its kind once different calls have gone round
     counts_failures: bool = False  # its rounds are failures, and not mere repeats
     # It has no failure to show and no passing check to end it, so a little news can be a mere pause.
     is_diffuse: bool = False
-    is_about_fixes: bool = False  # the nudge asks the agent to stop changing code
+    rests_on_assumption: bool = False  # unless a diagnosis knows better, the agent is told to doubt one
     has_steps: bool = False  # its command is several, joined by STEP_SEPARATOR
     quotes_speech: bool = False  # its excerpt is what someone said, and not a result
     spans_agents: bool = False
@@ -59,6 +59,7 @@ RETRY = Pattern(
     summary="The same command failed the same way {rounds} times",
     next_check="Compare the inputs and the environment with what the command needs, then try another hypothesis.",
     counts_failures=True,
+    rests_on_assumption=True,
     hint=_OBSTACLE_HINT,
 )
 TIMEOUT = Pattern(
@@ -87,25 +88,23 @@ EDIT_RETRY = Pattern(
     name="edit-retry",
     kind="edit-retry",
     evidence=reasons.SAME_FAILURE,
-    summary="The same error after {attempts} fixes",
-    next_check=(
-        "Before the next edit, look at the test's expectations, the input data, the dependencies or another code path."
-    ),
+    summary="The same error {rounds} times, despite {fixes}",
+    next_check="Before the next edit, check what the fixes take for granted: the input, the aim or the code path.",
     refuses=Refuses.ANY_EDIT,
     counts_failures=True,
-    is_about_fixes=True,
+    rests_on_assumption=True,
     hint=_FIX_HINT,
 )
 SAME_ANSWER = Pattern(
     name="same-answer",
     kind="edit-retry",
     evidence=reasons.SAME_ANSWER,
-    summary="The output did not change through {attempts} fixes",
+    summary="The same answer {rounds} times, despite {fixes}",
     next_check="Check that the edited code is the code that runs: the right file, a fresh build, the installed copy.",
     refuses=Refuses.ANY_EDIT,
     counts_failures=True,
     is_diffuse=True,
-    is_about_fixes=True,
+    rests_on_assumption=True,
     hint=_FIX_HINT,
 )
 SAME_ERROR = Pattern(
@@ -115,6 +114,7 @@ SAME_ERROR = Pattern(
     summary="{rounds} different attempts hit the same error",
     next_check="Rewording does not help. Find what the attempts have in common, and check that directly.",
     counts_failures=True,
+    rests_on_assumption=True,
     hint=_OBSTACLE_HINT,
 )
 SYMPTOM = SAME_ERROR._replace(
@@ -160,9 +160,7 @@ FAILED_EDIT = Pattern(
     kind="failed-edit",
     evidence=reasons.EDIT_FAILED,
     summary="An edit failed {rounds} times at the same place",
-    next_check=(
-        "Read the error and the file as it is now. Copy the text exactly, tabs included, or match a shorter piece."
-    ),
+    next_check="Nothing of these edits was applied. Find what the error objects to, and change that part of the call.",
     refuses=Refuses.EDITS_OF_THE_FILE,
     counts_failures=True,
     hint=_OBSTACLE_HINT,
@@ -244,7 +242,7 @@ CYCLE = Pattern(
     name="cycle",
     kind="cycle",
     evidence=reasons.SAME_RESULT,
-    summary="The same steps came round {rounds} times with the same results",
+    summary="The same steps came round {rounds} times",
     next_check="Sum up what these steps have shown, and take a step that is not among them.",
     is_diffuse=True,
     has_steps=True,
@@ -268,7 +266,7 @@ OSCILLATION = Pattern(
     summary="A change was made and undone, {rounds} edits in all",
     next_check="Neither version holds. Find the two demands that conflict, or the tool that undoes the edit.",
     refuses=Refuses.SAME_EDIT,
-    is_about_fixes=True,
+    rests_on_assumption=True,
 )
 MONOLOGUE = Pattern(
     name="monologue",
@@ -294,7 +292,7 @@ COMPLAINT = Pattern(
     summary="The person said {rounds} times that it is still broken",
     spans_tasks=True,
     next_check="Reproduce the problem the way the person sees it before changing anything else.",
-    is_about_fixes=True,
+    rests_on_assumption=True,
     quotes_speech=True,
     hint=(
         "If this is a problem that you have already tried to fix, do not try another fix yet."

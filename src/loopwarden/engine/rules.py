@@ -20,6 +20,8 @@ class Rules(Struct):
     detectors: dict[Kind, int | bool] = {}  # a threshold of its own, or False for off
     switched_off: tuple[str, ...] = ()  # names of reasons, to measure what they do; no setting leads here
     hints: bool = True
+    silenced: tuple[str, ...] = ()  # the keys of failures that open no case in this project
+    silenced_by_project: dict[str, tuple[str, ...]] = {}  # for a reader of many projects' runs
 
     def threshold_for(self, kind: Kind) -> int:
         own = self.detectors.get(kind, True)

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from loopwarden.engine.casebook import Casebook
 from loopwarden.engine.cases import Case
 from loopwarden.engine.detectors.streak import Streak
+from loopwarden.engine.diagnoses.nearest_text import Miss, why_it_missed
 from loopwarden.engine.events import Message, NeutralEvent, Prompt
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Action, Ladder, Mode, Verdict
-from loopwarden.engine.observations import Intent, Observation
+from loopwarden.engine.observations import Intent, Observation, SeenCall
 from loopwarden.engine.observing.calls import observe_call
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.observing.prompts import observe_prompt
 from loopwarden.engine.observing.prose import observe_message
 from loopwarden.engine.rules import Rules
+from loopwarden.engine.shown_files import ShownFiles
 from loopwarden.engine.signals import Signal
 from loopwarden.engine.tracker import Tracker
 from loopwarden.engine.waiting_hints import WaitingHints
@@ -26,10 +28,22 @@ class Session:
         self._tracker = Tracker(rules)
         self._ladder = Ladder(self._tracker, mode)
         self._waiting_hints = WaitingHints()
+        # These hold the contents of files, and stay empty in a session that is stored: see `observe_result`.
+        self._shown_files = ShownFiles()
+        self.latest_miss: Miss | None = None  # why the latest event, if it was an edit, did not find its text
 
     @property
     def mode(self) -> Mode:
         return self._ladder.mode
+
+    @property
+    def is_attended(self) -> bool | None:
+        """Whether a person would answer the agent's question. None where the host has not said."""
+        return self._ladder.is_attended
+
+    @is_attended.setter
+    def is_attended(self, is_attended: bool | None) -> None:
+        self._ladder.is_attended = is_attended
 
     @property
     def rules(self) -> Rules:
@@ -63,15 +77,22 @@ class Session:
         self.see(observation)
         return observation
 
-    def observe(self, event: NeutralEvent | ParsedResult) -> Observation:
+    def observe(self, event: NeutralEvent) -> Observation:
         """The first half of `take`: reduce an event to what is kept of it. A journal stores this."""
+        self.latest_miss = None
         if isinstance(event, Prompt):
             return observe_prompt(event)
         if isinstance(event, Message):
             return observe_message(event)
-        result = event if isinstance(event, ParsedResult) else ParsedResult(ParsedCall(event))
+        result = ParsedResult(ParsedCall(event))
+        self.latest_miss = why_it_missed(result, self._shown_files.texts_of)
+        self._shown_files.see(result)
+        return self.observe_result(result, self.latest_miss)
+
+    def observe_result(self, result: ParsedResult, miss: Miss | None) -> SeenCall:
+        """For a caller that has parsed the call, and can look at the files itself. Nothing of them stays here."""
         number = result.parsed.call.number or self._tracker.latest_call + 1
-        return observe_call(result, number, self.rules)
+        return observe_call(result, number, self.rules, miss)
 
     def see(self, observation: Observation) -> None:
         """The second half of `take`, which is all that a journal's replay needs."""

@@ -21,16 +21,21 @@ from loopwarden.engine.detectors.respawn import Respawn
 from loopwarden.engine.detectors.reviews import Reviews
 from loopwarden.engine.detectors.rewordings import Rewordings
 from loopwarden.engine.detectors.setbacks import Setbacks
-from loopwarden.engine.detectors.streak import Detector, Streak
+from loopwarden.engine.detectors.streak import Detector, Report, Streak
 from loopwarden.engine.detectors.stuck_terminal import StuckTerminal
 from loopwarden.engine.detectors.symptoms import Symptoms
+from loopwarden.engine.diagnoses.explaining import explain
+from loopwarden.engine.diagnoses.stretch import Stretch
+from loopwarden.engine.diagnoses.unseen_fault import explain_complaints
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.hints import Hints
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.signals import Signal, ToolFailures
+from loopwarden.engine.silencing import without_silenced
 
 _MAX_SUBAGENTS = 63
+_LATEST_REPORTS = 3  # of the person's
 
 # Where several fire on one call, the first names the case.
 _DETECTORS = (
@@ -97,6 +102,8 @@ class Tracker:
             self.latest_call = max(self.latest_call, seen.number)
             if seen.ending == "blocked":
                 return
+            if self.rules.silenced:
+                seen = without_silenced(seen, self.rules.silenced)
             if seen.outcome == "passed":
                 self.casebook.see_success(seen)
         self._detect(seen)
@@ -119,9 +126,11 @@ class Tracker:
                 if report.is_suspicion:
                     suspicions.append(report.streak)
                 else:
+                    _explain(report, agent.history)
                     self.casebook.file(report, seen.agent, self.latest_call)
         for detector in self._across_agents:
             for report in detector.see(seen):
+                _explain(report, agent.history)
                 self.casebook.file(report, MAIN_AGENT, self.latest_call)
         for streak in suspicions:  # last, since another detector may just have opened the stretch's case
             if not self.casebook.covers(streak, seen.agent, self.latest_call):
@@ -142,3 +151,20 @@ class Tracker:
             self._subagents[name] = _Agent(self.rules)
         self._subagents.move_to_end(name)
         return self._subagents[name]
+
+
+def _explain(report: Report, history: History) -> None:
+    """A streak is explained as it goes round, while the calls around it are still at hand."""
+    streak = report.streak
+    if report.status != "open":
+        return
+    if not streak.latest_rounds:
+        streak.folder = history.folder
+        if streak.kind == "complaint":
+            streak.explanation = explain_complaints(history.acts_since(streak.calls[-_LATEST_REPORTS:]))
+        return
+    first = streak.latest_rounds[0]
+    reaches_back = bool(history.acts) and history.acts[0].number <= first.number and not streak.pattern.spans_agents
+    is_whole = reaches_back and history.call_before_prompt < first.number
+    stretch = Stretch(streak.pattern, streak.latest_rounds, history.acts, list(streak.edited), is_whole)
+    streak.explanation = explain(stretch)

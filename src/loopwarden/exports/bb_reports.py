@@ -34,7 +34,7 @@ def report_of(run: LiveRun) -> Report:
     open_ones_last = sorted(run.cases, key=lambda case: (case.status == "open", case.id))
     cases = [_shortened(case) for case in open_ones_last[-_LISTED:]]
     gates = replace(run.gates, decisions=run.gates.decisions[-_LISTED:])
-    run = replace(run, cases=cases, told=[], hints=[], outcomes="", gates=gates)
+    run = replace(run, cases=cases, told=[], hints=[], outcomes="", gates=gates, transcript=None, agent_types={})
     microseconds = time.time_ns() // 1000
     return Report(run.thread or "", microseconds, run, status_line(run), report_lines(run))
 

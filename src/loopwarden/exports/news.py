@@ -94,6 +94,7 @@ def _case_facts(case: Case) -> dict[str, Fact]:
         "case.summary": case.summary,
         "case.command": case.evidence.command,
         "case.result": case.evidence.excerpt,
+        **({"case.diagnosis": case.diagnosis.name, "case.cause": case.diagnosis.fact} if case.diagnosis else {}),
         "case.rounds": case.evidence.rounds,
         "case.next_check": case.next_check,
     }

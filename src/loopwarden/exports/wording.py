@@ -11,6 +11,7 @@ _LINES = {
     "case.summary": "Case",
     "case.command": "Call",
     "case.result": "Result",
+    "case.cause": "Cause",
     "case.next_check": "Next",
     "check.command": "Check",
     "check.failure": "Failure",

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from loopwarden.bounded import BoundedDict
 from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
-from loopwarden.engine.cases import Case
+from loopwarden.engine.cases import Case, with_agent_type
 from loopwarden.engine.events import Event, ToolCall
 from loopwarden.engine.rules import Rules
 from loopwarden.following.changing_files import ChangingFiles
@@ -19,6 +19,7 @@ from loopwarden.live.journal.entries import Configured, Opened
 from loopwarden.live.journal.state import RunState
 from loopwarden.live.rpc import show
 from loopwarden.redact import excerpt, printable
+from loopwarden.settings.silences import rules_in
 
 _MAX_RUNS = 200
 
@@ -47,7 +48,7 @@ class FollowedRun:
         moved = [case for case in session.casebook.open_files if case.further_rounds != rounds.get(case.id)]
         fresh = [case for case in moved if case.id not in self.raised]
         self.raised.update(case.id for case in fresh)
-        return [case.view() for case in fresh]
+        return [with_agent_type(case.view(), self.state.agent_types) for case in fresh]
 
     def publish(self) -> None:
         """Show the run to `status`, and learn which of its cases the person has dismissed."""
@@ -104,6 +105,9 @@ class Follower:
             run = FollowedRun(RunState(*key), file.path, file.generation)
             run.state.apply(Configured("watch", self._rules))
         if run.state.project is None and recording.project:
-            run.state.apply(Opened(printable(recording.project), arrival.event.time or time.time()))
+            opened_at = arrival.event.time or time.time()
+            run.state.apply(Opened(printable(recording.project), opened_at, transcript=printable(str(run.path))))
+            run.state.apply(Configured("watch", rules_in(recording.project, self._rules)))
+        run.state.agent_types.update(recording.agent_types)
         self.runs[key] = run
         return run

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from loopwarden.engine.events import OWN_WORDS
-from loopwarden.engine.messages import quoted
 from loopwarden.gates.entries import Checked
+from loopwarden.redact import quoted
 
 
 def decide(result: Checked, *, earlier: Checked | None, refusals: int, release: str | None, asks: bool) -> Checked:

@@ -1,11 +1,12 @@
 """What is kept and shown of a check that failed."""
 
 from loopwarden.digests import digest
+from loopwarden.engine.causes.finding import causes_in, last_words
+from loopwarden.engine.causes.quoting import quote_of
 from loopwarden.engine.failures.assessment import Assessment
 from loopwarden.engine.failures.noise import lines_of
 from loopwarden.redact import excerpt, mask, printable
 
-_KEPT_FACTS = 5
 _SHOWN_LINES = 40
 _SHOWN_WIDTH = 300  # characters of a line
 _SHOWN_LENGTH = 4000  # characters of all
@@ -16,9 +17,13 @@ def fact_digests(result: Assessment) -> frozenset[str]:
     return frozenset(digest(fact) for fact in result.facts if not fact.startswith(("fail count", "error count")))
 
 
-def main_facts(result: Assessment) -> tuple[str, ...]:
-    facts = [fact for fact in dict.fromkeys((result.headline, *result.facts)) if fact]
-    return tuple(map(excerpt, facts[:_KEPT_FACTS]))
+def main_causes(lines: list[str], result: Assessment, exit_code: int) -> tuple[str, ...]:
+    """A line for each of the first few failures, as it was printed."""
+    causes = causes_in(lines, is_report_of_a_check=bool(result.tally))
+    if not causes:
+        return (excerpt(last_words(lines)) or f"(no output, exit status {exit_code})",)
+    quotes = (f"{quote_of(cause)} ({excerpt(cause.where)})" if cause.where else quote_of(cause) for cause in causes)
+    return tuple(dict.fromkeys(quotes))
 
 
 def last_lines(output: str) -> list[str]:

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loopwarden.engine.events import OWN_WORDS
-from loopwarden.engine.messages import quoted
 from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.gates import scope
 from loopwarden.gates.calls import written_paths
 from loopwarden.gates.own_commands import own_commands
 from loopwarden.gates.roots import Roots
-from loopwarden.redact import name_excerpt
+from loopwarden.redact import name_excerpt, quoted
 
 _LISTED = 30  # patterns
 

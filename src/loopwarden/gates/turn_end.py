@@ -15,7 +15,7 @@ from loopwarden.gates import decision, scope
 from loopwarden.gates.changes import Changes
 from loopwarden.gates.check import CheckRun, one_at_a_time, run_check
 from loopwarden.gates.entries import Checked, GateEntry, TurnEnded
-from loopwarden.gates.failure import fact_digests, last_lines, main_facts
+from loopwarden.gates.failure import fact_digests, last_lines, main_causes
 from loopwarden.gates.ledger import declaration_digest
 from loopwarden.gates.ownership import Owner
 from loopwarden.gates.release import reason_to_release
@@ -227,15 +227,15 @@ class _Reviewer:
         if ran.exit_code is None:
             said = f"It was ended after {check.timeout:g} s."
             return replace(result, state="timed-out", failure=(said,), fingerprint=digest("timeout"))
-        failed = failure(lines_of(ran.output), ran.exit_code, "")
+        lines = lines_of(ran.output)
+        failed = failure(lines, ran.exit_code, "")
+        causes = main_causes(lines, failed, ran.exit_code)
         if ran.could_not_start and not scripts:
-            note = f"The turn is unverified: the check `{result.command}` cannot run. {excerpt(failed.headline)}"
+            note = f"The turn is unverified: the check `{result.command}` cannot run. {causes[0]}"
             return replace(result, state="missing", note=note)
         facts = fact_digests(failed)
         already_red = bool(facts) and facts <= self._here.gated.already_red
-        return replace(
-            result, state="red", failure=main_facts(failed), fingerprint=failed.fingerprint, already_red=already_red
-        )
+        return replace(result, state="red", failure=causes, fingerprint=failed.fingerprint, already_red=already_red)
 
     def _scripts_changed_by_agent(self, check: Check) -> list[str]:
         changed = self._changes.of("own", "shared", "inherited")

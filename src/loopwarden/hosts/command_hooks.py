@@ -27,6 +27,7 @@ def event_of(payload: Record, kinds: dict[str, Kind], unused: tuple[str, ...] = 
         run=masked_id(run),
         cwd=string(payload.get("cwd")),
         agent=masked_id(string(payload.get("agent_id")) or MAIN_AGENT),
+        agent_type=string(payload.get("agent_type")),
         transcript=string(payload.get("transcript_path")),
     )
 

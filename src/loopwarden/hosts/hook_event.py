@@ -19,6 +19,8 @@ class HookEvent(Struct):
     run: str
     cwd: str | None
     agent: str = MAIN_AGENT
+    agent_type: str | None = None  # of that agent or, if the call delegates, of the one that it starts
+    is_attended: bool | None = None  # whether a person would answer a question, where this event shows it
     text: str = ""  # the prompt, or the turn's last message
     call: ToolCall | None = None  # about to be made
     results: list[ToolCall] = []

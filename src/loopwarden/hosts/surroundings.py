@@ -15,3 +15,7 @@ def own_run(environment: Mapping[str, str]) -> str | None:
 
 def own_thread(environment: Mapping[str, str]) -> str | None:
     return environment.get("BB_THREAD_ID") or None
+
+
+def is_in_ci(environment: Mapping[str, str]) -> bool:
+    return environment.get("CI", "").lower() in ("1", "true")

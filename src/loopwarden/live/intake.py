@@ -4,14 +4,17 @@ from msgspec.structs import replace
 
 from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.prompts import prompt_from
+from loopwarden.engine.diagnoses.nearest_text import FileText, Miss, why_it_missed
 from loopwarden.engine.events import MAIN_AGENT, Message, Prompt, ToolCall
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.gates import calls as gates
 from loopwarden.gates.roots import Roots
 from loopwarden.hosts import host_named
 from loopwarden.live.hook import Hook
-from loopwarden.live.journal.entries import BatchEnded, Began, Ended
+from loopwarden.live.journal.entries import BatchEnded, Began, Ended, Named
 from loopwarden.live.journal.runs import OpenRun
+from loopwarden.live.workspace import texts_in_workspace
+from loopwarden.redact import name_excerpt
 
 _MAX_BATCH = 12  # calls; after more, the hook that ends batches is taken to be missing
 _TOGETHER = 2.0  # seconds within which calls that overlap were made in one reply
@@ -27,11 +30,15 @@ class Intake:
         self._calls = run.state.calls
         self._roots = roots
         self._last_heard = run.state.updated or hook.time
+        self._folder = hook.folder
         self.agent = self._agent_at_work()
+        self.misses: dict[int, Miss] = {}  # by call; they hold a file's lines, and last only as long as this hook
 
     def take_event(self) -> None:
         """Take in everything but the call that is about to be made, which `begin` is for."""
         event = self._event
+        if not event.delegates:
+            self._note_type_of(event.agent)
         if event.kind in ("before", "turn_end"):
             self._finish_lost_edits()
         if event.kind in ("prompt", "before", "turn_end"):
@@ -61,6 +68,8 @@ class Intake:
             delegates=self._event.delegates,
         )
         self._run.add(began)
+        if began.delegates:
+            self._note_type_of(_subagent_of(began))
         return began
 
     def finish(self, call: ToolCall) -> None:
@@ -77,8 +86,19 @@ class Intake:
         if _may_have_run(call) and self._is_unknown_to_gates(began):
             gates.note_call(self._roots, parsed, number, self._last_heard)
         result = ParsedResult(parsed)
-        self._observe(result)
+        miss = why_it_missed(result, lambda path: self._texts_of(path, parsed))
+        if miss:
+            self.misses[number] = miss
+        self._run.add(self._run.state.session.observe_result(result, miss))
         gates.note_result(self._roots, result, number)
+
+    def _texts_of(self, path: str, parsed: ParsedCall) -> list[FileText]:
+        return texts_in_workspace(path, self._folder / (parsed.folder or ""), self._folder)
+
+    def _note_type_of(self, agent: str) -> None:
+        agent_type = self._event.agent_type
+        if agent_type and agent != MAIN_AGENT and agent not in self._run.state.agent_types:
+            self._run.add(Named(agent, name_excerpt(agent_type)))
 
     def _with_its_beginning(self, call: ToolCall) -> tuple[ParsedCall, Began | None]:
         """Parse a finished call, and find the entry with which it began: by its id or, without one, by its key."""
@@ -122,7 +142,7 @@ class Intake:
         if self._run.state.stop or not text.strip():
             self._observe(Prompt(text, agent, automatic=agent != MAIN_AGENT, time=self._now))
 
-    def _observe(self, event: Prompt | Message | ParsedResult) -> None:
+    def _observe(self, event: Prompt | Message) -> None:
         self._run.add(self._run.state.session.observe(event))
 
     def _batch(self) -> str:
@@ -153,8 +173,12 @@ class Intake:
         if self._event.kind in ("before", "after") and not self._event.delegates:
             for began in reversed(self._calls.pending.values()):
                 if began.delegates:
-                    return f"subagent-{began.number}"
+                    return _subagent_of(began)
         return self._event.agent
+
+
+def _subagent_of(began: Began) -> str:
+    return f"subagent-{began.number}"
 
 
 def _parse(call: ToolCall) -> ParsedCall:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from loopwarden.engine.events import Ending
+from loopwarden.engine.events import MAIN_AGENT, Ending
 from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.gates.calls import note_call
 from loopwarden.gates.decision import gate_failed
@@ -14,11 +14,11 @@ from loopwarden.gates.roots import Roots
 from loopwarden.gates.turn import turn_of
 from loopwarden.gates.unverified import note_unchecked_work
 from loopwarden.hosts.hook_event import Reply
-from loopwarden.hosts.surroundings import own_thread
+from loopwarden.hosts.surroundings import is_in_ci, own_thread
 from loopwarden.live.gate_work import GateWork
 from loopwarden.live.hook import Hook, existing_folder
 from loopwarden.live.intake import Intake
-from loopwarden.live.journal.entries import Configured, Mentioned, Opened
+from loopwarden.live.journal.entries import Attended, Configured, Mentioned, Opened
 from loopwarden.live.journal.runs import OpenRun
 from loopwarden.live.repeats import note_arrival
 from loopwarden.live.settings_reader import SettingsReader
@@ -59,7 +59,7 @@ class Responder:
         self._reply = Reply()
         self._roots = roots_of(run, hook.folder, reader, hook.time)
         self._intake = Intake(hook, run, self._roots)
-        self._verdicts = Verdicts(hook, run, self._reply)
+        self._verdicts = Verdicts(hook, run, self._reply, self._intake.misses)
 
     def respond(self) -> GateWork:
         arrival = note_arrival(self._hook, self._run)
@@ -111,11 +111,22 @@ class Responder:
         state, settings, environment = self._state, self._hook.settings, self._hook.request.environment
         thread, server = own_thread(environment), environment.get("BB_SERVER_URL")
         has_moved = (thread, server) != (state.thread, state.server)
-        if has_moved or self._starts_or_resumes():
+        transcript = self._new_transcript()
+        if has_moved or transcript or self._starts_or_resumes():
             project = printable(self._event.cwd or str(self._hook.folder))[:_MAX_PROJECT]
-            self._run.add(Opened(project, self._hook.time, thread, server))
+            self._run.add(Opened(project, self._hook.time, thread, server, transcript))
         if (state.session.mode, state.session.rules) != (settings.mode, settings.rules):
             self._run.add(Configured(settings.mode, settings.rules))
+        is_attended = False if is_in_ci(environment) else self._event.is_attended
+        if is_attended is not None and is_attended != state.session.is_attended:
+            self._run.add(Attended(is_attended))
+
+    def _new_transcript(self) -> str | None:
+        """A subagent's hooks may name a file of its own."""
+        path = self._event.transcript
+        if path is None or self._state.transcript or self._event.agent != MAIN_AGENT or self._state.ended:
+            return None
+        return printable(path)[:_MAX_PROJECT]
 
     def _starts_or_resumes(self) -> bool:
         if not self._state.started:

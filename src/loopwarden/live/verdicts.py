@@ -1,9 +1,12 @@
 """Deliver the ladder's verdicts and hints: put each in the hook's reply, and on record."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from loopwarden.engine import messages
 from loopwarden.engine.cases import Case
+from loopwarden.engine.diagnoses.nearest_text import Miss
 from loopwarden.engine.ladder import Verdict
 from loopwarden.engine.observing.calls import intent_of
 from loopwarden.engine.observing.parsed import ParsedCall
@@ -17,7 +20,8 @@ _ANNOUNCING = ("notify", "nudge")  # the actions with which the person first hea
 
 
 class Verdicts:
-    def __init__(self, hook: Hook, run: OpenRun, reply: Reply) -> None:
+    def __init__(self, hook: Hook, run: OpenRun, reply: Reply, misses: Mapping[int, Miss]) -> None:
+        self._misses = misses
         self._event = hook.event
         self._now = hook.time
         self._run = run
@@ -87,11 +91,15 @@ class Verdicts:
     def _put_in_reply(self, verdict: Verdict) -> None:
         match verdict.action:
             case "nudge":
-                self._tell_agent(verdict.message)
+                self._tell_agent(messages.with_passage(verdict.message, self._latest_miss_in(verdict.case)))
             case "block":
                 self._reply.deny = verdict.message
             case "stop":
                 self._reply.stop = verdict.message
+
+    def _latest_miss_in(self, case: Case | None) -> Miss | None:
+        calls = case.all_calls if case else ()
+        return self._misses.get(calls[-1]) if calls else None
 
     def _tell_agent(self, message: str) -> None:
         self._reply.context = "\n\n".join(filter(None, (self._reply.context, message)))

@@ -1,7 +1,6 @@
 """Scan one file."""
 
 import os
-from bisect import bisect_left
 from collections.abc import Container
 from operator import attrgetter
 from pathlib import Path
@@ -9,23 +8,23 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from loopwarden.decoding.neutral import neutral
-from loopwarden.decoding.recording import Recording, Spend
+from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.source import Source, UnreadableError
-from loopwarden.engine.cases import Case, pattern_of
-from loopwarden.engine.events import Event, Prompt, ToolCall
+from loopwarden.engine.cases import Case, pattern_of, with_agent_type
+from loopwarden.engine.events import Event, ToolCall
 from loopwarden.engine.ladder import Action
 from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.observing.calls import observe_call
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.engine.recurrences import Recurrence, Recurrences
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.session import Session
-from loopwarden.pricing import dollars_in, tokens_in
 from loopwarden.redact import excerpt
-from loopwarden.scan.results import Findings, Problem, Run, ScannedCase, Spent, Step, outcome_mark
+from loopwarden.scan.results import Findings, Problem, Run, RunFailure, ScannedCase, Spent, Step, outcome_mark
+from loopwarden.scan.spending import Spending
+from loopwarden.settings.silences import rules_in
 from loopwarden.transcripts.discovery import Candidate
 from loopwarden.transcripts.formats import TRANSCRIPT_ENDINGS, NotATranscriptError, read_file, read_source
-
-_first_call = attrgetter("first_call")
 
 
 def scan_file(candidate: Candidate, rules: Rules) -> Findings:
@@ -91,43 +90,42 @@ class _RunScan:
     def __init__(self, format: str, rules: Rules) -> None:
         self.recording = Recording(format, self._see)
         self._session = Session(rules)
+        self._project: str | None = None  # for which the session has its rules
         self._escalated_at: dict[tuple[int, Action], int] = {}
         self._outcomes: dict[int, str] = {}
-        self._spends: list[Spend] = []
-        self._latest: float | None = None
-        self._worked = 0.0  # seconds so far, without the waits for the person
-        self._worked_at: dict[int, float] = {}
+        self._spending = Spending()
+        self._recurrences = Recurrences()
 
     def _see(self, event: Event) -> None:
-        seen = self._session.take(neutral(event))
-        for escalation in self._session.escalations():
+        session = self._session
+        if self._project != self.recording.project:
+            self._project = self.recording.project
+            session.configure(rules_in(self._project, session.rules), session.mode)
+        seen = session.take(neutral(event))
+        for escalation in session.escalations():
             self._escalated_at.setdefault(escalation, self.recording.calls)
-        if event.time:
-            ends_wait_for_person = isinstance(event, Prompt) and not event.automatic
-            if self._latest and not ends_wait_for_person:
-                self._worked += max(event.time - self._latest, 0)
-            self._latest = max(event.time, self._latest or 0)
+        self._spending.see(event)
+        self._recurrences.see(seen, session.rules)
         if isinstance(seen, SeenCall):
             self._outcomes[seen.number] = outcome_mark(seen)
-            if event.time:
-                self._worked_at[seen.number] = self._worked
 
     def result(self, path: str) -> Run:
         run = self.recording
         run.finish()
-        self._spends = sorted(run.spends.values(), key=_first_call)
+        self._spending.take_spends(list(run.spends.values()))
         return Run(
             path=path,
             format=run.format,
             calls=run.calls,
-            cases=list(map(self._scanned, self._session.cases)),
+            cases=[self._scanned(with_agent_type(case, run.agent_types)) for case in self._session.cases],
             signals=self._session.signals,
             hints=self._session.hints,
             id=run.id,
             project=run.project,
-            ended=self._latest,
+            ended=self._spending.latest,
             damaged_lines=0,
             outcomes="".join(self._outcomes.get(number, ".") for number in range(1, run.calls + 1)),
+            failures=list(map(self._failure, self._recurrences.by_cause.values())),
         )
 
     def _scanned(self, case: Case) -> ScannedCase:
@@ -136,17 +134,11 @@ class _RunScan:
         return ScannedCase(**asdict(case), spent=self._spent(case), would_block_at=block_at, would_stop_at=stop_at)
 
     def _spent(self, case: Case) -> Spent:
-        if not case.calls:
+        calls = case.all_calls
+        if not calls:
             return Spent(0, None, None, None)
-        first, last = case.calls[0], case.calls[-1]
-        start, end = (bisect_left(self._spends, number, key=_first_call) for number in (first, last + 1))
-        spends = self._spends[start:end]
-        if not pattern_of(case).spans_agents:
-            spends = [spend for spend in spends if spend.agent == case.agent]
-        seconds = self._seconds_between(first, last)
-        return Spent(last - first + 1, seconds, tokens_in(spends), dollars_in(spends, self._latest))
+        return self._spending.of_stretch(calls[0], calls[-1], None if pattern_of(case).spans_agents else case.agent)
 
-    def _seconds_between(self, first: int, last: int) -> float | None:
-        if first in self._worked_at and last in self._worked_at:
-            return round(abs(self._worked_at[last] - self._worked_at[first]), 3)
-        return None
+    def _failure(self, found: Recurrence) -> RunFailure:
+        spent = self._spending.of_calls(found.calls)
+        return RunFailure(found.key, found.result, found.command, found.times, spent, list(found.remedies.values()))

@@ -5,8 +5,10 @@ from typing import Literal
 from msgspec import Struct
 
 from loopwarden.engine.cases import Case
+from loopwarden.engine.evidence import result_of
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.observations import SeenCall
+from loopwarden.engine.remedies import Remedy
 from loopwarden.engine.signals import Signal
 
 
@@ -25,6 +27,31 @@ class ScannedCase(Case, frozen=True, kw_only=True):
     would_stop_at: int | None = None
 
 
+class RunFailure(Struct, frozen=True):
+    """The calls of one run that failed of one cause."""
+
+    key: str
+    excerpt: str
+    command: str
+    times: int
+    spent: Spent
+    remedies: list[Remedy]
+
+
+class Recurring(Struct, frozen=True):
+    """One cause of failure in several runs of a project."""
+
+    project: str
+    excerpt: str
+    command: str
+    times: int
+    runs: int
+    spent: Spent  # as far as it is known
+    runs_without_price: int
+    agents_md: str | None  # a line to offer, where one remedy has worked in several runs
+    remedied_in: int  # runs
+
+
 class Run(Struct, frozen=True):
     path: str
     format: str
@@ -38,6 +65,7 @@ class Run(Struct, frozen=True):
     outcomes: str  # a letter for each call: "f" failed, "e" edited, "." anything else
     damage: list[str] = []  # the position and cause of the first few damaged lines
     hints: list[Hint] = []
+    failures: list[RunFailure] = []
 
 
 def outcome_mark(call: SeenCall) -> str:
@@ -57,8 +85,8 @@ class Step(Struct, frozen=True):
 
     @staticmethod
     def of(call: SeenCall) -> "Step":
-        said = "Refused by loopwarden" if call.ending == "blocked" else call.excerpt
-        return Step(call.number, call.agent, call.label, said, outcome_mark(call))
+        said = "Refused by loopwarden" if call.ending == "blocked" else result_of(call)
+        return Step(call.number, call.agent, call.shown.command or call.label, said, outcome_mark(call))
 
 
 class Problem(Struct, frozen=True):
@@ -71,3 +99,4 @@ class Findings(Struct):
     runs: list[Run] = []
     errors: list[Problem] = []
     skipped: int = 0  # files in folders that are no transcripts
+    recurring: list[Recurring] = []

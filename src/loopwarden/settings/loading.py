@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from loopwarden.files import content_of, decoded
-from loopwarden.places import PROJECT_FILE, file_state, places, project_file
+from loopwarden.places import PROJECT_FILE, file_state, places, project_file, real_project
 from loopwarden.settings.mistakes import DESTINATIONS, mistake_in
 from loopwarden.settings.schema import Settings
+from loopwarden.settings.silences import SilencesError, keys_by_project
 
 # The mod passes on its settings menu in the first two. Later ones win.
 _VARIABLES = {
@@ -55,17 +56,30 @@ def lenient_settings(folder: Path, environment: Mapping[str, str]) -> tuple[Sett
     for variable, key in _VARIABLES.items():
         if text := environment.get(variable, "").strip():
             layers.append(_checked({key: _parsed(key, text)}, variable))
+    layers.append(_silences(folder, places(environment).state))
     mistakes = [mistake for layer in layers for mistake in layer.mistakes]
     return msgspec.convert(_merged(layers), Settings), mistakes
 
 
+def _silences(folder: Path, state_folder: Path) -> Layer:
+    try:
+        by_project = keys_by_project(state_folder)
+    except SilencesError as error:
+        return Layer({}, [str(error)])
+    if not by_project:
+        return Layer({}, [])
+    return Layer({"silenced": by_project.get(real_project(folder), ()), "silenced_by_project": by_project}, [])
+
+
 def _merged(layers: list[Layer]) -> dict[str, Any]:
-    """A later layer replaces a value, but adds to a table."""
+    """A later layer replaces a value, but adds to a table and to `allow`."""
     merged: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.values.items():
             if isinstance(value, dict):
                 merged[key] = merged.get(key, {}) | value
+            elif key == "allow":
+                merged[key] = list(dict.fromkeys([*merged.get(key, ()), *value]))
             else:
                 merged[key] = value
     return merged

@@ -42,6 +42,9 @@ class Settings(msgspec.Struct, frozen=True):
     notify: tuple[str, ...] = ()
     notify_per_hour: Annotated[int, msgspec.Meta(ge=1, le=3600)] = 20
     hints: bool = True
+    # No file sets these: `dismiss --silence` does.
+    silenced: tuple[str, ...] = ()
+    silenced_by_project: dict[str, tuple[str, ...]] = {}
 
     @property
     def exports(self) -> bool:
@@ -49,4 +52,8 @@ class Settings(msgspec.Struct, frozen=True):
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.threshold, self.allow, self.detectors, hints=self.hints)
+        return Rules(self.threshold, self.allow, self.detectors, hints=self.hints, silenced=self.silenced)
+
+    @property
+    def rules_for_any_project(self) -> Rules:
+        return msgspec.structs.replace(self.rules, silenced_by_project=self.silenced_by_project)

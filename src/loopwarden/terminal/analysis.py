@@ -12,9 +12,9 @@ from threading import Event, Lock, Thread
 from msgspec.structs import replace
 
 from loopwarden import problems
-from loopwarden.engine.cases import Case, Evidence
+from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
-from loopwarden.engine.messages import quoted
+from loopwarden.engine.evidence import Evidence
 from loopwarden.engine.patterns import LINE
 from loopwarden.engine.rules import THRESHOLDS
 from loopwarden.following.native import NativeRun
@@ -22,7 +22,7 @@ from loopwarden.live.journal.entries import Configured, Opened
 from loopwarden.live.journal.state import RunState
 from loopwarden.live.rpc import show
 from loopwarden.places import places
-from loopwarden.redact import excerpt, printable
+from loopwarden.redact import excerpt, printable, quoted
 from loopwarden.settings import lenient_settings
 from loopwarden.terminal import protocol
 from loopwarden.terminal.lines.repeats import Repeat, RepeatedLines
@@ -162,5 +162,6 @@ def _warning(case: Case) -> str:
     quotes = [case.evidence.excerpt]
     if case.pattern != LINE.name:  # there, the command is the one that the person has just typed
         quotes.insert(0, case.evidence.command)
-    details = [*(quoted(text) for text in quotes if text), case.next_check]
+    fact = [case.diagnosis.fact] if case.diagnosis else []
+    details = [*(quoted(text) for text in quotes if text), *fact, case.next_check]
     return "\n  ".join([f"{case.summary}:", *details])

@@ -4,10 +4,10 @@ from rich.console import Console
 from rich.text import Text
 
 from loopwarden.engine.cases import Case
-from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import headline
 from loopwarden.engine.signals import SIGNAL_ADVICE
-from loopwarden.views.case_card import case_card, plain
+from loopwarden.views.case_card import case_card, handle, plain
+from loopwarden.views.case_facts import agent_name
 from loopwarden.views.gate_text import gate_lines
 from loopwarden.views.live_text import chosen_cases, hint_lines, signal_lines
 from loopwarden.views.quantities import counted, duration
@@ -20,8 +20,8 @@ def print_status(console: Console, runs: list[LiveRun], now: float) -> None:
     for run in sorted(runs, key=lambda run: not run.needs_attention):
         console.print(_heading(run, now))
         for case in run.open_cases:
-            whose = "" if case.agent == MAIN_AGENT else f" (subagent {case.agent})"
-            console.print(plain(f"  {headline(case)}{whose}", "red"))
+            whose = f", subagent {agent_name(case)}" if agent_name(case) else ""
+            console.print(Text.assemble(plain(f"  {headline(case)}", "red"), plain(f" (case {case.id}{whose})", "dim")))
         _print_rest(console, run)
 
 
@@ -30,7 +30,7 @@ def print_cases(console: Console, runs: list[LiveRun], now: float, *, agents: bo
         console.print(_heading(run, now))
         cases = chosen_cases(run, agents=agents, history=history)
         for case in cases:
-            console.print(case_card(case, [], [("Done", plain(_deliveries(run, case)))]))
+            console.print(case_card(case, [("Run", handle(run.id, case))], [("Done", plain(_deliveries(run, case)))]))
         if not cases:
             console.print(Text("  No loops." if history else "  No open loops.", "green"))
         _print_rest(console, run)

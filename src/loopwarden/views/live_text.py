@@ -7,13 +7,14 @@ from loopwarden.engine.events import MAIN_AGENT, OWN_WORDS
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.messages import headline
 from loopwarden.engine.signals import SIGNAL_ADVICE
-from loopwarden.redact import excerpt
+from loopwarden.views.case_facts import evidence_rows
+from loopwarden.views.case_handle import arguments_for
 from loopwarden.views.gate_text import gate_lines
 from loopwarden.views.quantities import counted
 from loopwarden.views.reason_text import why
-from loopwarden.views.snapshot import LiveRun
+from loopwarden.views.snapshot import CheckView, LiveRun
 
-_BAND_LENGTH = 100
+_NOTE_LENGTH = 140
 _LATEST_HINTS = 3
 
 
@@ -31,19 +32,41 @@ class ModView(Struct):
 
 
 def status_line(run: LiveRun | None) -> str:
-    if run is None or not run.main_cases:
+    if run is None:
         return ""
-    cases = run.main_cases
+    return " · ".join(filter(None, (_loop_status(run.main_cases), _check_status(run.gates.checks))))
+
+
+def _loop_status(cases: list[Case]) -> str:
+    if not cases:
+        return ""
     longest = max(cases, key=lambda case: case.evidence.rounds)
     noun = "failures" if pattern_of(longest).counts_failures else "repeats"
     return f"loop: {len(cases)} active · max {longest.evidence.rounds} {noun}"
 
 
+def _check_status(checks: list[CheckView]) -> str:
+    red = next((check for check in checks if check.is_red), None)
+    if red is None:
+        return ""
+    state = "red" if red.state == "red" else "timed out"
+    return f"check: {state}, attempt {red.attempts} of {red.max_attempts}" if red.held else f"check: {state}"
+
+
+def _note(case: Case) -> Note:
+    """The error is never cut for the sake of the command."""
+    whose = f"{case.agent_type or 'A subagent'}: " if case.agent != MAIN_AGENT else ""
+    text = f"{whose}{headline(case)}"
+    if len(text) > _NOTE_LENGTH and case.evidence.excerpt:
+        text = f"{whose}{case.summary}: {case.evidence.excerpt}"
+    return Note(case.id, text)
+
+
 def mod_view(run: LiveRun | None, action: list[str]) -> ModView:
     view = ModView(status_line(run), pane=report_lines(run))
     if run:
-        view.toasts = [Note(case.id, case.summary) for case in run.open_cases]
-        view.band = next((Note(case.id, excerpt(headline(case), _BAND_LENGTH)) for case in run.main_cases[::-1]), None)
+        view.toasts = list(map(_note, run.open_cases))
+        view.band = next(map(_note, reversed(run.main_cases)), None)
     match action:
         case ["report", *flags] if set(flags) <= {"--agents", "--history"}:
             view.text = _report_text(run, agents="--agents" in flags, history="--history" in flags)
@@ -67,7 +90,7 @@ def report_lines(run: LiveRun | None, *, agents: bool = False, history: bool = F
     no_loops = ["No loops." if history else "No open loops."]
     if run is None:
         return no_loops
-    sections = [_case_lines(case) for case in chosen_cases(run, agents=agents, history=history)] or [no_loops]
+    sections = [_case_lines(run, case) for case in chosen_cases(run, agents=agents, history=history)] or [no_loops]
     if gates := gate_lines(run.gates):
         sections.append(gates)
     if run.signals:
@@ -80,7 +103,7 @@ def hint_lines(run: LiveRun, *, agents: bool, history: bool) -> list[str]:
     hints = [hint for hint in run.hints if agents or hint.agent == MAIN_AGENT]
     if not history:
         hints = hints[-_LATEST_HINTS:]
-    return [_hint_line(hint) for hint in hints]
+    return [_hint_line(hint, run) for hint in hints]
 
 
 def signal_lines(run: LiveRun) -> list[str]:
@@ -94,27 +117,15 @@ def _report_text(run: LiveRun | None, *, agents: bool, history: bool) -> str:
     return "\n".join(lines)
 
 
-def _hint_line(hint: Hint) -> str:
-    whom = "the agent" if hint.agent == MAIN_AGENT else f"subagent {hint.agent}"
+def _hint_line(hint: Hint, run: LiveRun) -> str:
+    whom = "the agent" if hint.agent == MAIN_AGENT else f"subagent {run.agent_types.get(hint.agent, hint.agent)}"
     return f"Hint to {whom} after call {hint.at}: {hint.message.removeprefix(OWN_WORDS).strip()}"
 
 
-def _case_lines(case: Case) -> list[str]:
-    evidence = case.evidence
-    facts = {
-        "Agent": "" if case.agent == MAIN_AGENT else case.agent,
-        "Call": evidence.command,
-        "Folder": evidence.folder,
-        "Result": evidence.excerpt,
-        "Edited": ", ".join(path.removeprefix(f"{evidence.folder}/") for path in evidence.edited[:5]),
-        "Calls": ", ".join(map(str, case.calls[-10:])),
-        "Why": why(case),
-        "Next": case.next_check,
-    }
-    return [
-        f"{case.summary} ({case.kind}, {case.status})",
-        *(f"  {name}: {text}" for name, text in facts.items() if text),
-    ]
+def _case_lines(run: LiveRun, case: Case) -> list[str]:
+    rows = [*evidence_rows(case), ("Why", why(case)), ("Next", case.next_check)]
+    rows.append(("Rounds", f"loopwarden show {arguments_for(run.id, case)}"))
+    return [f"{case.summary} ({case.kind}, {case.status})", *(f"  {name}: {text}" for name, text in rows if text)]
 
 
 def _tracked_lines(run: LiveRun | None) -> list[str]:

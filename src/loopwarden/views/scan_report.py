@@ -8,11 +8,13 @@ from rich.console import Console
 from rich.text import Text
 
 from loopwarden.engine.signals import SIGNAL_ADVICE
-from loopwarden.scan.results import Findings, Run, ScannedCase, Spent
-from loopwarden.views import quantities
-from loopwarden.views.case_card import case_card, plain
+from loopwarden.scan.results import Findings, Run, ScannedCase
+from loopwarden.views.case_card import case_card, handle, plain
 from loopwarden.views.quantities import counted
+from loopwarden.views.recurring_report import print_recurring
+from loopwarden.views.spending_text import spending
 
+_HOW_TO_SHOW = "`loopwarden show`, with what a card has after Run, gives its rounds."
 _LISTED_SIGNALS = 3
 _CARD_MARGIN = 12  # borders, padding and labels
 _NARROWEST_STRIP = 10
@@ -21,20 +23,23 @@ _NARROWEST_STRIP = 10
 _MARKS = {"loop": ("█", "red"), "f": ("×", "yellow"), "e": ("+", "blue"), ".": ("·", "dim")}
 
 
-def print_report(console: Console, findings: Findings, top: int) -> None:
+def print_report(console: Console, findings: Findings, top: int, how_to_show: str = _HOW_TO_SHOW) -> None:
     loops = [(run, case) for run in findings.runs for case in run.cases]
     loops.sort(key=lambda loop: (loop[1].evidence.rounds, loop[1].spent.calls), reverse=True)
     console.print(_totals(findings.runs, [case for _, case in loops]))
     shown = loops[: top or None]
+    runs_in_file = Counter(run.path for run in findings.runs)
     for run, case in shown:
-        above = [("Run", plain(run.path)), ("", _origin(run))]
-        below = [("", _strip(run, case, console.width - _CARD_MARGIN)), ("Spent", Text(_spending([case.spent])))]
+        above = [("Run", handle(run.path, case, run.id if runs_in_file[run.path] > 1 else None)), ("", _origin(run))]
+        below = [("", _strip(run, case, console.width - _CARD_MARGIN)), ("Spent", Text(spending([case.spent])))]
         console.print()
         console.print(case_card(case, above, below))
     if shown:
         console.print(_legend())
+        console.print(Text(f"  {how_to_show}", "dim"))
     if len(loops) > len(shown):
         console.print(f"\n{counted(len(loops) - len(shown), 'more loop')} not shown: --top 0 shows all.")
+    print_recurring(console, findings.recurring, top)
     _print_signals(console, findings.runs)
     _print_hints(console, findings.runs)
     for run in findings.runs:
@@ -61,28 +66,8 @@ def _totals(runs: list[Run], cases: list[ScannedCase]) -> Text:
     headline = Text.assemble((counted(len(cases), "loop"), "bold red"), f" in {share}{scanned}")
     if len(cases) > 1:
         kinds = ", ".join(f"{number} {kind}" for kind, number in Counter(case.kind for case in cases).most_common())
-        headline.append(f": {kinds}\nSpent in them: {_spending([case.spent for case in cases])}")
+        headline.append(f": {kinds}\nSpent in them: {spending([case.spent for case in cases])}")
     return headline
-
-
-def _spending(spents: list[Spent]) -> str:
-    seconds = [spent.seconds for spent in spents if spent.seconds is not None]
-    tokens = [spent.tokens for spent in spents if spent.tokens is not None]
-    dollars = [spent.dollars for spent in spents if spent.dollars is not None]
-
-    def told(known: int, amount: str, unknown: str) -> str:
-        if not known:
-            return f"{unknown} unknown"
-        return amount if known == len(spents) else f"at least {amount}"
-
-    return " · ".join(
-        (
-            counted(sum(spent.calls for spent in spents), "call"),
-            told(len(seconds), quantities.duration(sum(seconds)), "time"),
-            told(len(tokens), quantities.tokens(sum(tokens)), "tokens"),
-            told(len(dollars), quantities.money(sum(dollars)), "cost"),
-        )
-    )
 
 
 def _origin(run: Run) -> Text:
@@ -92,7 +77,7 @@ def _origin(run: Run) -> Text:
 
 def _strip(run: Run, case: ScannedCase, width: int) -> Text:
     marks = list(run.outcomes)
-    for number in case.calls:
+    for number in case.all_calls:
         marks[number - 1] = "loop"
     per_cell = max(math.ceil(len(marks) / max(width, _NARROWEST_STRIP)), 1)
     strip = Text(no_wrap=True)

@@ -94,6 +94,8 @@ class LiveRun(Struct, frozen=True):
     thread: str | None = None
     followed: bool = False  # by `watch` or `run`, and not through hooks
     hints: list[Hint] = []  # those that were given
+    transcript: str | None = None
+    agent_types: dict[str, str] = {}  # by the id of each subagent
 
     @property
     def open_cases(self) -> list[Case]:

@@ -1,6 +1,7 @@
 // Written by `loopwarden install opencode`. It passes events to loopwarden and carries out the replies.
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { isMainThread } from "node:worker_threads";
 
 const CLIENT = ["loopwarden"];
 const LIMIT_MS = 1900;
@@ -8,6 +9,8 @@ const TURN_END_LIMIT_MS = 10_000;
 const GATE_LIMIT_MS = 3_600_000;
 const TURN_END = "event:session.idle";
 const OWN_WORDS = "[loopwarden]";
+// The terminal UI loads plugins in a worker. Of a server nobody knows who is at the other end.
+const HEADLESS = process.argv.includes("run") ? true : isMainThread ? undefined : false;
 
 // Never rejects: an exception in a hook fails the agent's call, and OpenCode sets no time limit.
 function ask(payload) {
@@ -63,6 +66,7 @@ export const Loopwarden = async ({ client, directory }) => {
       session_id: parent ?? session,
       cwd: directory,
       parent,
+      headless: HEADLESS,
       ...fields,
     });
     const message = reply.stop ?? reply.notice ?? reply.systemMessage;

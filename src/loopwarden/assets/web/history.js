@@ -166,10 +166,10 @@ function nudges(loops) {
 
 function recurring(loops) {
   const groups = grouped(
-    loops.filter((loop) => loop.excerpt),
-    (loop) => loop.excerpt,
+    loops.filter((loop) => loop.excerpt && !loop.excerpt.startsWith("(")),
+    (loop) => loop.failure ?? loop.excerpt,
   )
-    .map(([excerpt, group]) => ({ excerpt, runs: new Set(group.map((loop) => loop.run)).size }))
+    .map(([, group]) => ({ excerpt: group[0].excerpt, runs: new Set(group.map((loop) => loop.run)).size }))
     .filter((group) => group.runs > 1)
     .sort((a, b) => b.runs - a.runs);
   const row = ({ excerpt, runs }) =>

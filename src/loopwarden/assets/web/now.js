@@ -71,7 +71,7 @@ function liveCard({ key, run, attention }, dismiss) {
           h(
             ".grow",
             null,
-            h("strong", null, found.summary, found.agent !== "main" && " (subagent)"),
+            h("strong", null, found.summary, found.agent !== "main" && ` (${found.agent_type || "subagent"})`),
             found.reasons.length && pill(`${found.confidence} confidence`, "", found.reasons.join(", ")),
             found.evidence.command && code(found.evidence.command),
             found.evidence.excerpt && code(found.evidence.excerpt, "bad"),

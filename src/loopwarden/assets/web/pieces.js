@@ -48,6 +48,10 @@ export function dismissButton(run, found, dismiss) {
 
 // What each call was: part of a loop, another failure, an edit, or none of these.
 export function callKinds(outcomes, cases) {
-  const looping = new Set(cases.flatMap((found) => found.calls));
+  const looping = new Set(cases.flatMap(allCalls));
   return [...outcomes].map((mark, index) => (looping.has(index + 1) ? "loop" : MARKS[mark]));
+}
+
+export function allCalls(found) {
+  return [...new Set([found, ...found.folded].flatMap((part) => part.calls))];
 }

@@ -1,6 +1,7 @@
 import { grouped } from "./charts.js";
 import { h, linkWith, mentions } from "./dom.js";
 import {
+  allCalls,
   callKinds,
   checkPill,
   code,
@@ -91,13 +92,17 @@ function casePanel(page, found, dismiss) {
   const { evidence } = found;
   const twin = page.live?.cases.find((other) => other.opened_at === found.opened_at && other.kind === found.kind);
   const told = page.live?.told.filter((each) => each.case === twin?.id) ?? [];
-  const later = found.calls.filter((number) => number > found.opened_at).length;
+  const later = allCalls(found).filter((number) => number > found.opened_at).length;
   const facts = {
-    Agent: found.agent !== "main" && found.agent,
+    Agent: found.agent !== "main" && (found.agent_type || found.agent),
     Call: evidence.command && code(evidence.command),
     Result: evidence.excerpt && code(evidence.excerpt, "bad"),
+    At: evidence.where && code(evidence.where),
+    Cause: found.diagnosis?.fact,
     Edited: evidence.edited.map((path) => path.replace(`${evidence.folder}/`, "")).join(", "),
     Calls: found.calls.length && `${found.calls.join(", ")} (noticed at ${found.opened_at})`,
+    Also:
+      found.folded.length && found.folded.map((part) => h("div", null, `${part.summary}: ${part.calls.join(", ")}`)),
     Spent: found.calls.length && spending(page.row.loops.find((loop) => loop.id === found.id).spent),
     Why: page.why[found.id],
     "Next check": h("span.advice", null, found.next_check),

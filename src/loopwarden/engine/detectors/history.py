@@ -10,6 +10,7 @@ from loopwarden.units import MINUTE
 
 NEVER = -1
 
+_MAX_ACTS = 50
 _QUIET = 2 * MINUTE  # without an event, after which an automatic prompt is a scheduled turn
 _JOB_LIFETIME = 60  # steps for which a job that was not seen to end may still be running
 
@@ -37,6 +38,9 @@ class History:
         self._edits: deque[tuple[int, str]] = deque(maxlen=MAX_LISTED)
         self._paths: deque[str] = deque(maxlen=MAX_LISTED)  # that were read, searched or edited
         self.slips = Slips()
+        self.acts: deque[SeenCall] = deque(maxlen=_MAX_ACTS)  # its latest calls, but for those that only look
+        self.folder: str | None = None  # of its latest call
+        self.call_before_prompt = NEVER  # the run's number for the latest call before the person's latest prompt
         self._latest_time: float | None = None
 
     @property
@@ -51,6 +55,12 @@ class History:
 
     def edited_until(self, step: int) -> set[str]:
         return {path for edited_at, path in self._edits if edited_at <= step}
+
+    def acts_since(self, calls: list[int]) -> list[SeenCall]:
+        """Those after the first of these calls. None if some of them have been forgotten."""
+        start = min(calls, default=self.latest_call)
+        is_forgotten = len(self.acts) == _MAX_ACTS and self.acts[0].number > start
+        return [] if is_forgotten else [call for call in self.acts if call.number > start]
 
     def has_touched(self, file: str) -> bool:
         name = posixpath.basename(file)
@@ -68,6 +78,9 @@ class History:
 
     def _see_call(self, call: SeenCall) -> None:
         self.step += 1
+        self.folder = call.folder or self.folder
+        if call.role not in ("read", "search") or call.clues.packages:
+            self.acts.append(call)
         if call.role == "run":
             self.ran_at = self.step
         if call.tries_a_fix and not call.edited and "silent" in call.traits:
@@ -96,6 +109,7 @@ class History:
             return
         self.is_new_turn = True
         self.person_spoke_at = self.step
+        self.call_before_prompt = self.latest_call
         self.reruns_asked = prompt.reruns
         if prompt.new_task:
             self.new_task_at = self.step

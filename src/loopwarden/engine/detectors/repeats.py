@@ -169,6 +169,8 @@ def _fill(streak: Streak, repeats: list[Sighting], latest: Sighting) -> None:
     calls = {call.number: call for repeat in repeats for call in (repeat.first, repeat.call)}
     for number in sorted(calls):
         streak.add_call(calls[number])
+        if repeat_key(calls[number]) == repeat_key(latest.call) or number == latest.call.number:
+            streak.show_round(calls[number])
     streak.rounds = latest.times
     streak.excuses.update(latest.excuses)
     if streak.pattern.has_steps:

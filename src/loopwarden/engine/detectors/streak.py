@@ -5,7 +5,8 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from loopwarden.engine.observations import Observation, SeenCall
+from loopwarden.engine.diagnoses.stretch import Explanation
+from loopwarden.engine.observations import Observation, SeenCall, Symptom
 from loopwarden.engine.patterns import Pattern
 from loopwarden.engine.reasons import VETO, Reason
 from loopwarden.engine.rules import Kind, Rules
@@ -13,6 +14,7 @@ from loopwarden.engine.rules import Kind, Rules
 Status = Literal["open", "recovered", "changed", "unknown", "expired", "dismissed"]
 
 MAX_LISTED = 200  # calls and paths kept for one streak or case
+_KEPT_ROUNDS = 5
 
 
 @dataclass(eq=False, slots=True)
@@ -31,6 +33,13 @@ class Streak:
     attempts: int = 0  # rounds that followed an edit or another change
     edited: dict[str, None] = field(default_factory=dict)
     call_keys: set[str] = field(default_factory=set)  # of the calls that go round
+    # The rest is only shown.
+    call_count: int = 0  # `calls` leaves out the middle of a long streak
+    latest_rounds: list[SeenCall] = field(default_factory=list)  # none, if its rounds are spoken
+    steps: dict[str, None] = field(default_factory=dict)  # the commands of a cycle
+    words: str = ""
+    symptom: Symptom | None = None
+    explanation: Explanation = field(default_factory=Explanation)
 
     @property
     def kind(self) -> Kind:
@@ -75,11 +84,19 @@ class Streak:
     def add_round(self, call: SeenCall) -> None:
         self.rounds += 1
         self.add_call(call)
+        self.show_round(call)
+
+    def show_round(self, call: SeenCall) -> None:
+        self.latest_rounds = [*self.latest_rounds[1 - _KEPT_ROUNDS :], call]
 
     def add_spoken_round(self, excerpt: str, latest_call: int) -> None:
         """A round of words has no call of its own, so the latest one marks where it stands in the run."""
         self.rounds += 1
         self.excerpt = excerpt
+        is_only_a_remark = excerpt.startswith("(")
+        has_real_words = self.words and not self.words.startswith("(")
+        if not (is_only_a_remark and has_real_words):
+            self.words = excerpt
         is_listed = latest_call in self.calls[-1:]
         if latest_call and not is_listed:
             self._list_call(latest_call)
@@ -91,6 +108,8 @@ class Streak:
         self._list_call(call.number)
         if len(self.call_keys) < MAX_LISTED:
             self.call_keys.add(call.call_key)
+        if self.pattern.has_steps and len(self.steps) < MAX_LISTED:
+            self.steps[call.label] = None
 
     def add_edits(self, paths: list[str]) -> None:
         if not paths:
@@ -103,6 +122,7 @@ class Streak:
         if len(self.calls) == MAX_LISTED:
             del self.calls[MAX_LISTED // 2]  # both ends matter, the middle does not
         self.calls.append(number)
+        self.call_count += 1
 
 
 class Report(NamedTuple):

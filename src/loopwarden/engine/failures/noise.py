@@ -106,6 +106,7 @@ _KEEPING_POSITIONS = _Table(tuple((name, pattern) for name, pattern in _ALWAYS +
 _MAY_VARY = re.compile(
     r"\d|/tmp/|/T/|Temp|@[a-f]{6}|-[a-fA-F]{12}|_[A-Za-z]{12}|(?:duration|elapsed|took)\w{0,9}\W{1,3}\."
 )
+_PLACEHOLDER = re.compile(f"<(?:{'|'.join(name for name, _ in _ALWAYS + _OUTSIDE_VALUES)}|argument)>")
 _SPINNER = re.compile("[\u2800-\u28ff]")
 _SET = re.compile(r"\{([^{}:]{3,400})\}")
 _CUT = re.compile(
@@ -148,6 +149,11 @@ def normalise(line: str, *, holds_values: bool = False, holds_positions: bool = 
     if holds_values:
         return line.strip()
     return " ".join(line.split())
+
+
+def without_placeholders(line: str) -> str:
+    """A normalised line that has to be shown, since the first release kept no other."""
+    return _PLACEHOLDER.sub("…", line)
 
 
 def _sorted_set(found: re.Match[str]) -> str:

@@ -8,8 +8,8 @@ from loopwarden.engine.failures.noise import normalise
 
 _MAX_LINES_PER_TEST = 40
 
-_HEADING = re.compile(r"_{1,200} (?:ERROR (?:collecting|at \w+ of) )?([^_ ].{0,400}?|_\w.{0,400}?) _{1,200}$")
-_SUMMARY = re.compile(r"(?:FAILED|ERROR) (\S+?\.\w+)(?:::(.+?))?(?: - (.*))?$")
+TEST_HEADING = re.compile(r"_{1,200} (?:ERROR (?:collecting|at \w+ of) )?([^_ ].{0,400}?|_\w.{0,400}?) _{1,200}$")
+SUMMARY_LINE = re.compile(r"(?:FAILED|ERROR) (\S+?\.\w+)(?:::(.+?))?(?: - (.*))?$")
 _IMPORTING = re.compile(r"(\S{1,300}\.py):\d+: in <module>")
 _TOTALS = re.compile(r"(?:=+ )?(?:\d+ \w+, ){0,6}\d+ \w+ in \d")
 _COUNT = re.compile(r"(\d+) (fail(?=ed)|error)")
@@ -50,9 +50,9 @@ class _Report:
             self._errors.setdefault(self._test, []).append(line.removeprefix("E").strip())
         elif self._test is not None and (importing := _IMPORTING.match(line)):
             self._last_imported[self._test] = importing[1]
-        elif heading := _HEADING.match(line):
+        elif heading := TEST_HEADING.match(line):
             self._test = heading[1]
-        elif summary := _SUMMARY.match(line):
+        elif summary := SUMMARY_LINE.match(line):
             self._summaries.append(_Summary(*summary.groups()))
         elif _TOTALS.match(line):
             self._counts += [f"{noun} count: {number}" for number, noun in _COUNT.findall(line)]

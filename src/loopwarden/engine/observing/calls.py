@@ -1,6 +1,8 @@
 """Observe a tool call."""
 
 from loopwarden.digests import digest
+from loopwarden.engine.diagnoses.clues import clues_in
+from loopwarden.engine.diagnoses.nearest_text import Miss
 from loopwarden.engine.failures.noise import normalise
 from loopwarden.engine.observations import Intent, SeenCall, Trait
 from loopwarden.engine.observing import keys, phrases
@@ -8,6 +10,7 @@ from loopwarden.engine.observing.attempts import remedy_of, tries_a_fix
 from loopwarden.engine.observing.comparisons import comparison_in
 from loopwarden.engine.observing.outlines import outline_of
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.engine.observing.shown import cause_of, shown_of
 from loopwarden.engine.observing.symptoms import symptoms_in
 from loopwarden.engine.observing.traits import traits_of
 from loopwarden.engine.rules import Rules
@@ -19,11 +22,15 @@ _MAX_EDITED = 20
 _LAST_LINES = 20
 
 
-def observe_call(result: ParsedResult, number: int, rules: Rules) -> SeenCall:
+def observe_call(result: ParsedResult, number: int, rules: Rules, miss: Miss | None = None) -> SeenCall:
     parsed, assessment = result.parsed, result.assessment
     call, path = parsed.call, parsed.path
     label = excerpt(_label(parsed))
     traits = traits_of(result, label, rules)
+    cause = cause_of(result, traits)
+    shown = shown_of(result, cause, label)
+    if shown.command and rules.allows(shown.command):  # `dismiss --always` allows a command as it was shown
+        traits |= {"allowed"}
     telling_line = assessment.headline or _telling_line(result)
     error = _main_error(result, telling_line, traits)
     result_key = keys.result_key(result)
@@ -52,6 +59,8 @@ def observe_call(result: ParsedResult, number: int, rules: Rules) -> SeenCall:
         passes=phrases.passes_in(result.lines) if parsed.role == "run" else 0,
         comparison=comparison_in(assessment) if parsed.role == "run" else None,
         excerpt=excerpt(telling_line),
+        shown=shown,
+        clues=clues_in(result, cause, miss.diagnosis if miss else None),
         folder=parsed.folder and name_excerpt(parsed.folder),
         path=path and name_excerpt(path),
         lines=keys.line_checksums(call.output) if shows_lines_of_file else b"",

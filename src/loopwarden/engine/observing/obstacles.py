@@ -57,7 +57,7 @@ _WORDED = (
     Obstacle("no image", r"imagepullbackoff|errimagepull", stops_every_command=False),
     Obstacle("broken syntax", r"\b(?:indentation|tab|syntax)error\b", stops_every_command=False),
 )
-_WORDING = re.compile("|".join(f"({obstacle.wording})" for obstacle in _WORDED))
+OBSTACLE_WORDS = re.compile("|".join(f"({obstacle.wording})" for obstacle in _WORDED))
 
 _STATUS = re.compile(
     r"(?:\bhttp(?:/[\d.]{1,3}| error| status| code|_code|_status)?|\b(?:status|response)(?:[ _]?code)?"
@@ -75,7 +75,7 @@ def obstacle_in(line: str) -> Obstacle | None:
     lowered = line.lower()
     if status := _STATUS.search(lowered):
         return _obstacle_of_status(status[status.lastindex or 0])
-    if wording := _WORDING.search(lowered):
+    if wording := OBSTACLE_WORDS.search(lowered):
         return _WORDED[(wording.lastindex or 0) - 1]
     return None
 

@@ -1,6 +1,7 @@
 """The first look at a tool call: what it is for and, once it has a result, whether it failed."""
 
 import posixpath
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -65,6 +66,19 @@ class ParsedCall:
     def moved_to(self) -> tuple[str, ...]:
         """The other end of each file that a patch renames."""
         return patches.moved_files(self.line) if self.command else self.call.edit.moved_to
+
+    @property
+    def patch(self) -> str:
+        if self.command is None:
+            return self.call.edit.patch
+        return self.line if self.role == "edit" and patches.patched_files(self.line) else ""
+
+    @cached_property
+    def sought(self) -> tuple[Replacement, ...]:
+        """The passages that an edit has to find, each with what it puts there."""
+        if self.patch:
+            return patches.hunks_in(self.patch)
+        return tuple(replacement for replacement in self.call.edit.replacements if replacement.old)
 
     @property
     def states_its_changes(self) -> bool:

@@ -5,12 +5,13 @@ import re
 from msgspec.structs import replace
 
 from loopwarden.digests import checksum
+from loopwarden.engine.causes.cause import Cause
+from loopwarden.engine.causes.quoting import quote_of
 from loopwarden.engine.failures.noise import lines_of
 from loopwarden.engine.failures.outcome import reports_pass
 from loopwarden.engine.observations import Symptom
 from loopwarden.engine.observing.obstacles import obstacle_in, target_of
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
-from loopwarden.redact import excerpt
 
 _MAX_SYMPTOMS = 3
 _FIRST_LINES = 6  # where a response has its status
@@ -80,7 +81,7 @@ def symptoms_in(result: ParsedResult) -> tuple[Symptom, ...]:
             break
         if len(found) == _MAX_SYMPTOMS:
             break
-    return tuple(replace(symptom, line=excerpt(symptom.line)) for symptom in found.values())
+    return tuple(replace(symptom, line=quote_of(Cause(symptom.line))) for symptom in found.values())
 
 
 def _says_all_is_well(line: str, *, is_log: bool) -> bool:

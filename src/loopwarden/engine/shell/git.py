@@ -74,6 +74,12 @@ class GitCommand:
         return self.verb in ("bisect", "switch", "stash")
 
     @property
+    def names_no_file(self) -> bool:
+        if "--" in self._words:
+            return False
+        return self.verb in ("apply", "stash", "revert", "reset") or self.moves_revision
+
+    @property
     def answers_with_status(self) -> bool:
         return self.verb in _PREDICATES
 

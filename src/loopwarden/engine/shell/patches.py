@@ -26,6 +26,24 @@ def moved_files(patch: str) -> tuple[str, ...]:
     return tuple(_MOVED_FILE.findall(patch))
 
 
+def hunks_in(patch: str) -> tuple[Replacement, ...]:
+    """A replacement for each hunk that expects some text, with its lines of context."""
+    hunks: list[tuple[str, list[str], list[str]]] = []
+    for line in patch.split("\n"):
+        if name := _FILE_LINE.match(line):
+            hunks.append((name[1].strip(), [], []))
+        elif hunks and line.startswith(("@@", "*** ")):
+            hunks.append((hunks[-1][0], [], []))
+        elif hunks and not line.startswith("--- "):
+            _, old, new = hunks[-1]
+            if line[:1] in ("-", " ", ""):
+                old.append(line[1:])
+            if line[:1] in ("+", " ", ""):
+                new.append(line[1:])
+    expecting = [Replacement(path, "\n".join(old).strip("\n"), "\n".join(new).strip("\n")) for path, old, new in hunks]
+    return tuple(hunk for hunk in expecting if hunk.old)[:MAX_REPLACEMENTS]
+
+
 def replacements_in(patch: str) -> tuple[Replacement, ...]:
     """A replacement for each file, made of its removed and its added lines."""
     files: dict[str, tuple[list[str], list[str]]] = {}

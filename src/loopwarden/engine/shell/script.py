@@ -114,7 +114,7 @@ class _Walk:
         """Give each here-document to the last step that starts in front of it."""
         if not self.steps:
             return
-        for body, offset in heredocs:
+        for body, offset, _ in heredocs:
             index = max(bisect_left(self._offsets, offset) - 1, 0)
             self.steps[index] = replace(self.steps[index], heredocs=(*self.steps[index].heredocs, body))
 

@@ -54,9 +54,9 @@ def _written_by(step: Step, script: Script) -> tuple[str, ...]:
 
 
 def _names_no_file(step: Step) -> bool:
-    """Its last operand is a script or a patch, or stands for the files that `find` or `xargs` hands it."""
+    """Its last operand is a script, a patch or a revision, or stands for the files that `find` or `xargs` hands it."""
     if step.program == "git":
-        return GitCommand(step).verb == "apply"
+        return GitCommand(step).names_no_file
     if edits_in_place(step):
         return step.program == "find" or "xargs" in step.text.partition(step.program)[0]
     return False

@@ -54,6 +54,7 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
     event.text = text_of(first_filled(payload, "prompt", "last_assistant_message"))
     event.takes_context = event.kind in ("prompt", "after", "batch")
     event.marks_batches = environment.get(RUN_VARIABLE) == event.run
+    event.is_attended = _is_attended(environment)
     if event.kind == "before":
         event.call = call_from(payload, event.cwd)
         home = HOME.path(environment).resolve()
@@ -71,6 +72,16 @@ def encode(event: HookEvent, reply: Reply) -> Record:
     """A stop is ignored on PostToolUseFailure; it stays due, and the batch's end delivers it."""
     about_the_turn = stop_the_turn(reply.stop) or hold_the_turn(reply.hold)
     return to_the_person(reply.notice) | to_the_model(event, reply) | about_the_turn
+
+
+def _is_attended(environment: Environment) -> bool | None:
+    """Older versions say only how they were started. `claude -p` and the SDKs are `sdk-…`."""
+    if said := environment.get("CLAUDE_CODE_SESSION_ATTENDED"):
+        return said == "1"
+    entry_point = environment.get("CLAUDE_CODE_ENTRYPOINT", "")
+    if entry_point.startswith("sdk") or "action" in entry_point:
+        return False
+    return True if entry_point in ("cli", "claude-vscode", "claude-desktop") else None
 
 
 def _failure(payload: Record, call: ToolCall) -> ToolCall:

@@ -76,6 +76,7 @@ class _Reader:
         self._run = run
         self._cwd: str | None = None
         self._seen: set[str] = set()
+        self._types_asked_for: dict[str | None, str] = {}  # by the id of the call that starts a subagent
 
     def add(self, record: Record) -> None:
         if cwd := string(record.get("cwd")):
@@ -83,9 +84,13 @@ class _Reader:
         self._run.note_project(self._cwd)
         self._run.note_id(first_string(record, ("sessionId", "session_id")))
         agent = _agent_of(record)
+        starting_call = first_string(record, ("parentToolUseID", "parent_tool_use_id"))
         if record.get("type") == "progress":
             agent = string(mapping(record, "data").get("agentId")) or agent
             record = mapping(record, "data", "message")
+        if agent != MAIN_AGENT:
+            asked_for = self._types_asked_for.get(starting_call)
+            self._run.note_agent_type(agent, string(record.get("attributionAgent")) or asked_for)
         match record.get("type"):
             case "assistant":
                 self._assistant(record, agent)
@@ -105,6 +110,8 @@ class _Reader:
             if block.get("type") == "tool_use":
                 call = describe(tool_name(block.get("name")), mapping(block, "input"), self._cwd)
                 self._run.call(call, string(block.get("id")), time, agent, batch)
+                if (id := string(block.get("id"))) and (asked_for := string(call.input.get("subagent_type"))):
+                    self._types_asked_for[id] = asked_for
             elif block.get("type") == "text" and is_from_model:
                 self._run.message(text_of(block), time, agent)
 
@@ -129,6 +136,8 @@ class _Reader:
         if not results:
             self._prompt(record, text_of(content), time, agent)
         for block in results:
+            if asked_for := self._types_asked_for.get(string(block.get("tool_use_id"))):
+                self._run.note_agent_type(string(mapping(record, "toolUseResult").get("agentId")), asked_for)
             self._run.result(
                 string(block.get("tool_use_id")),
                 text_of(block.get("content")),

@@ -27,7 +27,9 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
         return None
     event.text = text_of(first_filled(payload, "prompt", "last_assistant_message"))
     event.takes_context = event.kind in ("prompt", "before", "after")
-    if event.kind == "before":
+    if event.kind == "prompt":
+        event.is_attended = tail.is_attended(event.transcript)
+    elif event.kind == "before":
         event.call = _call(payload, event.cwd)
     elif event.kind == "after":
         call = _call(payload, event.cwd)

@@ -1,6 +1,7 @@
-"""Look things up at the end of a Codex rollout that is still being written."""
+"""Look things up at the ends of a Codex rollout that is still being written."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from loopwarden.redact import MASK, masked_id
 _COMMAND_REACHES = (2**17, 2**22)  # bytes; the shorter is tried first
 _RECENT_BYTES = 2**19
 _RECENT_LINES = 60
+_OPENING_BYTES = 2**12
+_SOURCE = re.compile(rb'"source": ?"(\w+)"')
+_IS_ATTENDED = {b"cli": True, b"vscode": True, b"exec": False}
 
 
 def command_result(transcript: str | None, call: ToolCall) -> ToolCall | None:
@@ -36,6 +40,16 @@ def recent_calls(transcript: str | None, cwd: str | None) -> list[ToolCall]:
     for line in _last_lines(transcript, _RECENT_BYTES)[-_RECENT_LINES:]:
         reader.add(_record(line))
     return [event for event in events if isinstance(event, ToolCall)]
+
+
+def is_attended(transcript: str | None) -> bool | None:
+    """The rollout's first line says what started it. That line is long, since it holds the instructions too."""
+    with suppress(OSError, ValueError):
+        if transcript and Path(transcript).is_file():
+            with Path(transcript).open("rb") as file:
+                source = _SOURCE.search(file.read(_OPENING_BYTES))
+            return _IS_ATTENDED.get(source[1]) if source else None
+    return None
 
 
 def _completed_command(transcript: str | None, id: str) -> Record | None:

@@ -1,6 +1,6 @@
 """The payloads and replies of Gemini CLI's hooks, as of 0.61. Its payloads name no call and no agent."""
 
-from loopwarden.decoding.fields import Record, mapping, text_of
+from loopwarden.decoding.fields import Record, mapping, string, text_of
 from loopwarden.decoding.results import completed
 from loopwarden.hosts.command_hooks import call_from, event_of, stop_the_turn, to_the_model, to_the_person
 from loopwarden.hosts.gemini_cli.spec import HOME
@@ -26,6 +26,8 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
     event.takes_context = event.kind in ("prompt", "after")
     call = call_from(payload, event.cwd)
     event.delegates = call.tool == "invoke_agent"
+    if event.delegates:
+        event.agent_type = string(call.input.get("agent_name"))
     if event.kind == "before":
         event.call = call
         event.own_folders = (str(HOME.path(environment).resolve() / "tmp"),)
@@ -33,6 +35,8 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
         response = mapping(payload, "tool_response")
         text = text_of(mapping(response, "error").get("message") or response.get("llmContent"))
         event.results = [completed(call, text, is_error=bool(response.get("error")))]
+        if isinstance(response.get("returnDisplay"), list):  # a grid of cells, which only its screen has
+            event.is_attended = True
     return event
 
 

@@ -31,6 +31,9 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
     given, output = mapping(payload, "input"), mapping(payload, "output")
     event.text = typed_text(output.get("parts")) or text_of(payload.get("message"))
     event.takes_context = event.kind in ("prompt", "after")
+    event.agent_type = string(given.get("agent"))
+    if isinstance(headless := payload.get("headless"), bool):
+        event.is_attended = not headless
     if event.kind == "before":
         event.call = _call(given, output.get("args"), event.cwd)
     elif part := mapping(payload, "event", "properties", "part"):

@@ -22,6 +22,7 @@ def typed_text(parts: object) -> str:
 
 def add_message(info: Record, parts: list[Record], agent: str, run: Recording) -> None:
     time = time_of(mapping(info, "time").get("created"))
+    run.note_agent_type(agent, string(info.get("agent")))
     if info.get("role") == "user":
         run.prompt(typed_text(parts), time, agent)
         return

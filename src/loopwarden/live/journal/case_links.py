@@ -20,7 +20,8 @@ _NEARBY = 12  # calls by which a verdict can come after its case's latest round
 
 def landmarks(case: Case) -> tuple[int, ...]:
     """Return the calls that are stored with a verdict or a dismissal."""
-    return tuple(dict.fromkeys((*case.calls[:_KEPT_AT_EACH_END], *case.calls[-_KEPT_AT_EACH_END:])))
+    calls = case.all_calls
+    return tuple(dict.fromkeys((*calls[:_KEPT_AT_EACH_END], *calls[-_KEPT_AT_EACH_END:])))
 
 
 def with_landmarks(entry: Entry, shown: list[Case]) -> Entry:

@@ -25,6 +25,7 @@ class Opened(Struct, frozen=True, tag="opened"):
     time: float
     thread: str | None = None  # in an IDE that has threads of its own
     server: str | None = None  # where that IDE takes reports
+    transcript: str | None = None
 
 
 class Ended(Struct, frozen=True, tag="ended"):
@@ -77,6 +78,17 @@ class Hinted(Struct, frozen=True, tag="hinted"):
     time: float
 
 
+class Attended(Struct, frozen=True, tag="attended"):
+    """The host has said whether a person would answer the agent's question."""
+
+    is_attended: bool
+
+
+class Named(Struct, frozen=True, tag="named"):
+    agent: str
+    agent_type: str
+
+
 class Mentioned(Struct, frozen=True, tag="mentioned"):
     """Something that the person is told only once."""
 
@@ -104,6 +116,8 @@ Entry = (
     | Heard
     | Told
     | Hinted
+    | Attended
+    | Named
     | Mentioned
     | Dismissed
     | Reset

@@ -5,7 +5,8 @@ from collections import deque
 from msgspec.structs import replace
 
 from loopwarden.bounded import BoundedDict
-from loopwarden.engine.cases import Case
+from loopwarden.engine.cases import Case, with_agent_type
+from loopwarden.engine.evidence import result_shown_by
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.session import Session
@@ -18,6 +19,7 @@ from loopwarden.live.journal.case_links import CaseLinks
 from loopwarden.views.snapshot import Delivery, LiveRun, Stop, Tracked
 
 _MAX_TAKEN_IN = 500
+_MAX_AGENTS = 200
 _MAX_HEARD = 8
 _MAX_CLOSED_CASES = 100
 _MAX_DELIVERIES = 40
@@ -38,6 +40,8 @@ class RunState:
         self.ended: float | None = None
         self.thread: str | None = None
         self.server: str | None = None
+        self.transcript: str | None = None
+        self.agent_types: BoundedDict[str, str] = BoundedDict(_MAX_AGENTS)
         # The hooks that have been taken in: each by its kind, time and call or, if it is about no call, as `Heard`.
         self.taken_in: BoundedDict[tuple[str, float | None, str | None], None] = BoundedDict(_MAX_TAKEN_IN)
         self.heard: deque[entries.Heard] = deque(maxlen=_MAX_HEARD)
@@ -79,6 +83,10 @@ class RunState:
             case entries.Hinted(hint):
                 self.session.note_hint_given(hint.agent)
                 self.hinted.append(entry)
+            case entries.Attended(is_attended):
+                self.session.is_attended = is_attended
+            case entries.Named(agent, agent_type):
+                self.agent_types[agent] = agent_type
             case entries.Mentioned(message):
                 self.mentioned.add(message)
             case entries.Configured(mode, rules):
@@ -120,15 +128,16 @@ class RunState:
 
     def snapshot(self) -> LiveRun:
         failures = sorted(self.session.failures, key=lambda streak: -streak.rounds)[:_MAX_TRACKED]
+        cases = [with_agent_type(case, self.agent_types) for case in self.session.cases]
         return LiveRun(
             id=self.id,
             format=self.host,
             project=self.project,
             mode=self.session.mode,
             calls=self.calls.count,
-            cases=_without_oldest_closed([*self._earlier_cases, *self.session.cases]),
+            cases=_without_oldest_closed([*self._earlier_cases, *cases]),
             signals=self.session.signals,
-            tracked=[Tracked(streak.command, streak.excerpt, streak.rounds) for streak in failures],
+            tracked=[Tracked(streak.command, result_shown_by(streak), streak.rounds) for streak in failures],
             told=list(self.told),
             stop=self.stop,
             started=self.started,
@@ -138,6 +147,8 @@ class RunState:
             gates=gates_of(self.ledger),
             thread=self.thread,
             hints=[hinted.hint for hinted in self.hinted],
+            transcript=self.transcript,
+            agent_types=dict(self.agent_types),
         )
 
     def _note_time(self, entry: entries.Entry) -> None:
@@ -163,6 +174,7 @@ class RunState:
         self.project = self.project or opened.project
         self.started = self.started or opened.time
         self.thread, self.server = opened.thread, opened.server
+        self.transcript = opened.transcript or self.transcript
         self.ended = None
 
     def _dismiss(self, dismissed: entries.Dismissed) -> None:

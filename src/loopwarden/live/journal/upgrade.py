@@ -34,7 +34,7 @@ def _cut_between_cases(entries: list[Entry], shown: LiveRun) -> tuple[int, int]:
     calls = [(index, entry.number) for index, entry in enumerate(entries) if isinstance(entry, Began | SeenCall)]
     if not calls:
         return 0, shown.calls + 1
-    stretches = [(case.calls[0], case.calls[-1]) for case in shown.cases if case.calls]
+    stretches = [(case.all_calls[0], case.all_calls[-1]) for case in shown.cases if case.calls]
     for index, number in calls[: len(calls) // 2]:
         if not any(first < number <= last for first, last in stretches):
             return index, number

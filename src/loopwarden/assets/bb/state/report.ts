@@ -28,7 +28,9 @@ const loopCase = record({
   summary: text,
   evidence: record({ command: text, excerpt: text, edited: list(text, 5, "first") }),
   next_check: text,
-  // The first release sends neither.
+  // The first release sends none of these.
+  agent_type: optional(text, ""),
+  diagnosis: optional(nullable(record({ fact: text })), null),
   confidence: optional(text, ""),
   reasons: optional(list(text, 20, "first"), []),
 });

@@ -62,9 +62,10 @@ function CaseCard({ loop }: { loop: Case }) {
   const open = loop.status === "open";
   return (
     <Card title={`${loop.summary} (${loop.kind}, ${loop.status})`} urgent={open}>
-      <Fact name="Agent" value={loop.agent === "main" ? "" : loop.agent} />
+      <Fact name="Agent" value={loop.agent === "main" ? "" : loop.agent_type || loop.agent} />
       <Fact name="Call" value={loop.evidence.command} code />
       <Fact name="Result" value={loop.evidence.excerpt} code />
+      <Fact name="Cause" value={loop.diagnosis?.fact ?? ""} />
       <Fact name="Edited" value={loop.evidence.edited.join("\n")} code />
       <Fact name="Next check" value={open ? loop.next_check : ""} />
       <Fact name="Confidence" value={loop.confidence} />

@@ -1,0 +1,97 @@
+"""Find the run that a PATH or a RUN stands for: live, recorded, or both."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from loopwarden.commands.context import current_settings
+from loopwarden.commands.scanner import Scanner
+from loopwarden.engine.cases import Case
+from loopwarden.redact import printable
+from loopwarden.scan.results import Findings, Run
+from loopwarden.scan.selection import Selection
+from loopwarden.transcripts.discovery import files_beneath, host_locations
+
+if TYPE_CHECKING:
+    from loopwarden.views.snapshot import LiveRun
+
+_ID_IN_A_NAME = 8  # characters; some hosts put no more of it into a file's name
+_LISTED_RUNS = 10
+
+
+class Recorded(NamedTuple):
+    run: Run
+    position: int  # among the runs of its file
+
+
+def recorded_at(path: str, run_id: str | None) -> Recorded:
+    if not Path(path).is_file():
+        raise click.BadParameter(printable(f"{path} is not a file. `loopwarden scan` names the file of each case."))
+    findings = _scanned([path])[0]
+    for problem in findings.errors:
+        raise click.ClickException(printable(f"cannot read {problem.path}: {problem.message}"))
+    runs = _with_id([findings], run_id or "")
+    looping = [found for found in runs if found.run.cases]
+    return _the_one(looping or runs[:1], f"in {path}", "Choose one with --run.")
+
+
+def recorded_with_id(prefix: str, likely_path: str | None = None) -> list[Recorded]:
+    """The runs whose id starts so, from the first of these that has any: that path, a file so named, every file."""
+    if likely_path and Path(likely_path).is_file() and (found := _with_id(_scanned([likely_path]), prefix)):
+        return found
+    locations = host_locations(Path.home(), os.environ)
+    so_named = [path for path in files_beneath(locations) if prefix[:_ID_IN_A_NAME] in Path(path).name]
+    return _with_id(_scanned(so_named), prefix) or _with_id(_scanned(locations), prefix)
+
+
+def only_recorded_with_id(prefix: str) -> Recorded:
+    return _the_one(recorded_with_id(prefix), f"with an id that starts with {prefix!r}", "Give its path.")
+
+
+def live_with_id(prefix: str) -> "LiveRun | None":
+    if os.name != "posix":
+        return None
+    from loopwarden.commands.choosing import run_named
+
+    return run_named(prefix)
+
+
+def chosen_cases(cases: list[Case], case_id: int | None) -> list[Case]:
+    chosen = [case for case in cases if case_id in (None, case.id)]
+    if case_id is not None and not chosen:
+        known = f"It has {', '.join(str(case.id) for case in cases)}." if cases else "It has none."
+        raise click.BadParameter(f"the run has no case {case_id}. {known}", param_hint="--case")
+    return chosen
+
+
+def twin_of(case: Case, recorded: Run) -> Case | None:
+    """The transcript's case for a live one. The hooks may have missed calls, and then number everything otherwise."""
+
+    def likeness(other: Case) -> tuple[bool, int, int]:
+        shares_a_key = not set(case.evidence.keys).isdisjoint(other.evidence.keys)
+        shared_calls = len(set(case.all_calls).intersection(other.all_calls))
+        return shares_a_key or case.evidence.command == other.evidence.command, shared_calls, other.opened_at
+
+    alike = [other for other in recorded.cases if other.kind == case.kind or set(other.all_calls) & set(case.calls)]
+    return max((other for other in alike if likeness(other)[0]), key=likeness, default=None)
+
+
+def _scanned(paths: list[str]) -> list[Findings]:
+    rules = current_settings().rules_for_any_project
+    return list(Scanner(rules, Selection(), None, None, cached=True, streaming=False).findings(paths))
+
+
+def _with_id(files: list[Findings], prefix: str) -> list[Recorded]:
+    numbered = [Recorded(run, index) for findings in files for index, run in enumerate(findings.runs)]
+    return [found for found in numbered if (found.run.id or "").startswith(prefix)]
+
+
+def _the_one(runs: list[Recorded], which: str, advice: str) -> Recorded:
+    if not runs:
+        raise click.ClickException(printable(f"there is no run {which}"))
+    if len(runs) > 1:
+        listed = [printable(f"  {found.run.id} in {found.run.path}") for found in runs[:_LISTED_RUNS]]
+        raise click.UsageError("\n".join([printable(f"There are {len(runs)} runs {which}. {advice}"), *listed]))
+    return runs[0]
