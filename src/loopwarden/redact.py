@@ -31,6 +31,7 @@ _EARLY_ENOUGH = 0.7  # of an excerpt's length; a match that ends by then shows w
 _OPENING = 28  # characters that stay in front of a cut
 _LEAD_IN = 50  # characters that stay in front of a match
 _LONG_PATH = re.compile(r"(?<![\w:/.~-])(?:/[^\s/'\"]{1,80}){2,40}((?:/[^\s/'\"]{1,80}){2})")
+_JAVA_PACKAGE = re.compile(r"(?<![\w.])(?:[a-z]\w{0,40}\.){3,12}(?=[A-Z])")
 _TOO_LITTLE = 30  # characters of a secret, by which it may not be known
 _ESCAPES = re.compile(
     r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78MD])"
@@ -73,12 +74,12 @@ def name_excerpt(name: str) -> str:
 
 
 def excerpt_around(text: str, matters: re.Pattern[str], length: int = EXCERPT_LENGTH) -> str:
-    """An excerpt that keeps the first match. Long paths give way first, and then what stands far from the match."""
+    """An excerpt that keeps the first match. Long paths and names give way first, then what is far from the match."""
     if len(text) <= length:
         return excerpt(text, length)
     line = _cut_line(text.lstrip()[: _WHOLE_LINE * _FAR + 1], _WHOLE_LINE, mask)
     if len(line) > length:
-        line = _LONG_PATH.sub(r"…\1", line)
+        line = _JAVA_PACKAGE.sub("…", _LONG_PATH.sub(r"…\1", line))
     found = matters.search(line)
     if len(line) > length and found and found.end() > length * _EARLY_ENOUGH:
         opening = line[:_OPENING].rpartition(" ")[0]

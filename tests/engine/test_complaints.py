@@ -197,4 +197,4 @@ def test_the_script_holds_figures(tmp_path, requirement, status):
 
 def test_a_card_quotes_no_scrap_of_a_description():
     [case] = track(*fixing(REPORT, "no change", "still broken", "The invoice table is not aligned on my phone")).cases
-    assert case.evidence.excerpt == "(the fault, described again)"
+    assert case.evidence.excerpt == "still broken"

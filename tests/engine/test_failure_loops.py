@@ -18,7 +18,7 @@ def test_the_count_goes_on_through_reads_and_prompts():
 
 def test_edit_retry_has_its_evidence():
     [case] = track(red(), edit("a.py"), red(), shell("sed -i s/x/y/ b.py"), red()).cases
-    assert (case.kind, case.calls, case.summary) == ("edit-retry", (1, 3, 5), "The same error after 2 fixes")
+    assert (case.kind, case.calls, case.summary) == ("edit-retry", (1, 3, 5), "The same error 3 times, despite 2 fixes")
     assert (case.evidence.command, case.evidence.folder) == ("pytest -q", "/app")
     assert (case.evidence.excerpt, case.evidence.edited) == ("test_0: assert 3 == 5", ("a.py", "b.py"))
 

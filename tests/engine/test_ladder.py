@@ -30,7 +30,7 @@ def go_on(session, *events):
 
 
 @pytest.mark.parametrize(
-    ("mode", "letters"), [("watch", "..t......"), ("nudge", "..n......"), ("block", "..n..bbbb"), ("stop", "..n..bbss")]
+    ("mode", "letters"), [("watch", "..t......"), ("nudge", "..n.n...."), ("block", "..n..bbbb"), ("stop", "..n..bbss")]
 )
 def test_each_mode(mode, letters):
     assert climb(mode, *[red()] * 9) == letters
@@ -47,7 +47,7 @@ def in_doubt():
 
 def test_a_case_in_doubt_is_never_refused_or_stopped():
     session, _ = in_doubt()
-    assert go_on(session, *[red()] * 8) == "........"
+    assert go_on(session, *[red()] * 8) == ".n......"
     assert (session.cases[0].confidence, list(session.escalations())) == ("low", [])
 
 

@@ -71,7 +71,8 @@ def test_a_dismissal_covers_only_that_failure(monitor, then):
 
 @pytest.mark.parametrize("text", ["Go on.", "ok", "please continue", "Try again", "Still broken", "继续"])
 def test_being_sent_back_to_the_task_keeps_its_case(monitor, text):
-    assert nudges(monitor, *[red()] * 3, person(text), *[red()] * 3) == [3]
+    verdicts = map(monitor.observe, [*[red()] * 3, person(text), *[red()] * 3])
+    assert ["Second warning" in verdict.message for verdict in verdicts if verdict.action == "nudge"] == [False, True]
     assert [(case.status, case.calls[-1]) for case in monitor.cases] == [("open", 6)]
 
 

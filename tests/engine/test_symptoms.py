@@ -169,7 +169,7 @@ def test_a_setting_that_is_read_back_unchanged():
         return [step for setter, value in pairs for step in (shell(setter), shell("desk get idle", f"uint32 {value}"))]
 
     [case] = track(*attempts([300] * 5)).cases
-    assert (case.opened_at, case.summary) == (8, "The output did not change through 4 fixes")
+    assert (case.opened_at, case.summary) == (8, "The same answer 5 times, despite 4 fixes")
     assert cases(*attempts(range(5))) == []
 
 

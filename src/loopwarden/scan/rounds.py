@@ -14,6 +14,7 @@ from loopwarden.engine.evidence import result_of
 from loopwarden.engine.failures.noise import lines_of
 from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.observing.parsed import ParsedCall
+from loopwarden.engine.observing.shown import EDIT_APPLIED
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.session import Session
 from loopwarden.redact import masked_lines
@@ -35,8 +36,10 @@ class Did(NamedTuple):
     number: int
     command: list[str]
     result: str
+    result_is_plain: bool  # a look or an edit that went as meant
     failed: bool
     only_looks: bool
+    edits: bool
     diff: list[Line]
 
 
@@ -163,7 +166,17 @@ def _did(call: NeutralCall, seen: SeenCall) -> Did:
     parsed = ParsedCall(call)
     command = _lines_in(parsed.line) if parsed.line and not parsed.patch else [seen.label]
     result = "Refused by loopwarden" if seen.ending == "blocked" else result_of(seen)
-    return Did(seen.number, command, result, bool(seen.fingerprint), seen.role in ("read", "search"), diff_of(parsed))
+    only_looks = seen.role in ("read", "search")
+    return Did(
+        seen.number,
+        command,
+        result,
+        result_is_plain=result == EDIT_APPLIED or (only_looks and not seen.fingerprint),
+        failed=bool(seen.fingerprint),
+        only_looks=only_looks,
+        edits=seen.role == "edit" or bool(seen.edited),
+        diff=diff_of(parsed),
+    )
 
 
 def _speaker_of(words: Prompt | Message) -> Literal["Person", "Prompt", "Agent"]:

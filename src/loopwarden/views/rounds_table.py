@@ -75,7 +75,7 @@ class RoundsTable:
                 yield from self._speech(item, _SPEECH_LINES)
                 continue
             yield from self._call(item, "dim" if item.only_looks else "")
-            if item.failed or not (item.only_looks or item.diff):
+            if not item.result_is_plain:
                 yield Text(f"  → {item.result}", "red" if item.failed else "dim")
 
     def _speech(self, said: Said, limit: int) -> Iterator[Text]:
@@ -146,7 +146,11 @@ def _shown(line: str, style: str) -> Text:
 
 
 def _most_telling(items: list[Said | Did]) -> list[Said | Did]:
-    """Looks give way first, and then the earliest of the rest."""
+    """Looks give way first, and then the earliest of the rest. Edits, and what the person said, never do."""
     if len(items) > _LEAD_UP:
         items = [item for item in items if isinstance(item, Said) or item.failed or not item.only_looks]
-    return items[-_LEAD_UP:]
+    return [*filter(_is_always_shown, items[:-_LEAD_UP]), *items[-_LEAD_UP:]]
+
+
+def _is_always_shown(item: Said | Did) -> bool:
+    return item.speaker == "Person" if isinstance(item, Said) else item.edits

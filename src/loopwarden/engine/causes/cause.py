@@ -22,6 +22,7 @@ class Cause(NamedTuple):
     test: str = ""
     message: str = ""  # the part of the text that every form of the report has, if that is not all of it
     frames: tuple[Frame, ...] = ()  # of its stack, the innermost last
+    only_sums_up: bool = False  # it says that something failed, and could follow any failure
 
     @property
     def where(self) -> str:

@@ -4,6 +4,7 @@ from loopwarden.engine.causes.cause import Cause
 from loopwarden.engine.causes.pytest import pytest_causes
 from loopwarden.engine.causes.python import traceback_causes
 from loopwarden.engine.causes.ranking import MAX_CAUSES, Rank, ranked_causes, says_nothing
+from loopwarden.engine.causes.task_labels import without_task_labels
 from loopwarden.engine.failures.families import PASSED
 
 _LAST_LINES = 40
@@ -11,6 +12,7 @@ _LAST_LINES = 40
 
 def causes_in(lines: list[str], *, is_report_of_a_check: bool, worst: Rank = Rank.SUMMING_UP) -> list[Cause]:
     """The main one first. None where no line tells of trouble."""
+    lines = without_task_labels(lines)
     text = "\n".join(lines)
     may_be_pytest = ".py" in text
     if may_be_pytest and (causes := pytest_causes(lines)):

@@ -35,7 +35,7 @@ _MAY_TELL = re.compile(
     r"|actual|got|want|should|bug|broken|wrong|incorrect|fault|killed|already|expired|locked|space|[:(]\d|[45]\d\d"
     r"|[✕✖✗×✘❌●]"
 )
-_INFORMS = re.compile(r".{0,120}\b(?:INFO|level=info)\b|\[\w{1,30}\] \$ |[$>+] \w")
+_INFORMS = re.compile(r".{0,120}\b(?:INFO|level=info)\b|\[\w{1,30}\] \$ |[$>+] \w|\((?:pass|skip)\) ")
 _NUMBERED_SOURCE = re.compile(r"(?:Line )?\d{1,7}(?:\t|→|:(?!\d))")
 _OTHER_WORDS = re.compile(r"(?i)(?<![\w/.-])(?:bug|broken|wrong|incorrect|killed|already)(?![\w/-]|\.\w)|❌")
 _NO_TROUBLE = re.compile(r"(?i)\b(?:0|no|without) (?:errors?|fail\w{0,5})\b|(?:errors?|fail\w{0,5})[:=] ?0\b")
@@ -44,6 +44,7 @@ _TEST_DURATION = re.compile(r"\d ?m?s\)?$")
 _EXPLAINS_FINDING = re.compile(r"\s{0,40}(?:--> |┌─ |╭─\[|,-\[)")
 _SAYS_ERROR = re.compile(
     r"(?i)\W{0,3}(?:[\w.-]{1,40}:? )?(?:fatal|error|panic)\b(?:\[\w{1,12}\]| [A-Z]{0,4}\d{1,6})?[:\]!] *\S"
+    r"|(?-i:CMake Error\b|ERR_[A-Z_]{3,60} )|\S{1,200} : \w.{0,300}\b(?:is not recognized|cannot)\b"
 )
 # These follow any failure, so they do not say which it is.
 _SUMS_UP = re.compile(
@@ -52,8 +53,8 @@ _SUMS_UP = re.compile(
     r"|.{0,80}(?:\b(?:ELIFECYCLE|aborting due|could not compile|failed to push some|ld returned|build stopped)\b"
     r"|\bexit(?:ed with)? (?:code|status)\b|\b(?:errors?|output|logs?|details) (?:above|below)\b|\bsee above\b"
     r"|\b(?:task|test|build|command|check|run|job|step|script)s? failed(?:\W{0,9}$|, to rerun| with exit)"
-    r"|errors were emitted|(?:ended|finished|completed) with (?:errors|problems|exception))"
-    r"|Node\.js v\d|Execution halted",
+    r"|\bplease (?:report|file|open) (?:this|an?) (?:bug|issue)|errors were emitted|(?:ended|finished|completed) with (?:errors|problems|exception))"
+    r"|.{0,40}\b(?:errors|failures): \d{1,6}$|Node\.js v\d|Execution halted|\d{1,6} expect\(\) calls",
     re.IGNORECASE,
 )
 
@@ -74,7 +75,7 @@ def ranked_causes(lines: list[str], *, is_report_of_a_check: bool, worst: Rank =
         return []
     best = min(by_rank)
     indexes = _last_group(by_rank[best]) if best is Rank.TROUBLE_WORD else by_rank[best]
-    return [cause_at(lines, index) for index in indexes[:MAX_CAUSES]]
+    return [cause_at(lines, index)._replace(only_sums_up=best is Rank.SUMMING_UP) for index in indexes[:MAX_CAUSES]]
 
 
 def _last_group(indexes: list[int]) -> list[int]:
@@ -115,7 +116,7 @@ def _rank_of(text: str, following: str) -> Rank | None:
     is_frame = shapes.FRAME.match(text) and not shapes.DIAGNOSTIC.match(text)
     if says_nothing(text) or is_frame or _INFORMS.match(text) or PASSED.match(text):
         return None
-    if _SUMS_UP.match(text):
+    if _SUMS_UP.match(text) or text == "Error":
         return Rank.SUMMING_UP
     if _EXPLAINS_FINDING.match(following) or _is_drawn_finding(text, following):
         return Rank.NAMED_ERROR
@@ -155,5 +156,5 @@ def _rank_by_words(text: str) -> Rank | None:
     if shapes.COMPARISON.search(text) and _HAS_VALUE.search(text) and not text.endswith((";", "{")):
         return Rank.MISMATCH
     if shapes.ERROR_WORDS.search(text) or _OTHER_WORDS.search(text):
-        return Rank.TROUBLE_WORD
+        return Rank.SUMMING_UP if text.isalpha() else Rank.TROUBLE_WORD
     return Rank.FAILING_TEST if FAILED.match(text) else None

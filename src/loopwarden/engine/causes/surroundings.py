@@ -24,7 +24,7 @@ _MAKE_POSITION = re.compile(r"g?make(?:\[\d+\])?: \*\*\* \[(\S{1,300}:\d{1,9}):"
 _POSITION_ABOVE = re.compile(rf"(?:In )?({_FILE})(?:(?::| line )(\d{{1,9}})[\d:]{{0,9}})?(?: \S{{1,80}} .{{0,20}}━+)?$")
 _OF_A_LIBRARY = re.compile(r"/(?:go|golang)[\w.-]{0,20}/src/|/pkg/mod/")
 _NAMES_NO_VALUES = re.compile(
-    r"(?:Error: )?expect\(|.{0,80}`left [!=]= right` failed|Failure/Error:|.{0,80}\b(?:not equal|\+ actual - expected)$"
+    r"(?:[Ee]rror: )?expect\(|.{0,80}`left [!=]= right` failed|Failure/Error:|.{0,80}\bnot equal$|\+ actual -"
 )
 _VALUE = re.compile(r"(?:expected|received|actual|got|want(?:ed)?|left|right|result|but was)\b.{0,20}:", re.IGNORECASE)
 _DIFFERING_LINE = re.compile(r"[-+] (?!Expected|Received|expected|actual)")

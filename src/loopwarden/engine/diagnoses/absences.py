@@ -19,7 +19,7 @@ _ROWS = (
     Row(
         catalogue.MISSING_PROGRAM,
         rf"{_SHELL}(?:([\w.+-]{{1,80}}): (?:command )?not found|command not found: (\S{{1,80}}))$"
-        r"|'([\w.+-]{1,80})' is not recognized as",
+        r"|'([\w.+-]{1,80})' is not recognized as (?:an internal|the name of)",
         "No program named {} is on this shell's PATH.",
     ),
     Row(

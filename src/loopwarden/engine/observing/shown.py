@@ -18,12 +18,14 @@ from loopwarden.engine.shell.heredocs import with_heredocs_elided
 from loopwarden.redact import EXCERPT_LENGTH, excerpt, excerpt_around, name_excerpt
 
 NO_OUTPUT = "(no output)"
+EDIT_APPLIED = "(the edit was applied)"
 
 _TOOL_MESSAGE_LINES = 4  # a tool says what is wrong at once, and then quotes or advises
 _SHORTEST_SENTENCE = 4  # words
 _SHORTEST_ECHO = 8  # characters
 _LAST_LINES = 60  # of an output that did not fail
 
+_NAMED_ERROR = re.compile(r"[a-z](?:Error|Exception): \S")
 _NOTE_IN_PLACE_OF_TEXT = re.compile(r"\S{0,300}\[[\w ]{0,40}(?:[Oo]mitted|[Tt]runcated)[\w ]{0,40}\]\s?")
 # These describe a repository or a machine, and print no file.
 _DESCRIBERS = re.compile(
@@ -82,6 +84,8 @@ def _tools_message(lines: list[str]) -> Cause:
         return next(iter(causes_in(lines, is_report_of_a_check=False)), Cause(last_words(lines)))
     printed = list(filter(None, lines))[:_TOOL_MESSAGE_LINES]
     opening = [line for line in printed if ": warning: " not in line] or printed
+    if named_error := next(filter(_NAMED_ERROR.search, opening), None):
+        return Cause(named_error.strip())
     is_heading = opening[0].endswith(":") or len(opening[0].split()) < _SHORTEST_SENTENCE
     causes = causes_in(
         opening, is_report_of_a_check=False, worst=Rank.TROUBLE_WORD if is_heading else Rank.STATED_ERROR
@@ -109,6 +113,8 @@ def _without_echoes(lines: list[str], parsed: ParsedCall) -> list[str]:
 
 def _key_of(cause: Cause, result: ParsedResult) -> str:
     """What many different troubles have in common, such as a timeout, is known together with its command."""
+    if cause.only_sums_up:
+        return ""
     parsed = result.parsed
     says_little = parsed.call.ending == "timeout" or not any(result.lines)
     subject = parsed.command.action if parsed.command and says_little else cause.test
@@ -126,7 +132,7 @@ def _plain_result(result: ParsedResult) -> str:
     if not call.output or call.output.isspace():
         return NO_OUTPUT
     if parsed.role == "edit":
-        return "(the edit was applied)"
+        return EDIT_APPLIED
     if parsed.role not in ("read", "search"):
         return quote_of(Cause(last_words(result.lines))) or NO_OUTPUT
     describes = (
@@ -149,4 +155,5 @@ def _command_to_show(result: ParsedResult, cause: Cause | None, label: str) -> s
     line = with_heredocs_elided(parsed.line)
     speaker = cause.text.partition(":")[0].rpartition("/")[2] if cause else ""
     program = speaker if speaker in command.programs else command.action.partition(" ")[0]
-    return excerpt_around(line, re.compile(rf"(?<![\w.-]){re.escape(program)}(?= |$)(?: \S{{1,40}})?"))
+    name = re.escape(program[:EXCERPT_LENGTH])
+    return excerpt_around(line, re.compile(rf"(?<![\w.-]){name}(?= |$)(?: \S{{1,40}})?"))
