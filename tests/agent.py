@@ -6,7 +6,8 @@ from itertools import count
 
 from loopwarden.hosts.install_plan import hook_command
 
-RED = "Exit code 1\nFAILED test_cart.py::test_total - assert 3 == 5\n1 failed in 0.1s"
+FAILURE = "FAILED test_cart.py::test_total - assert 3 == 5"
+RED = f"Exit code 1\n{FAILURE}\n1 failed in 0.1s"
 
 _serial = count()
 

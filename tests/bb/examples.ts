@@ -20,6 +20,8 @@ export const LOOP: Case = {
   summary: "Failed the same way 3 times",
   evidence: { command: "pytest -q", excerpt: "assert 3 == 5", edited: ["cart.py"] },
   next_check: "Read the error.",
+  agent_type: "",
+  diagnosis: null,
   confidence: "medium",
   reasons: ["same-failure"],
 };

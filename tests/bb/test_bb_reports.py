@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from agent import Agent, context, denial
+from agent import FAILURE, Agent, context, denial
 from waiting import eventually
 
 GATES = """
@@ -34,9 +34,10 @@ def test_a_case_shows_in_its_own_thread_only(user, ide):
         stuck.fail()
     [case] = stuck.status["cases"]
     screen = ide.showing("thr_a", f"{case['summary']} (retry, open)")
-    assert f"Call\npytest -q\nResult\ntest_total: assert 3 == 5\nNext check\n{case['next_check']}" in screen["tab"]
+    assert f"Call\npytest -q\nResult\n{FAILURE}\nCause\n{case['diagnosis']['fact']}" in screen["tab"]
+    assert f"Next check\n{case['next_check']}" in screen["tab"]
     assert screen["badge"] == "loop: 1 active · max 3 failures"
-    assert "  Result: test_total: assert 3 == 5\n" in ide.do("status", "thr_a")
+    assert f"  Result: {FAILURE}\n" in ide.do("status", "thr_a")
     assert ide.showing("thr_b", "No loops.")["badge"] == "no loops"
     assert ide.do("status", "thr_b") == "No open loops.\n"
     stuck.succeed()

@@ -12,9 +12,13 @@ from loopwarden.fleet.urls import cause, shown
 
 def beneath(prefix, report):
     """A local report, as it reads when the same files lie beneath a URL."""
-    return report | {
-        part: [each | {"path": prefix + each["path"]} for each in report[part]] for part in ("runs", "errors")
-    }
+    moved = {part: [each | {"path": prefix + each["path"]} for each in report[part]] for part in ("runs", "errors")}
+    # Runs that name no project go by their folder.
+    recurring = [
+        each if each["project"].startswith("/") else each | {"project": prefix + each["project"]}
+        for each in report["recurring"]
+    ]
+    return report | moved | {"recurring": recurring}
 
 
 def paths(entries):

@@ -98,12 +98,13 @@ def test_every_surface(claude):
             terminal.wait_until(lambda: text not in terminal.screen(), f"{text!r} to go")
 
         terminal.submit("Fix it")
-        terminal.wait_for("│ The same error after 2 fixes")
+        assert "│  AssertionError: 100 != 90" in terminal.wait_for("│ The same error 3 times")
         terminal.wait_for("loop: 1 active · max 4 failures")
-        assert "says:" not in terminal.wait_for("The same error after 3 fixes: python3 -m unittest [ Dismiss ]")
+        band = "4 times, despite 3 fixes: AssertionError: 100 != 90 ← python3 -m unittest [ Dismiss ]"
+        assert "says:" not in terminal.wait_for(band)
         terminal.wait_for("The test still fails.")
         terminal.submit("/spiral")
-        assert "4 times: test_discount" in terminal.wait_for("The band is up.")
+        assert "4 times: AssertionError: 100 != 90" in terminal.wait_for("The band is up.")
         terminal.submit("Try subtracting")
         terminal.wait_for("Green now.")
         gone("Dismiss")

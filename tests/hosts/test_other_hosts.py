@@ -33,6 +33,7 @@ def test_failed_edits(client):
     run = client.run([Read("cart.py"), *MISSES, Shell("ls"), Say("I give up.")])
     assert found(client) == [("failed-edit", [2, 3, 4], True)]
     assert run.requests[-1].text.count(NUDGE) == 1
+    assert "|    return sum(prices)" in run.requests[-1].text
     [case] = json.loads(client.command("loopwarden", "scan", "--json").stdout)["runs"][0]["cases"]
     assert (case["calls"], case["evidence"]["excerpt"]) == ([2, 3, 4], live(client)["cases"][0]["evidence"]["excerpt"])
 

@@ -60,8 +60,8 @@ def test_the_resident_process_is_killed_in_mid_write(user):
             os.kill(victim, signal.SIGKILL)
         replies += [*calls.result(), agent.fail()]
     assert (agent.status["calls"], agent.status["cases"][0]["evidence"]["rounds"]) == (45, 45)
-    assert nudges(replies) <= 1
-    assert [told["action"] for told in agent.status["told"]] == ["nudge"]
+    assert nudges(replies) <= 2
+    assert [told["action"] for told in agent.status["told"]] == ["nudge", "nudge"]  # the first, and the firmer one
 
 
 def test_the_resident_process_hangs(user):

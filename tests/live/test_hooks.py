@@ -6,7 +6,7 @@ import time
 from contextlib import closing
 
 import pytest
-from agent import Agent, context, denial
+from agent import FAILURE, Agent, context, denial
 from scenario import DATA, rows
 
 from loopwarden import Case
@@ -24,7 +24,7 @@ def test_the_whole_ladder(agent):
     agent.env["LOOPWARDEN_MODE"] = "stop"
     replies = [agent.fail() for _ in range(7)]
     assert [bool(context(reply)) for reply in replies] == [False, False, True, False, False, False, False]
-    assert 'result: "test_total: assert 3 == 5"' in context(replies[2])
+    assert f'result: "{FAILURE}"' in context(replies[2])
     assert "failed the same way 3 times" in replies[2]["systemMessage"]
     assert "something has changed" in denial(replies[5])
     assert "continue" not in replies[5]
@@ -74,7 +74,7 @@ def test_what_comes_through_plugin_and_plain_hooks_counts_once(user):
         for each in (plugin, plain):
             each.send("PostToolUseFailure", tool_use_id=f"c{round}", **call)
     assert (plain.status["calls"], plain.cases) == (2, [])
-    assert "Reproduce the problem" in context(plain.prompt("Still broken"))
+    assert "ask the person one diagnostic question" in context(plain.prompt("Still broken"))
 
 
 def test_each_hook_brings_its_own_settings(user):
@@ -203,7 +203,8 @@ def test_a_long_run_is_taken_up_from_its_checkpoint(user):
     user.run("shutdown")
     with closing(sqlite3.connect(user.state / "journal.sqlite")) as database, database:
         database.execute("DELETE FROM entries WHERE position < (SELECT position FROM checkpoints)")
-    assert "(calls 311, 312, 313)" in context(agent.fail())
+    assert context(agent.fail())
+    assert agent.status["cases"][-1]["calls"] == [311, 312, 313]
 
 
 @pytest.mark.parametrize("home", [{"LOOPWARDEN_HOME": ""}, {"LOOPWARDEN_HOME": "~/" + "long name " * 15 + "x"}])

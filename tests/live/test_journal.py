@@ -69,7 +69,8 @@ def test_an_entry_that_cannot_be_read_is_skipped_kept_and_named(user, body):
     query(user, "INSERT INTO entries SELECT run, max(position) + 1, ? FROM entries", body)
     agent.fail()
     shut_down(user)
-    assert "(calls 1, 2, 3)" in context(agent.fail())
+    assert context(agent.fail())
+    assert agent.status["cases"][0]["calls"] == [1, 2, 3]
     assert query(user, "SELECT count(*) FROM entries WHERE body = ?", body) == [(1,)]
     assert "was skipped" in user.run("doctor").stdout
 

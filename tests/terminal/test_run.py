@@ -242,5 +242,5 @@ def test_each_host_is_judged_by_its_transcript(kind):
             done = client.command(
                 "loopwarden", "run", "--", client.program, *client.headless("Fix it.", []), timeout=120
             )
-            assert done.stderr.count("LOOP DETECTED  The same error after 2 fixes") == warnings
+            assert done.stderr.count("LOOP DETECTED  The same error 3 times, despite 2 fixes") == warnings
             assert done.stderr.count(WARNING) == warnings

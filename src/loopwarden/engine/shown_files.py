@@ -17,6 +17,8 @@ _ALTERS_LINES = re.compile(r"\bcat (?:-\w{0,4}[AeEtTv]|--show)|\bs([/|#]).*\1.*\
 _CHANGE_OF_FOLDER = re.compile(r"^cd \S{1,300} && ")
 _NEXT_COMMAND = re.compile(r";|&&|\n")
 _NUMBERED = re.compile(r" {0,8}(?:Line )?(\d{1,7})(?:(\t|→|:|\| ?)(.*))?")
+_FRAMING = re.compile(r"\s*|<.*>|\(.*\)")  # what tools put around a listing
+_TELLS_OF_A_CUT = re.compile(r"\btruncated\b", re.IGNORECASE)
 _FEWEST_NUMBERED = 2  # lines
 
 
@@ -80,7 +82,8 @@ def _text_in(view: _View) -> FileText:
     lines = view.output.replace("\r\n", "\n").split("\n")
     numbered = _numbered_run(lines)
     if numbered is None:
-        return FileText("\n".join(lines), 1 if view.asks_for_all else None, is_whole=False)
+        counts_from_the_top = view.asks_for_all and not _TELLS_OF_A_CUT.search(view.output)
+        return FileText("\n".join(lines), 1 if counts_from_the_top else None, is_whole=False)
     first, texts = numbered
     is_empty = view.asks_for_all and first == 1 and not any(texts)
     return FileText("\n".join(texts), first, is_whole=is_empty)
@@ -94,7 +97,7 @@ def _numbered_run(lines: list[str]) -> tuple[int, list[str]] | None:
             run.append(found)
         elif run:
             break
-    if len(run) * _FEWEST_NUMBERED < len([line for line in lines if line.strip()]):
+    if len(run) * _FEWEST_NUMBERED < sum(not _FRAMING.fullmatch(line) for line in lines):
         return None
     texts = [found[3] or "" for found in run]
     if run and run[0][2] == ":" and _is_padded(texts):

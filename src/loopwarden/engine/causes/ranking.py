@@ -53,7 +53,8 @@ _SUMS_UP = re.compile(
     r"|.{0,80}(?:\b(?:ELIFECYCLE|aborting due|could not compile|failed to push some|ld returned|build stopped)\b"
     r"|\bexit(?:ed with)? (?:code|status)\b|\b(?:errors?|output|logs?|details) (?:above|below)\b|\bsee above\b"
     r"|\b(?:task|test|build|command|check|run|job|step|script)s? failed(?:\W{0,9}$|, to rerun| with exit)"
-    r"|\bplease (?:report|file|open) (?:this|an?) (?:bug|issue)|errors were emitted|(?:ended|finished|completed) with (?:errors|problems|exception))"
+    r"|\bplease (?:report|file|open) (?:this|an?) (?:bug|issue)"
+    r"|errors were emitted|(?:ended|finished|completed) with (?:errors|problems|exception))"
     r"|.{0,40}\b(?:errors|failures): \d{1,6}$|Node\.js v\d|Execution halted|\d{1,6} expect\(\) calls",
     re.IGNORECASE,
 )

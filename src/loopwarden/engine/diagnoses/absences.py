@@ -18,7 +18,7 @@ _SHELL = r"(?:sh|\(eval\)):(?: ?(?:line )?\d{1,6}:)? "
 _ROWS = (
     Row(
         catalogue.MISSING_PROGRAM,
-        rf"{_SHELL}(?:([\w.+-]{{1,80}}): (?:command )?not found|command not found: (\S{{1,80}}))$"
+        rf"{_SHELL}(?:([\w.+-]{{1,80}}): (?:command )?not found|command not found: ([\w.+-]{{1,80}}))$"
         r"|'([\w.+-]{1,80})' is not recognized as (?:an internal|the name of)",
         "No program named {} is on this shell's PATH.",
     ),
@@ -45,6 +45,7 @@ _ROWS = (
         r"pathspec '([^']{1,300})' did not match|fatal: path '([^']{1,300})' (?:does not exist|exists, but not)",
         "Seen from this folder, git knows no {}.",
     ),
+    Row(catalogue.MISSING_FILE, rf"{_SHELL}no matches found: (\S{{1,300}})", "No file matches {}."),
     Row(
         catalogue.MISSING_MODULE,
         r"cannot find (?:module|package) '([\w@][^']{0,200})'(?! or its corresponding type)",
@@ -69,7 +70,7 @@ _PORT = re.compile(r"(?:localhost:|\d:|\bport |::)(\d{2,5})\b(?!:)")
 def not_executable(result: ParsedResult, cause: Cause) -> Diagnosis | None:
     """It has the words of an outside obstacle, and is none."""
     found = _NOT_EXECUTABLE.search(cause.text)
-    if found is None or result.parsed.call.exit_code != _CANNOT_EXECUTE:
+    if found is None or "/" not in (found[1] or found[2]) or result.parsed.call.exit_code != _CANNOT_EXECUTE:
         return None
     return catalogue.NOT_EXECUTABLE.says(f"The shell may not execute {named(found[1] or found[2])}.")
 

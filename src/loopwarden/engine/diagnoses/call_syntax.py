@@ -49,7 +49,7 @@ _OF_COMMANDS = (
     ),
     Row(
         catalogue.SHELL_QUOTING,
-        rf"{_SHELL}.{{0,9}}no matches found: (.{{1,200}})",
+        rf"{_SHELL}.{{0,9}}no matches found: (-\S{{1,200}}|\S{{0,200}}[?\[]\S{{0,200}})",
         "The shell took {} for a pattern of file names, and found none.",
     ),
     Row(

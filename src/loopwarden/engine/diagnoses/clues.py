@@ -13,6 +13,7 @@ from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.redact import name_excerpt
 
 _MAX_STACK = 12  # files
+_LONGEST_ERROR = 500  # characters of a tool's answer that is not marked as one
 _NONE = Clues()
 _DEBUG_PRINT = re.compile(r"DEBUG(?<![^\n[]DEBUG)[:\] ]")  # at the start of a line
 
@@ -55,6 +56,11 @@ def _may_try_it_out(parsed: ParsedCall) -> bool:
 def _diagnosis_of(result: ParsedResult, cause: Cause) -> Diagnosis | None:
     if result.failed and (rejection := edit_errors.rejected_edit(result)):
         return rejection
+    is_a_report = (
+        not result.failed and result.parsed.command is None and len(result.parsed.call.output) > _LONGEST_ERROR
+    )
+    if is_a_report:  # such as a subagent's, which may speak of any error
+        return None
     readers = (absences.not_executable, outside.outside_obstacle, call_syntax.malformed_call, absences.absence)
     return next(filter(None, (read(result, cause) for read in readers)), None)
 

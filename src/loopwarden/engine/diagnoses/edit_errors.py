@@ -11,7 +11,7 @@ _EDGE = 400  # characters at either end of an answer, between which the tool quo
 
 _NOT_FOUND = re.compile(
     r"(?:string|text|content|lines|block|snippet|context|old_?str\w{0,3})\b.{0,30}\bnot found|did not appear verbatim"
-    r"|(?:failed to|could not|couldn't|cannot) find (?:\w{1,12} ){0,3}(?:lines|context|text|string|old_?str)"
+    r"|(?:failed to|could not|couldn't|cannot) find (?:\w{1,12} ){0,3}(?:lines|context|text|string|match|old_?str)"
     r"|\b0 occurrences|no (?:exact )?match (?:was )?found|does not match anything"
     r"|hunk #\d+ failed|patch does not apply",
     re.IGNORECASE,

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 _CLOSE_ENOUGH = 0.6  # of two texts' likeness
 _CANDIDATES = 3
+_LINES_LEFT_OUT = (0, 1, 3)  # by the edit, so that the passage is longer
 _COMMONPLACE = 20  # occurrences, beyond which a line says nothing of the place
 _COMPARED = 1500  # characters
 _LONGEST_LINE = 2000
@@ -26,8 +27,9 @@ def closest_start(sought: list[str], lines: list[str]) -> int | None:
     starts = _starts_by_equal_lines(sought, lines) or _starts_by_shared_words(sought, lines)
 
     def likeness(start: int) -> float:
-        passage = "\n".join(lines[start : start + len(sought)])[:_COMPARED]
-        return SequenceMatcher(None, wanted, _WORD.findall(passage), autojunk=False).ratio()
+        ends = (start + len(sought) + more for more in _LINES_LEFT_OUT)
+        passages = (_WORD.findall("\n".join(lines[start:end])[:_COMPARED]) for end in ends)
+        return max(SequenceMatcher(None, wanted, passage, autojunk=False).ratio() for passage in passages)
 
     best = max(starts, key=likeness, default=None)
     return best if best is not None and likeness(best) >= _CLOSE_ENOUGH else None

@@ -63,7 +63,8 @@ _OF_THIS_MACHINE = {
     "no permission": catalogue.PERMISSION.says("The system, or a sandbox, denies this access."),
     "no space": catalogue.DISK_FULL.says("The disk, or this account's share of it, is full."),
 }
-_NAMES_A_HOST = re.compile(r"://\w|\bhost\b|\bport \d|\w\.[a-z]{2,6}:\d|\d\.\d{1,3}\.\d{1,3}[: ]")
+_OF_A_PARSER = re.compile(r"pars[ei]|syntax|lex|well-formed|\b(?:line|column|position) \d", re.IGNORECASE)
+_NAMES_A_HOST = re.compile(r"://\w|(?<![\w.])host \w|\bport \d|\w\.[a-z]{2,6}:\d|\d\.\d{1,3}\.\d{1,3}[: ]")
 
 
 def outside_obstacle(result: ParsedResult, cause: Cause) -> Diagnosis | None:
@@ -80,7 +81,8 @@ def outside_obstacle(result: ParsedResult, cause: Cause) -> Diagnosis | None:
     if obstacle.name in _OF_THIS_MACHINE:
         return _OF_THIS_MACHINE[obstacle.name]
     may_be_local = obstacle.name in ("no connection", "no answer") and not _NAMES_A_HOST.search(cause.text)
-    if may_be_local or is_about_this_machine(result, cause):
+    is_a_parsers_token = obstacle.name == "no login" and _OF_A_PARSER.search(cause.text)
+    if may_be_local or is_a_parsers_token or is_about_this_machine(result, cause):
         return None
     return _OF_ANOTHER_HOST.get(obstacle.name)
 

@@ -29,10 +29,10 @@ _WORDED = (
     ),
     Obstacle(
         "no network",
-        r"could ?n[o']t resolve (?:host|proxy)|enotfound|eai_again|name or service not known|no such host"
+        r"could ?n[o']t resolve (?:host|proxy)|\benotfound|eai_again|name or service not known|no such host"
         r"|failure (?:in name resolution|resolving)|network is unreachable|nodename nor servname|name_not_resolved",
     ),
-    Obstacle("no answer", r"etimedout|(?:connection|operation|connect) timed out|i/o timeout|connecttimeout", _PORT),
+    Obstacle("no answer", r"\betimedout|(?:connection|operation|connect) timed out|i/o timeout|connecttimeout", _PORT),
     Obstacle(
         "bad certificate",
         r"certificate[ _]verif\w{1,7}[ _]failed|self[- _]signed[ _]cert|local[ _]issuer|x509: |pkix path"
@@ -46,7 +46,7 @@ _WORDED = (
     ),
     Obstacle(
         "no permission",
-        r"permission denied|eacces|eperm\b|operation not permitted|access ?(?:is )?denied|read-only file system",
+        r"permission denied|\beacces\b|\beperm\b|operation not permitted|access ?(?:is )?denied|read-only file system",
         _PATH,
     ),
     Obstacle("no space", r"no space left|enospc|disk quota exceeded"),

@@ -73,7 +73,7 @@ def _cause_of_failure(result: ParsedResult) -> Cause:
     if not any(lines):
         return Cause(f"(no output, exit status {call.exit_code})" if call.exit_code else NO_OUTPUT)
     is_tools_own_message = parsed.command is None and parsed.role != "run"
-    if is_tools_own_message or parsed.patch:
+    if is_tools_own_message or parsed.patch or call.ending == "refused":
         return _tools_message(lines)
     causes = causes_in(lines, is_report_of_a_check=bool(result.assessment.tally))
     return causes[0] if causes else Cause(last_words(lines))
