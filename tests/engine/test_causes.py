@@ -3,9 +3,13 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 from scenario import DATA, edit, events_in, read, red, shell, tool, track
 
+from loopwarden.decoding.neutral import neutral
+from loopwarden.engine.evidence import result_of
 from loopwarden.engine.messages import headline
+from loopwarden.engine.observations import Shown
 
 LOGS = DATA.parent / "terminal/logs"
 PLACEHOLDER = re.compile(r"<(?:line|n|num|path|tmp|time|id|hex|hash|addr|duration|pid|port|date)>|fail count")
@@ -149,6 +153,11 @@ def test_a_pattern_that_is_folded_in_keeps_its_own_calls():
     [case] = track(red(), there, red(), back, red(), there, red(), back, red()).cases
     assert case.calls == (1, 3, 5, 7, 9)
     assert [(folded.pattern, folded.calls) for folded in case.folded] == [("oscillation", (2, 4, 6, 8))]
+
+
+def test_a_call_that_the_first_release_stored_shows_no_placeholder():
+    stored = replace(track().observe(neutral(red())), excerpt="cart.py:<line>: no total", shown=Shown())
+    assert result_of(stored) == "cart.py:…: no total"
 
 
 def test_every_case_of_the_scenarios_shows_a_result_and_no_placeholder():

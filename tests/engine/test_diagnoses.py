@@ -1,7 +1,7 @@
 """Each diagnosis with the evidence that proves it, and beside it a run that only looks so."""
 
 import pytest
-from scenario import edit, person, red, shell, tool, track
+from scenario import DATA, edit, person, red, shell, tool, track
 
 from loopwarden.engine.diagnoses.catalogue import FINDINGS
 
@@ -161,6 +161,11 @@ def test_the_evidence_proves_it(name, events):
 
 def test_every_diagnosis_has_an_example():
     assert {name for name, _ in PROVEN} | OF_MISSED_EDITS == set(FINDINGS)
+
+
+def test_the_manual_names_every_diagnosis():
+    manual = (DATA.parents[1] / "docs/way-out.md").read_text()
+    assert [name for name in FINDINGS if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize("why", UNPROVEN)

@@ -59,6 +59,22 @@ def test_another_failure_is_no_repeat_and_no_call_resets_the_count(agent):
     assert "decision" not in agent.stop()
 
 
+def test_a_red_check_shows_in_the_status_line(agent, project):
+    agent.stop()
+    assert project.user.run("status", "--line").stdout.strip() == "check: red, attempt 1 of 3"
+    agent.write("src/code.txt", "fixed")
+    agent.stop()
+    assert project.user.run("status", "--line").stdout.strip() == ""
+
+
+def test_a_repeated_failure_is_handed_over_as_it_was_printed(project):
+    failure = "FAILED test_cart.py::test_total - assert 3 == 5 at 0x7f3a12bc"
+    agent = breaking(project, f"echo {failure}; echo 1 failed in 0.1s; exit 1")
+    _, again = agent.stop(), agent.stop()
+    assert [line for line in again["reason"].splitlines() if line.startswith("| ")] == [f"| {failure}"]
+    assert agent.status["gates"]["checks"][0]["failure"] == [failure]
+
+
 def test_a_command_that_git_cannot_see_earns_a_new_run(project):
     agent = breaking(project, "test -e ../installed")
     agent.stop()

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from loopwarden import problems
 from loopwarden.engine.cases import Case
-from loopwarden.views.live_text import report_lines, status_line
+from loopwarden.views.live_text import loop_status, report_lines
 from loopwarden.views.snapshot import LiveRun
 
 _ROUTE = "/api/v1/plugins/loopwarden/http/events"
@@ -36,7 +36,7 @@ def report_of(run: LiveRun) -> Report:
     gates = replace(run.gates, decisions=run.gates.decisions[-_LISTED:])
     run = replace(run, cases=cases, told=[], hints=[], outcomes="", gates=gates, transcript=None, agent_types={})
     microseconds = time.time_ns() // 1000
-    return Report(run.thread or "", microseconds, run, status_line(run), report_lines(run))
+    return Report(run.thread or "", microseconds, run, loop_status(run.main_cases), report_lines(run))
 
 
 def _shortened(case: Case) -> Case:

@@ -34,10 +34,10 @@ class ModView(Struct):
 def status_line(run: LiveRun | None) -> str:
     if run is None:
         return ""
-    return " · ".join(filter(None, (_loop_status(run.main_cases), _check_status(run.gates.checks))))
+    return " · ".join(filter(None, (loop_status(run.main_cases), _check_status(run.gates.checks))))
 
 
-def _loop_status(cases: list[Case]) -> str:
+def loop_status(cases: list[Case]) -> str:
     if not cases:
         return ""
     longest = max(cases, key=lambda case: case.evidence.rounds)
