@@ -94,6 +94,13 @@ def test_a_tasks_scope_still_holds(user, owner, binds_other_runs):
     assert bool(denial(Agent(user, "run-2").write("docs/a.md", "x"))) == binds_other_runs
 
 
+def test_a_silenced_failure_stays_silent(user):
+    silence = {"id": "0af756", "project": str(user.project), "keys": ["f5b43e78b42d8082"]}
+    store(user, ".", "silences", [silence | {"failure": "assert 3 == 5", "command": "pytest", "time": 1.7e9}])
+    agent = Agent(user)
+    assert [agent.fail() for _ in range(3)] == [{}] * 3
+
+
 @pytest.mark.parametrize("host", SETTINGS_FILES)
 def test_a_receipt_still_lets_uninstall_remove_what_install_created(user, host):
     released = released_installation(user, 1, host)

@@ -12,13 +12,12 @@ _COMMONPLACE = 20  # occurrences, beyond which a line says nothing of the place
 _COMPARED = 1500  # characters
 _LONGEST_LINE = 2000
 
-_INESSENTIAL = re.compile(r"[\s\\]+")
 _WORD = re.compile(r"\w+")
 
 
 def essence(line: str) -> str:
     """The line without what an edit most often gets wrong."""
-    return _INESSENTIAL.sub("", line[:_LONGEST_LINE])
+    return "".join(line[:_LONGEST_LINE].split()).replace("\\", "")
 
 
 def closest_start(sought: list[str], lines: list[str]) -> int | None:
@@ -29,7 +28,8 @@ def closest_start(sought: list[str], lines: list[str]) -> int | None:
     def likeness(start: int) -> float:
         ends = (start + len(sought) + more for more in _LINES_LEFT_OUT)
         passages = (_WORD.findall("\n".join(lines[start:end])[:_COMPARED]) for end in ends)
-        return max(SequenceMatcher(None, wanted, passage, autojunk=False).ratio() for passage in passages)
+        # The words' order is left out of it, since to align rows of like values takes seconds.
+        return max(SequenceMatcher(None, wanted, passage, autojunk=False).quick_ratio() for passage in passages)
 
     best = max(starts, key=likeness, default=None)
     return best if best is not None and likeness(best) >= _CLOSE_ENOUGH else None
