@@ -20,7 +20,8 @@ def test_edit_retry_has_its_evidence():
     [case] = track(red(), edit("a.py"), red(), shell("sed -i s/x/y/ b.py"), red()).cases
     assert (case.kind, case.calls, case.summary) == ("edit-retry", (1, 3, 5), "The same error 3 times, despite 2 fixes")
     assert (case.evidence.command, case.evidence.folder) == ("pytest -q", "/app")
-    assert (case.evidence.excerpt, case.evidence.edited) == ("test_0: assert 3 == 5", ("a.py", "b.py"))
+    assert case.evidence.excerpt == "FAILED test_cart.py::test_0 - assert 3 == 5"
+    assert case.evidence.edited == ("a.py", "b.py")
 
 
 def test_an_edit_that_failed_is_no_fix():
