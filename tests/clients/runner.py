@@ -24,6 +24,8 @@ from clients.wire import Wire
 TOOLS = Path(__file__).parents[2] / ".tools/node_modules/.bin"
 DUMMY_KEY = "dummy-key-for-the-scripted-model"
 PROMPT = "Fix the failing test."
+# What `loopwarden shutdown` does, without loading the engine once more for every test.
+END_RESIDENT = "from loopwarden.live.client import exchange, pack; exchange(pack(['shutdown', '/'], b''))"
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Client(ABC):
             self.configure()
             self.env |= env or {}
             self._create_project(files or {})
-            stack.callback(self.command, "loopwarden", "shutdown")
+            stack.callback(self.command, sys.executable, "-c", END_RESIDENT)
             self._cleanup = stack.pop_all()
 
     def __enter__(self) -> Self:
