@@ -19,7 +19,7 @@ _NEXT_COMMAND = re.compile(r";|&&|\n")
 _NUMBERED = re.compile(r" {0,8}(?:Line )?(\d{1,7})(?:(\t|→|:|\| ?)(.*))?")
 _FRAMING = re.compile(r"\s*|<.*>|\(.*\)")  # what tools put around a listing
 _TELLS_OF_A_CUT = re.compile(r"\btruncated\b", re.IGNORECASE)
-_FEWEST_NUMBERED = 2  # lines
+_LEAST_NUMBERED = 0.5  # of a listing's lines
 
 
 class _View(NamedTuple):
@@ -97,7 +97,8 @@ def _numbered_run(lines: list[str]) -> tuple[int, list[str]] | None:
             run.append(found)
         elif run:
             break
-    if len(run) * _FEWEST_NUMBERED < sum(not _FRAMING.fullmatch(line) for line in lines):
+    lines_of_text = sum(not _FRAMING.fullmatch(line) for line in lines)
+    if len(run) < _LEAST_NUMBERED * lines_of_text:
         return None
     texts = [found[3] or "" for found in run]
     if run and run[0][2] == ":" and _is_padded(texts):

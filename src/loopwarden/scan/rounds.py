@@ -36,11 +36,14 @@ class Did(NamedTuple):
     number: int
     command: list[str]
     result: str
-    result_is_plain: bool  # a look or an edit that went as meant
     failed: bool
     only_looks: bool
     edits: bool
     diff: list[Line]
+
+    @property
+    def result_goes_without_saying(self) -> bool:
+        return self.result == EDIT_APPLIED or (self.only_looks and not self.failed)
 
 
 @dataclass(slots=True)
@@ -166,14 +169,12 @@ def _did(call: NeutralCall, seen: SeenCall) -> Did:
     parsed = ParsedCall(call)
     command = _lines_in(parsed.line) if parsed.line and not parsed.patch else [seen.label]
     result = "Refused by loopwarden" if seen.ending == "blocked" else result_of(seen)
-    only_looks = seen.role in ("read", "search")
     return Did(
         seen.number,
         command,
         result,
-        result_is_plain=result == EDIT_APPLIED or (only_looks and not seen.fingerprint),
         failed=bool(seen.fingerprint),
-        only_looks=only_looks,
+        only_looks=seen.role in ("read", "search"),
         edits=seen.role == "edit" or bool(seen.edited),
         diff=diff_of(parsed),
     )

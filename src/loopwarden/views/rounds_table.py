@@ -75,7 +75,7 @@ class RoundsTable:
                 yield from self._speech(item, _SPEECH_LINES)
                 continue
             yield from self._call(item, "dim" if item.only_looks else "")
-            if not item.result_is_plain:
+            if not item.result_goes_without_saying:
                 yield Text(f"  → {item.result}", "red" if item.failed else "dim")
 
     def _speech(self, said: Said, limit: int) -> Iterator[Text]:

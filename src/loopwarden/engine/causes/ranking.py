@@ -55,7 +55,7 @@ _SUMS_UP = re.compile(
     r"|\b(?:task|test|build|command|check|run|job|step|script)s? failed(?:\W{0,9}$|, to rerun| with exit)"
     r"|\bplease (?:report|file|open) (?:this|an?) (?:bug|issue)"
     r"|errors were emitted|(?:ended|finished|completed) with (?:errors|problems|exception))"
-    r"|.{0,40}\b(?:errors|failures): \d{1,6}$|Node\.js v\d|Execution halted|\d{1,6} expect\(\) calls",
+    r"|.{0,40}\b(?:errors|failures): \d{1,6}$|Node\.js v\d|Execution halted|\d{1,6} expect\(\) calls|(?-i:Error)$",
     re.IGNORECASE,
 )
 
@@ -117,7 +117,7 @@ def _rank_of(text: str, following: str) -> Rank | None:
     is_frame = shapes.FRAME.match(text) and not shapes.DIAGNOSTIC.match(text)
     if says_nothing(text) or is_frame or _INFORMS.match(text) or PASSED.match(text):
         return None
-    if _SUMS_UP.match(text) or text == "Error":
+    if _SUMS_UP.match(text):
         return Rank.SUMMING_UP
     if _EXPLAINS_FINDING.match(following) or _is_drawn_finding(text, following):
         return Rank.NAMED_ERROR
@@ -157,5 +157,6 @@ def _rank_by_words(text: str) -> Rank | None:
     if shapes.COMPARISON.search(text) and _HAS_VALUE.search(text) and not text.endswith((";", "{")):
         return Rank.MISMATCH
     if shapes.ERROR_WORDS.search(text) or _OTHER_WORDS.search(text):
-        return Rank.SUMMING_UP if text.isalpha() else Rank.TROUBLE_WORD
+        is_one_word = text.isalpha()
+        return Rank.SUMMING_UP if is_one_word else Rank.TROUBLE_WORD
     return Rank.FAILING_TEST if FAILED.match(text) else None

@@ -70,9 +70,11 @@ _PORT = re.compile(r"(?:localhost:|\d:|\bport |::)(\d{2,5})\b(?!:)")
 def not_executable(result: ParsedResult, cause: Cause) -> Diagnosis | None:
     """It has the words of an outside obstacle, and is none."""
     found = _NOT_EXECUTABLE.search(cause.text)
-    if found is None or "/" not in (found[1] or found[2]) or result.parsed.call.exit_code != _CANNOT_EXECUTE:
+    program = (found[1] or found[2]) if found else ""
+    is_a_path = "/" in program
+    if not is_a_path or result.parsed.call.exit_code != _CANNOT_EXECUTE:
         return None
-    return catalogue.NOT_EXECUTABLE.says(f"The shell may not execute {named(found[1] or found[2])}.")
+    return catalogue.NOT_EXECUTABLE.says(f"The shell may not execute {named(program)}.")
 
 
 def absence(result: ParsedResult, cause: Cause) -> Diagnosis | None:

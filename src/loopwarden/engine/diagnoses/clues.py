@@ -13,7 +13,7 @@ from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.redact import name_excerpt
 
 _MAX_STACK = 12  # files
-_LONGEST_ERROR = 500  # characters of a tool's answer that is not marked as one
+_LONGEST_ERROR = 500  # characters; a longer answer that its tool does not mark as an error is a report
 _NONE = Clues()
 _DEBUG_PRINT = re.compile(r"DEBUG(?<![^\n[]DEBUG)[:\] ]")  # at the start of a line
 

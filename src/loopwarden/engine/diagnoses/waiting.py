@@ -30,7 +30,8 @@ _HOLDERS = (
 def question_in(result: ParsedResult) -> Diagnosis | None:
     call = result.parsed.call
     has_no_status = call.ending == "finished" and call.exit_code is None and call.is_error is None
-    if call.kind != "shell" or not (call.ending in ("running", "timeout") or has_no_status):
+    may_be_waiting = call.ending in ("running", "timeout") or has_no_status
+    if call.kind != "shell" or not may_be_waiting:
         return None
     lines = [text for line in result.lines[-2 * _LAST_LINES :] if (text := line.strip())]
     last = next((text for text in reversed(lines[-_LAST_LINES:]) if not _HOSTS_NOTE.match(text)), "")
