@@ -98,11 +98,13 @@ def test_every_surface(claude):
             terminal.wait_until(lambda: text not in terminal.screen(), f"{text!r} to go")
 
         terminal.submit("Fix it")
-        assert "│  AssertionError: 100 != 90" in terminal.wait_for("│ The same error 3 times")
+        # A toast slides in, and is cut off at the right until it has arrived. So wait for its longer line.
+        assert "│ The same error 3 times" in terminal.wait_for("│  AssertionError: 100 != 90")
         terminal.wait_for("loop: 1 active · max 4 failures")
         band = "4 times, despite 3 fixes: AssertionError: 100 != 90 ← python3 -m unittest [ Dismiss ]"
         assert "says:" not in terminal.wait_for(band)
         terminal.wait_for("The test still fails.")
+        gone("esc to interrupt")  # in mid-turn, Claude Code hands a command's answer to the model
         terminal.submit("/spiral")
         assert "4 times: AssertionError: 100 != 90" in terminal.wait_for("The band is up.")
         terminal.submit("Try subtracting")
