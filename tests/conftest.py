@@ -5,9 +5,8 @@ import subprocess
 import sys
 
 import pytest
+from agent import END_RESIDENT
 from hypothesis import settings
-
-from loopwarden.hosts.install_plan import client_words
 
 # A script's background job ignores the first two, and `nohup` the last. So would all that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -65,5 +64,4 @@ def user(tmp_path):
     user = User(tmp_path)
     yield user
     if (user.state / "warden.sock").exists():
-        # The hook client takes any request, and starts ten times as fast as the command.
-        subprocess.run([*client_words(), "shutdown"], env=user.env, input=b"", capture_output=True, cwd=tmp_path)
+        subprocess.run([sys.executable, "-c", END_RESIDENT], env=user.env, capture_output=True, cwd=tmp_path)

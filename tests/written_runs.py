@@ -1,8 +1,9 @@
 """Transcripts in the events format."""
 
+from agent import FAILURE
 from scenario import write_lines
 
-RED = "FAILED test_cart.py::test_total - assert 3 == 5\n1 failed in 0.1s"
+RED = f"{FAILURE}\n1 failed in 0.1s"
 
 
 def ran(command, output="", exit_code=0):

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import pytest
+from agent import END_RESIDENT
 
 from clients.model import Model, Request
 from clients.network import Network
@@ -24,8 +25,6 @@ from clients.wire import Wire
 TOOLS = Path(__file__).parents[2] / ".tools/node_modules/.bin"
 DUMMY_KEY = "dummy-key-for-the-scripted-model"
 PROMPT = "Fix the failing test."
-# What `loopwarden shutdown` does, without loading the engine once more for every test.
-END_RESIDENT = "from loopwarden.live.client import exchange, pack; exchange(pack(['shutdown', '/'], b''))"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from loopwarden.engine.messages import headline
 from loopwarden.engine.observations import Shown
 
 LOGS = DATA.parent / "terminal/logs"
-PLACEHOLDER = re.compile(r"<(?:line|n|num|path|tmp|time|id|hex|hash|addr|duration|pid|port|date)>|fail count")
+PLACEHOLDER = re.compile(r"<[a-z]+>|fail count")
 
 MAKE = "/bin/sh: 1: cd: can't cd to build/release\nmake: *** [Makefile:12: all] Error 2"
 DEBUGGED = """\
