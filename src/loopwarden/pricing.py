@@ -1,39 +1,146 @@
-"""What a stretch of a run cost, by the file's own figures or the price list bundled with genai-prices."""
+"""What the model's replies cost, by the file's own figures or the price list bundled with genai-prices."""
 
+import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from loopwarden.decoding.recording import Spend
+from loopwarden.units import HOUR
 
-_DECIMALS = 6
+if TYPE_CHECKING:  # it is slow to import, and many runs record no tokens
+    from genai_prices.types import ModelPrice, TieredPrices
+
+Basis = Literal[
+    "known",  # the host's own figure, or the model's listed price
+    "family",  # the price of the model's newest listed relative
+    "assumed",  # nothing like the model is listed
+]
+
+DECIMALS = 6
+
+_MILLION = 1e6
+_PRICES_HOLD_FOR = HOUR / 2  # some change with the time of day
+_PRICE_KEYS = ("input_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok", "output_mtok")
+_BEDROCK_NAME = re.compile(r"(?:^|\.)[a-z]+\.[a-z].*(?:-v\d+(?::\d+)?|:\d+)$|(?:^|\.)anthropic\.")
+_CONTEXT_SIZE = re.compile(r"\[\w+\]$")  # as in `sonnet[1m]`
+_NOT_OF_A_FAMILY = frozenset(("latest", "preview", "exp", "v"))
+_LONGEST_VERSION = 2  # digits; a longer number is a date or a size
+
+
+class Price(NamedTuple):
+    dollars: float
+    basis: Basis
+
+
+class _Rates(NamedTuple):
+    """Dollars for a million tokens, in the order of `_PRICE_KEYS`."""
+
+    input: float
+    cache_read: float
+    cache_write: float
+    cache_write_1h: float
+    output: float
+
+
+class _Tariff(NamedTuple):
+    tiers: list[tuple[int, _Rates]]  # each holds for a reply with more input than this, the highest first
+    basis: Basis
+
+
+# Those of a large model, since a budget that goes blind on an unknown one is no budget.
+_ASSUMED = _Tariff([(-1, _Rates(5, 0.5, 6.25, 10, 25))], "assumed")
 
 
 def tokens_in(spends: list[Spend]) -> int | None:
-    return sum(spend.input + spend.output for spend in spends) or None
+    return sum(spend.tokens for spend in spends) or None
 
 
-def dollars_in(spends: list[Spend], time: float | None) -> float | None:
-    """The cost, or None unless every reply has a price: half a sum would mislead."""
-    prices = [spend.dollars or _listed_price(spend, time) for spend in spends if spend.input or spend.output]
-    if not prices or None in prices:
+def price_of(spend: Spend, time: float | None) -> Price:
+    """`time` stands in for the reply's own. The library takes half a millisecond for a sum, so it only gives rates."""
+    if spend.dollars:
+        return Price(spend.dollars, "known")
+    when = spend.time or time
+    tariff = _tariff_of(spend.model, when and when - when % _PRICES_HOLD_FOR) if spend.model else _ASSUMED
+    rates = next(rates for start, rates in tariff.tiers if spend.input > start)
+    uncached = max(spend.input - spend.cache_read - spend.cache_write, 0)
+    millionths = (
+        uncached * rates.input
+        + spend.cache_read * rates.cache_read
+        + (spend.cache_write - spend.cache_write_1h) * rates.cache_write
+        + spend.cache_write_1h * rates.cache_write_1h
+        + spend.output * rates.output
+    )
+    return Price(millionths / _MILLION, tariff.basis)
+
+
+@lru_cache(maxsize=4096)
+def _tariff_of(model: str, time: float | None) -> _Tariff:
+    when = datetime.fromtimestamp(time, UTC) if time else None
+    name = _CONTEXT_SIZE.sub("", model.lower())
+    if listed := _listed(name, when):
+        return _Tariff(_tiers_of(listed), "known")
+    relative = _newest_relative(name.rpartition("/")[2].rpartition("anthropic.")[2])
+    if relative and (listed := _listed(relative, when)):
+        return _Tariff(_tiers_of(listed), "family")
+    return _ASSUMED
+
+
+def _listed(name: str, when: datetime | None) -> "ModelPrice | None":
+    from genai_prices import Usage, calc_price
+
+    bare_name = name.rpartition("/")[2]
+    readings: list[tuple[str, str | None]] = [(bare_name, "aws" if _BEDROCK_NAME.search(bare_name) else None)]
+    if "/" in name:
+        readings.append((name.removeprefix("openrouter/"), "openrouter"))
+    for reference, provider in readings:
+        with suppress(LookupError, ValueError):
+            return calc_price(Usage(), reference, provider_id=provider, genai_request_timestamp=when).model_price
+    return None
+
+
+def _tiers_of(listed: "ModelPrice") -> list[tuple[int, _Rates]]:
+    prices = [getattr(listed, key) for key in _PRICE_KEYS]
+    starts = {-1, *(tier.start for price in prices for tier in getattr(price, "tiers", ()))}
+    return [(start, _rates_above(start, prices)) for start in sorted(starts, reverse=True)]
+
+
+def _rates_above(start: int, prices: "list[float | TieredPrices | None]") -> _Rates:
+    """A kind of token that has no price of its own costs what the wider kind does."""
+    sent, read, written, written_1h, received = (_rate_above(start, price) for price in prices)
+    sent = sent or 0
+    written = sent if written is None else written
+    return _Rates(sent, sent if read is None else read, written, written_1h or written, received or 0)
+
+
+def _rate_above(start: int, price: "float | TieredPrices | None") -> float | None:
+    from genai_prices.types import TieredPrices
+
+    if price is None:
         return None
-    return round(sum(filter(None, prices)), _DECIMALS)
+    if not isinstance(price, TieredPrices):
+        return float(price)
+    reached = [tier.price for tier in price.tiers if tier.start <= start]
+    return float(reached[-1] if reached else price.base)
 
 
-@lru_cache(maxsize=50_000)  # cases overlap
-def _listed_price(spend: Spend, time: float | None) -> float | None:
-    if not spend.model:
-        return None
-    from genai_prices import Usage, calc_price  # slow to import, and most runs have no case
+def _newest_relative(name: str) -> str | None:
+    """`claude-opus-9` is of the family `claude-opus`. Failing a family, `gpt-9-codex` falls back on `gpt`."""
+    from genai_prices.data import providers
 
-    try:
-        usage = Usage(
-            input_tokens=spend.input,
-            output_tokens=spend.output,
-            cache_read_tokens=spend.cache_read,
-            cache_write_tokens=spend.cache_write,
-        )
-        when = datetime.fromtimestamp(time, UTC) if time else None
-        return float(calc_price(usage, spend.model.rpartition("/")[2], genai_request_timestamp=when).total_price)
-    except (LookupError, ValueError):
-        return None
+    names = [model.id for provider in providers for model in provider.models]
+    family = _family_of(name)
+    while family:
+        if relatives := [other for other in names if _family_of(other) == family and _listed(other, None)]:
+            return max(relatives, key=_version_of)
+        family = family[:-1]
+    return None
+
+
+def _family_of(name: str) -> list[str]:
+    return [word for word in re.findall("[a-z]+", name) if word not in _NOT_OF_A_FAMILY]
+
+
+def _version_of(name: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", name) if len(number) <= _LONGEST_VERSION]

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 import tomlkit
 
+from loopwarden.budget.entries import Lifted
 from loopwarden.commands.choosing import chosen_runs, run_named
 from loopwarden.commands.context import current_settings
 from loopwarden.digests import digest
@@ -20,13 +21,14 @@ from loopwarden.live.rpc import add_to
 from loopwarden.places import places, real_project
 from loopwarden.redact import printable
 from loopwarden.settings.silences import Silence, add_silence
+from loopwarden.views.budget_text import amounts
 from loopwarden.views.case_handle import arguments_for
 from loopwarden.views.snapshot import LiveRun
 
 _ID_LENGTH = 6
 
 
-@click.command(short_help="Say that a loop is intended, and let the agent go on.")
+@click.command(short_help="Let an agent go on: its loop is intended, or it may spend more.")
 @click.argument("run", required=False)
 @click.option("--case", "case_id", type=int, help="Only the case with this id, as its card gives it.")
 @click.option("--silence", is_flag=True, help="From now on, this failure opens no case in this project.")
@@ -34,6 +36,8 @@ _ID_LENGTH = 6
 @click.option("--run", "run_id", metavar="ID", help="Which run, where RUN is a file that holds several.")
 def dismiss(run: str | None, case_id: int | None, silence: bool, always: bool, run_id: str | None) -> None:
     """Dismiss the open cases of RUN (the start of its id), or of this project's runs, or else of all.
+
+    A run that was stopped at its budget may then use as much again.
 
     With --silence and --case, the case may be closed, and RUN may be a transcript. `loopwarden silences` lists what
     is silenced, and undoes it.
@@ -47,16 +51,27 @@ def dismiss(run: str | None, case_id: int | None, silence: bool, always: bool, r
         _silence_recorded(run, run_id, case_id, silence=silence)
         return
     takes_closed = silence and run is not None and case_id is not None
+    runs = chosen_runs(run)
     chosen = [
         (each, case)
-        for each in chosen_runs(run)
+        for each in runs
         for case in (each.cases if takes_closed else each.open_cases)
         if case_id in (None, case.id)
     ]
     for each, case in chosen:
         _dismiss_live(each, case, silence=silence, always=always)
-    if not chosen:
+    is_only_about_loops = silence or always or case_id is not None
+    at_limit = [each for each in runs if each.stop and each.stop.cause == "budget" and not is_only_about_loops]
+    for each in at_limit:
+        _lift_budget(each)
+    if not (chosen or at_limit):
         click.echo("No open case.")
+
+
+def _lift_budget(run: LiveRun) -> None:
+    add_to(run.id, [Lifted()])
+    reached = "".join(f" It had used {amounts(gauge)}." for gauge in run.budget if gauge.is_reached)
+    click.echo(printable(f"Lifted the budget of {run.id}.{reached} It may use as much again."))
 
 
 def _dismiss_live(run: LiveRun, case: Case, *, silence: bool, always: bool) -> None:
@@ -78,7 +93,7 @@ def _silence_recorded(target: str, run_id: str | None, case_id: int | None, *, s
 
     if not silence:
         raise click.UsageError("A transcript's case cannot be dismissed. Add --silence to silence its failure.")
-    run = (recorded_at(target, run_id) if os.path.lexists(target) else only_recorded_with_id(target)).run
+    run = (recorded_at(target, run_id, case_id) if os.path.lexists(target) else only_recorded_with_id(target)).run
     cases = chosen_cases(list(run.cases), case_id)
     if len(cases) != 1:
         raise click.UsageError(f"The run has {len(cases)} cases." + (" Choose one with --case." if cases else ""))

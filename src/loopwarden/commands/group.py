@@ -53,6 +53,7 @@ def loopwarden() -> None:
     an agent live.
 
     Exit status: 0 fine, 1 an input could not be read, 2 wrong usage, 3 a loop (scan --fail-on-loop, run --kill).
+    `status --check` and `run --guard` add 4 for a red or unverified end, and 5 for one that was not watched.
     """
 
 

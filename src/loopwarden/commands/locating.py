@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
+from msgspec.structs import replace
 
 from loopwarden.commands.context import current_settings
 from loopwarden.commands.scanner import Scanner
+from loopwarden.engine import restarts
 from loopwarden.engine.cases import Case
 from loopwarden.redact import printable
+from loopwarden.scan.restarts import with_restarts
 from loopwarden.scan.results import Findings, Run
 from loopwarden.scan.selection import Selection
 from loopwarden.transcripts.discovery import files_beneath, host_locations
@@ -26,10 +29,12 @@ class Recorded(NamedTuple):
     position: int  # among the runs of its file
 
 
-def recorded_at(path: str, run_id: str | None) -> Recorded:
+def recorded_at(path: str, run_id: str | None, case_id: int | None = None) -> Recorded:
     if not Path(path).is_file():
         raise click.BadParameter(printable(f"{path} is not a file. `loopwarden scan` names the file of each case."))
     findings = _scanned([path])[0]
+    if case_id == restarts.CASE_ID:
+        findings = _with_its_neighbours(findings, path)
     for problem in findings.errors:
         raise click.ClickException(printable(f"cannot read {problem.path}: {problem.message}"))
     runs = _with_id([findings], run_id or "")
@@ -81,6 +86,16 @@ def twin_of(case: Case, recorded: Run) -> Case | None:
 def _scanned(paths: list[str]) -> list[Findings]:
     rules = current_settings().rules_for_any_project
     return list(Scanner(rules, Selection(), None, None, cached=True, streaming=False).findings(paths))
+
+
+def _with_its_neighbours(findings: Findings, path: str) -> Findings:
+    """A case of restarts is found only beside the runs before it. Some hosts have a folder for each day."""
+    own = {run.id for run in findings.runs}
+    is_in_home = any(Path(path).resolve().is_relative_to(each) for each in host_locations(Path.home(), os.environ))
+    around = _scanned(host_locations(Path.home(), os.environ) if is_in_home else [str(Path(path).parent)])
+    others = [run for found in around for run in found.runs if run.id not in own]
+    joined = with_restarts([*findings.runs, *others], current_settings().rules_for_any_project)
+    return replace(findings, runs=joined[: len(findings.runs)])
 
 
 def _with_id(files: list[Findings], prefix: str) -> list[Recorded]:

@@ -17,7 +17,8 @@ from loopwarden.hosts import host_titles
 from loopwarden.places import DEMO
 from loopwarden.redact import printable
 from loopwarden.scan.recurring import recurring_in
-from loopwarden.scan.results import Findings, Problem
+from loopwarden.scan.restarts import restart_cases, with_restarts
+from loopwarden.scan.results import Findings, Problem, Run, ScannedCase, totals_of
 from loopwarden.scan.selection import Selection, parse_since
 from loopwarden.transcripts.discovery import host_locations
 
@@ -106,6 +107,7 @@ def scan(
     selection = Selection(since, project)
     scanner = Scanner(rules, selection, jobs, cluster, cached=not (no_cache or demo), streaming=jsonl)
     findings = Findings()  # a stream keeps nothing, unless it is for the page
+    streamed: list[Run] = []
     looped = unreadable = False
     for found in scanner.findings(_locations(paths, demo)):
         if any(run.cases for run in found.runs):
@@ -114,12 +116,17 @@ def scan(
             unreadable = True
         if jsonl:
             _print_stream(found)
+            streamed += [_outline_of(run) for run in found.runs if run.started]
         if html or not jsonl:
             _add_to(findings, found)
+    restarts = _print_restarts(streamed, rules) if jsonl else []
+    findings.runs = with_restarts(findings.runs, rules)
+    looped = looped or bool(restarts) or any(run.cases for run in findings.runs)
     if html:
         _write_page(html, findings, rules)
     if not jsonl:
         findings.recurring = recurring_in(findings.runs)
+        findings.totals = totals_of(findings.runs)
         if as_json:
             _print_json(msgspec.to_builtins(findings))
         elif findings.runs:
@@ -165,9 +172,22 @@ def _print_report(findings: Findings, top: int, demo: bool) -> None:
 
 
 def _print_stream(found: Findings) -> None:
-    _print_lines("run", found.runs)
+    _print_lines("run", [replace(run, ending=msgspec.UNSET) for run in found.runs])
     _print_lines("error", found.errors)
     _complain(found.errors)
+
+
+def _outline_of(run: Run) -> Run:
+    """As much of a run as a stream has to keep, to join it to others at the end."""
+    return replace(run, cases=[], signals=[], outcomes="", damage=[], hints=[], failures=[])
+
+
+def _print_restarts(runs: list[Run], rules: Rules) -> list[ScannedCase]:
+    cases = []
+    for index, case in restart_cases(runs, rules):
+        _print_json({"type": "restarts", "path": runs[index].path, "case": msgspec.to_builtins(case)})
+        cases.append(case)
+    return cases
 
 
 def _print_lines(kind: str, items: Iterable[msgspec.Struct]) -> None:

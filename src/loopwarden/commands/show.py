@@ -51,7 +51,7 @@ def show(target: str | None, case_id: int | None, run_id: str | None, whole: boo
     if target is None:
         _print_recorded(terminal, recorded_at(str(DEMO), None), DEMO.name, case_id, whole)
     elif os.path.lexists(target) or os.sep in target:
-        _print_recorded(terminal, recorded_at(target, run_id), target, case_id, whole)
+        _print_recorded(terminal, recorded_at(target, run_id, case_id), target, case_id, whole)
     elif live := live_with_id(target):
         _print_live(terminal, live, case_id, whole)
     else:
@@ -67,12 +67,19 @@ def _print_recorded(terminal: Console, recorded: Recorded, name: str, case_id: i
 def _print_live(terminal: Console, live: "LiveRun", case_id: int | None, whole: bool) -> None:
     cases = chosen_cases(live.cases, case_id)
     recorded = next(iter(recorded_with_id(live.id, live.transcript)), None) if cases else None
-    pairs = [(case, twin_of(case, recorded.run) if recorded else None) for case in cases]
+    pairs = [(case, _recorded_twin(case, recorded)) for case in cases]
     _print_cases(terminal, live.id, pairs, recorded, whole)
     if cases and recorded is None:
         raise click.ClickException("the run's transcript was not found, and only that holds the rounds")
     if recorded and not all(twin for _, twin in pairs):
         raise click.ClickException(printable(f"{recorded.run.path} does not hold the rounds of each case, or not yet"))
+
+
+def _recorded_twin(case: Case, recorded: Recorded | None) -> Case | None:
+    """The rounds of a case of restarts are other runs, and this run holds only the latest."""
+    if recorded is None:
+        return None
+    return case if case.runs else twin_of(case, recorded.run)
 
 
 def _print_cases(

@@ -94,7 +94,7 @@ class Pair(Struct, frozen=True):
             case.summary,
             evidence.command,
             evidence.excerpt,
-            Spent(span, None, None, None),
+            case.spent or Spent(span, None, None, None),
             failure=next(iter(evidence.keys), ""),
         )
         recorded = self.recorded.cases if self.recorded else []

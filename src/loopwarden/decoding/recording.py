@@ -25,6 +25,13 @@ class Spend(Struct, frozen=True):
     dollars: float | None = None
     agent: str = MAIN_AGENT
     first_call: int = 0  # the number that the reply's first call has, or would have had
+    cache_write_1h: int = 0  # the part of `cache_write` that is kept for an hour, and costs more
+    time: float | None = None
+    is_inherited: bool = False  # a fork has copied it from the run that paid for it
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output
 
 
 class Recording:
@@ -38,6 +45,7 @@ class Recording:
         self.id: str | None = None
         self.project: str | None = None
         self.agent_types: dict[str, str] = {}  # by the masked id of each subagent
+        self.is_attended: bool | None = None  # whether a person sat at it, where the file says
         self._listener = listener
         self._known_ids: set[str] = set()
         self._waiting: list[ToolCall] = []
@@ -107,11 +115,13 @@ class Recording:
         self._listener(self._jobs.joined(call, result.job))
 
     def spend(self, spend: Spend, key: object = None, first_call: int | None = None) -> None:
-        """Note a reply's cost. A later report under the same key replaces the earlier one."""
+        """Note a reply's cost. Of several reports under the same key, the largest counts."""
         if key is None:
             key = len(self.spends)
-        if key in self.spends:
-            first_call = self.spends[key].first_call
+        if earlier := self.spends.get(key):
+            if earlier.tokens > spend.tokens:
+                return
+            first_call = earlier.first_call
         elif first_call is None:
             first_call = self.calls + 1
         self.spends[key] = replace(spend, first_call=first_call, agent=masked_id(spend.agent))

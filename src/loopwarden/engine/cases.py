@@ -13,6 +13,7 @@ from loopwarden.engine.observations import Diagnosis
 from loopwarden.engine.patterns import PATTERNS, Pattern, PatternName
 from loopwarden.engine.reasons import REASONS
 from loopwarden.engine.rules import Kind, Rules
+from loopwarden.engine.spent import Spent
 
 # The statuses that may follow each. A failure that comes back takes its old case up again.
 _NEXT: dict[Status, tuple[Status, ...]] = {
@@ -50,6 +51,8 @@ class Case(Struct, frozen=True):
     diagnosis: Diagnosis | None = None
     folded: tuple[Folded, ...] = ()
     agent_type: str = ""  # of a subagent, where the host gives it
+    runs: tuple[str, ...] = ()  # the latest of them, in a case whose rounds are whole runs
+    spent: Spent | None = None  # from its first call to its last, where usage is read
 
     @property
     def all_calls(self) -> tuple[int, ...]:

@@ -6,16 +6,24 @@ from pathlib import PurePath
 from loopwarden.exports.news import News
 from loopwarden.views.quantities import counted
 
-_TITLES = {"case.opened": "An agent is in a loop", "verdict": "An agent was stopped", "check": "A turn ended red"}
+_TITLES = {
+    "case.opened": "An agent is in a loop",
+    "verdict": "An agent was stopped",
+    "check": "A turn ended red",
+    "budget.warning": "A budget is nearly used",
+    "budget.reached": "An agent was stopped at its budget",
+}
 _LINES = {
     "case.summary": "Case",
     "case.command": "Call",
     "case.result": "Result",
     "case.cause": "Cause",
     "case.next_check": "Next",
+    "case.spent": "Spent in it",
     "check.command": "Check",
     "check.failure": "Failure",
     "check.note": "Released",
+    "run.budget": "Budget",
     "run.project": "Project",
     "run.host": "Agent",
     "run.id": "Run",

@@ -1,5 +1,6 @@
 """Where the files of a run's subagents lie, on disk or in an object store."""
 
+import os
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -19,4 +20,6 @@ def is_subagent_file(layout: SubagentFiles, name: str) -> bool:
 
 def subagent_files(layout: SubagentFiles, transcript: Path) -> list[Path]:
     folder = Path(subagents_folder(layout, str(transcript)))
+    if not os.path.isdir(folder):  # noqa: PTH112 - which is quicker to learn than that it has no such files
+        return []
     return sorted(file for ending in SESSION_ENDINGS for file in folder.rglob(layout.pattern + ending))

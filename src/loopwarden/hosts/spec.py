@@ -23,6 +23,7 @@ from loopwarden.places import home_folder
 if TYPE_CHECKING:
     from loopwarden.decoding.fields import Record
     from loopwarden.decoding.format import Database, Format
+    from loopwarden.decoding.usage import Meter
     from loopwarden.engine.events import ToolCall
     from loopwarden.hosts.hook_event import HookEvent, Reply
     from loopwarden.hosts.install_plan import InstallPlan
@@ -82,6 +83,8 @@ class Transcripts(Struct, frozen=True):
     wrapped_call: Callable[[str, Record, str | None], ToolCall | None] = lambda tool, arguments, cwd: None
     # The id of the process behind each run, for a host that keeps a list of them.
     processes: Callable[[Environment], Iterable[tuple[str | None, int]]] = lambda environment: ()
+    # The replies that a live run has had since the last reading, its subagents' too.
+    meter: Meter | None = None
 
 
 class Setup(Struct, frozen=True):
@@ -110,6 +113,9 @@ class Host(Struct, frozen=True, kw_only=True):
     has_file_for_each_run: bool = True
     has_status_line: bool = False  # it can run `status --line`, and gives it the session
     passes_otel_variables: bool = True  # on to its hooks
+    stops_in_mid_turn: bool = True  # when a hook tells it to
+    flags_without_transcript: tuple[str, ...] = ()  # with one of these it records nothing, and so no usage
+    transcript_lag: float = 0  # seconds by which a reply can be written later than the hook before its call
 
     @property
     def hooks(self) -> Hooks:

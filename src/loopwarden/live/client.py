@@ -11,7 +11,7 @@ import sys
 import time
 
 SOCKET = b"warden.sock"
-HOLD_ON = b"W"  # sent ahead of an answer that waits for a baseline
+HOLD_ON = b"W"  # sent ahead of an answer that takes longer
 LIMIT = 1.7  # seconds for a whole hook
 GATE_LIMIT = 25  # for one on which a gate may depend, apart from its check
 

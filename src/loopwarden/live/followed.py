@@ -10,7 +10,7 @@ from loopwarden.exports.news import News, news_between, untold
 from loopwarden.live.journal.database import Journal
 from loopwarden.live.journal.entries import Dismissed, Entry, Mentioned, Reset
 from loopwarden.live.journal.runs import Runs
-from loopwarden.views.snapshot import Gates, LiveRun
+from loopwarden.views.snapshot import Gates, LiveRun, Stop
 
 
 def put(store: Runs, run: LiveRun, added: list[Entry], *, exports: bool) -> list[News]:
@@ -37,6 +37,14 @@ def without_doubles(runs: list[LiveRun]) -> list[LiveRun]:
     """A run that is both hooked and followed is shown as its hooks know it."""
     hooked = {run.id for run in runs if not run.followed}
     return [run for run in runs if not (run.followed and run.id in hooked)]
+
+
+def as_killed(run: LiveRun) -> LiveRun:
+    """`run -kill` interrupts its command at the first case."""
+    if not run.cases:
+        return run
+    case = run.cases[-1]
+    return replace(run, stop=Stop(case.id, f"{case.summary}, so the command was interrupted.", run.updated))
 
 
 def _records_of(run: LiveRun, namesakes: list[LiveRun]) -> list[LiveRun]:

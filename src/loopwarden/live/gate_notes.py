@@ -14,6 +14,8 @@ from typing import NamedTuple
 from loopwarden.digests import digest
 from loopwarden.places import places, project_file
 
+JOB_VARIABLE = "LOOPWARDEN_JOB"  # set by `run --guard`
+
 _MISSED = "missed"
 _OPEN_TURNS = "open-turns"
 _MAX_SETTINGS = 2**20  # bytes
@@ -80,7 +82,7 @@ def may_be_gated(run: str, folder: Path, environment: Mapping[str, str]) -> bool
     """Guess quickly, and err towards yes, for a hook that cannot afford to load the settings."""
     own = places(environment)
     has_task_scopes = any((own.state / "scopes").glob("*"))
-    if has_task_scopes or open_roots(own.state, run):
+    if has_task_scopes or JOB_VARIABLE in environment or open_roots(own.state, run):
         return True
     return any(map(_names_a_gate, (project_file(folder), own.settings_file)))
 
@@ -90,7 +92,7 @@ def _names_a_gate(settings_file: Path) -> bool:
         if settings_file.is_file():
             with settings_file.open("rb") as file:
                 letters = file.read(_MAX_SETTINGS).replace(b"\0", b"")  # as UTF-16 has them
-            return b"check" in letters or b"scope" in letters
+            return any(table in letters for table in (b"check", b"scope", b"budget"))
     return False
 
 

@@ -9,15 +9,16 @@ from loopwarden.live.journal.runs import OpenRun
 Arrival = Literal[
     "first",
     "retry",  # a hook that gives up on a slow resident process does the work itself, and either may be the first
-    "copy",  # the same payload has come both through a plugin and through plain hooks
+    "copy",  # the same payload has come through another channel: a plugin's, a team's, a job's or plain hooks
 ]
 
 _COPY_WITHIN = 30.0  # seconds
 
 
 def note_arrival(hook: Hook, run: OpenRun) -> Arrival:
-    """A retry has the time of its first try. A call's copy needs no care here, since the call has an id."""
-    if hook.event.kind in ("prompt", "turn_end"):
+    """A retry has the time of its first try. The copy of a call that has an id needs no care here."""
+    is_call_without_id = hook.event.kind in ("before", "after") and _call_id(hook) is None
+    if hook.event.kind in ("prompt", "turn_end") or is_call_without_id:
         return _arrival_by_digest(hook, run)
     if (hook.event.kind, hook.time, _call_id(hook)) in run.state.taken_in:
         return "retry"
@@ -29,13 +30,19 @@ def _arrival_by_digest(hook: Hook, run: OpenRun) -> Arrival:
     first_try = next((old for old in alike if old.time == hook.time), None)
     if first_try:
         return "copy" if first_try.copy else "retry"
-    is_copy = bool(alike) and _is_copy_of(alike[-1], hook)
+    is_copy = _is_copy(hook, alike)
     run.add(Heard(hook.digest, hook.channel, hook.time, copy=is_copy))
     return "copy" if is_copy else "first"
 
 
-def _is_copy_of(latest: Heard, hook: Hook) -> bool:
-    return latest.channel != hook.channel and not latest.copy
+def _is_copy(hook: Hook, alike: list[Heard]) -> bool:
+    """Each channel brings a payload once, so one that has brought it already is bringing a new one."""
+    for heard in reversed(alike):
+        if heard.channel == hook.channel:
+            return False
+        if not heard.copy:
+            return True
+    return False
 
 
 def _call_id(hook: Hook) -> str | None:

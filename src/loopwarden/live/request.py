@@ -2,6 +2,7 @@
 
 import marshal
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ class Request(NamedTuple):
     folder: Path
     environment: dict[str, str]
     body: bytes
+    hold_on: Callable[[], None] | None = None  # in the resident process: has the hook wait longer for its answer
 
     @property
     def operation(self) -> str:

@@ -6,6 +6,7 @@ import os
 import socket
 import time
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from threading import Lock, Thread
 
@@ -65,14 +66,15 @@ class _Resident:
                 request = unpack(stream.read(_MAX_REQUEST))
             if _has_gone(connection):  # a hook that gave up on us does the work itself
                 return
+            hold_on = cache(lambda: _ask_to_hold_on(connection))  # it may be sent only once
             with self._lock:
-                answer = self._answer(request)
+                answer = self._answer(request._replace(hold_on=hold_on))
             if not isinstance(answer, GateWork):
                 connection.sendall(marshal.dumps(answer))
             elif answer.turn:  # checks run in the hook's own process
                 connection.sendall(marshal.dumps((msgspec.json.encode(answer),)))
             else:
-                connection.sendall(client.HOLD_ON)
+                hold_on()
                 Thread(target=self._take_baselines, args=(answer, request, connection.dup())).start()
 
     def _answer(self, request: Request) -> bytes | GateWork | str | None:
@@ -131,6 +133,11 @@ class _Resident:
         self._leaving = True
         if self._owns_socket():
             self._socket_file.unlink()
+
+
+def _ask_to_hold_on(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.sendall(client.HOLD_ON)
 
 
 def _has_gone(connection: socket.socket) -> bool:

@@ -15,6 +15,8 @@ from loopwarden.gates.turn import turn_of
 from loopwarden.gates.unverified import note_unchecked_work
 from loopwarden.hosts.hook_event import Reply
 from loopwarden.hosts.surroundings import is_in_ci, own_thread
+from loopwarden.live import restarting
+from loopwarden.live.budgeting import Budgeting
 from loopwarden.live.gate_work import GateWork
 from loopwarden.live.hook import Hook, existing_folder
 from loopwarden.live.intake import Intake
@@ -60,22 +62,31 @@ class Responder:
         self._roots = roots_of(run, hook.folder, reader, hook.time)
         self._intake = Intake(hook, run, self._roots)
         self._verdicts = Verdicts(hook, run, self._reply, self._intake.misses)
+        self._budgeting = Budgeting(hook, run, self._reply)
 
     def respond(self) -> GateWork:
+        self._budgeting.note_job()  # which only the copy may know of
         arrival = note_arrival(self._hook, self._run)
         if arrival == "copy":
             return GateWork(self._hook.host, self._event, self._reply)
         if arrival == "retry":
             self._verdicts.repeat()
+            self._budgeting.repeat_stop()
             self._deny_if_gates_object()
         else:
             self._take_in(ask_ladder=True)
-        self._verdicts.deliver_due(self._intake.agent)
+        if not self._state.tab.exhausted:
+            self._verdicts.deliver_due(self._intake.agent)
+            restarting.brief(self._state, self._reply, self._hook.time)
+        self._budgeting.conclude(self._intake.agent)
         self._mention_mistakes()
         if self._hook.request.environment.get("LOOPWARDEN_PLUGIN_DRAWS"):
             self._reply.news.clear()
         self._note_if_turn_is_cut_short()
-        return self._gate_work()
+        work = self._gate_work()
+        if self._event.kind == "end" or (self._event.kind == "turn_end" and not work.turn):
+            self._reply.warnings += restarting.note_rest(self._run, self._hook.time)
+        return work
 
     def take_in_late(self) -> None:
         """The hook has long exited, so what it brought is kept, and what is due stays due."""
@@ -84,6 +95,9 @@ class Responder:
 
     def respond_without_journal(self, cause: str) -> Reply:
         """Say what the gates can still say. The run is a copy, or empty, and nothing of it is stored."""
+        self._budgeting.note_job()
+        self._budgeting.note_limits()
+        self._budgeting.enforce()
         if self._event.call:
             self._roots.follow_the_person()
             self._deny_if_gates_object()
@@ -93,19 +107,29 @@ class Responder:
 
     def _take_in(self, *, ask_ladder: bool) -> None:
         self._note_surroundings()
-        self._intake.take_event()
+        self._budgeting.note_limits()
+        self._take_event()
         parsed, calls = self._hook.parsed_call, self._state.calls
+        if parsed and calls.pending_with_id(parsed.call.id):  # it has come through another channel
+            return
+        if ask_ladder:
+            self._budgeting.enforce()
         if parsed is None:
             return
         if parsed.call.id in calls.finished_ids:
             self._guard_namesake(parsed)
             return
-        if calls.pending_with_id(parsed.call.id):  # it has come both through a plugin and through plain hooks
-            return
         began = self._intake.begin(parsed)
-        if ask_ladder:
+        if ask_ladder and not self._reply.deny:
             self._verdicts.deliver_before(parsed, began.agent)
         self._guard(parsed, began.number)
+
+    def _take_event(self) -> None:
+        tracker = self._state.round.tracker
+        had_prompt = tracker.only_prompt is not None
+        self._intake.take_event()
+        if tracker.only_prompt and not had_prompt:
+            restarting.link_to_earlier_run(self._run, self._hook.time)
 
     def _note_surroundings(self) -> None:
         state, settings, environment = self._state, self._hook.settings, self._hook.request.environment
@@ -115,9 +139,10 @@ class Responder:
         if has_moved or transcript or self._starts_or_resumes():
             project = printable(self._event.cwd or str(self._hook.folder))[:_MAX_PROJECT]
             self._run.add(Opened(project, self._hook.time, thread, server, transcript))
-        if (state.session.mode, state.session.rules) != (settings.mode, settings.rules):
-            self._run.add(Configured(settings.mode, settings.rules))
-        is_attended = False if is_in_ci(environment) else self._event.is_attended
+        mode = "stop" if state.tab.job else settings.mode  # a guarded job climbs the whole ladder
+        if (state.session.mode, state.session.rules) != (mode, settings.rules):
+            self._run.add(Configured(mode, settings.rules))
+        is_attended = False if state.tab.job or is_in_ci(environment) else self._event.is_attended
         if is_attended is not None and is_attended != state.session.is_attended:
             self._run.add(Attended(is_attended))
 
@@ -146,7 +171,7 @@ class Responder:
 
     def _guard_namesake(self, parsed: ParsedCall) -> None:
         """The call has the id of one that is over. Some providers give all calls one id, and gates must see them."""
-        if not self._deny_if_gates_object():
+        if not (self._reply.deny or self._deny_if_gates_object()):
             milliseconds = round(self._hook.time * 1000)
             note_call(self._roots, parsed, number=-milliseconds, began=self._hook.time)  # a number that no call has
 
@@ -183,12 +208,16 @@ class Responder:
         event, state = self._event, self._state
         work = GateWork(self._hook.host, event, self._reply)
         if event.kind == "turn_end" and state.ledger.open_work:
-            work.turn = turn_of(self._roots, state.thread, event.text, stopped=state.stop is not None)
+            work.turn = turn_of(self._roots, state.thread, event.text, stopped=self._is_stopped())
             work.event = replace(event, text="")  # which can be long, and would travel to the hook's process
             work.mentioned = state.mentioned
         elif event.call and not self._reply.deny:
             work.baselines = state.ledger.without_baseline
         return work
+
+    def _is_stopped(self) -> bool:
+        """A turn that has used up its budget is not sent back to work, whatever the check says."""
+        return self._state.any_stop is not None or any(gauge.is_reached for gauge in self._state.tab.gauges())
 
     def _is_gated(self) -> bool:
         return bool(self._state.ledger.open_work or self._roots.gated_roots(self._hook.folder.resolve()))

@@ -1,5 +1,6 @@
 """Which live runs are meant when none is named."""
 
+import os
 from pathlib import Path
 
 from loopwarden.places import project_of
@@ -11,6 +12,9 @@ RECENT = DAY  # how long after its last sign of life a run is still listed
 
 def in_project(runs: list[LiveRun], folder: Path) -> list[LiveRun]:
     """Return the runs of the project that the folder is in, or all of them if it has none."""
+    return of_project(runs, folder) or runs
+
+
+def of_project(runs: list[LiveRun], folder: Path) -> list[LiveRun]:
     root = project_of(folder)
-    own = [run for run in runs if Path(run.project or "").is_relative_to(root)]
-    return own or runs
+    return [run for run in runs if run.project and Path(os.path.realpath(run.project)).is_relative_to(root)]

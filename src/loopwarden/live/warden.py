@@ -9,8 +9,9 @@ import msgspec
 
 from loopwarden import problems
 from loopwarden.decoding.fields import embedded_object, string
-from loopwarden.hosts.hook_event import PayloadError
-from loopwarden.live import followed, gate_notes, launcher
+from loopwarden.gates.entries import Checked, TurnEnded
+from loopwarden.hosts.hook_event import HookEvent, PayloadError
+from loopwarden.live import followed, gate_notes, launcher, restarting
 from loopwarden.live.answering import answer_hook
 from loopwarden.live.backlog import Backlog
 from loopwarden.live.gate_views import with_stamped_stage
@@ -48,6 +49,9 @@ class Warden:
                 return b""
             case ["add", id]:
                 self._add(id, _entries_in(request), request)
+                return b""
+            case ["close", host, id]:
+                self._close(host, id, request)
                 return b""
             case ["status", since]:
                 return msgspec.json.encode(self._status(float(since), request))
@@ -100,8 +104,15 @@ class Warden:
                 raise JournalError("the run's record was lost while the gate was at work")
             for entry in added:
                 run.add(entry)
+            if _lets_the_turn_end(added):
+                restarting.note_rest(run, time.time())
         if not run.state.ledger.open_work:
             gate_notes.set_open_roots(self.folder, id, [])
+
+    def _close(self, host: str, id: str, request: Request) -> None:
+        """A guard knows that its run is over, which a host that was killed cannot say."""
+        hook = Hook(request._replace(words=["hook", host]), HookEvent("", "end", id, cwd=None))
+        answer_hook(hook, self._stores, self._backlog, resident=self._resident)
 
     def _add(self, id: str, added: list[Entry], request: Request) -> None:
         """Add what the person asks for, which is about the run as it was last shown."""
@@ -152,6 +163,11 @@ class Warden:
                 self._add(id, [Reset()], request)
         latest = next(iter(self.snapshots(id=id)), None)
         return msgspec.json.encode(mod_view(latest, action))
+
+
+def _lets_the_turn_end(added: list[Entry]) -> bool:
+    is_held = any(isinstance(entry, Checked) and entry.held for entry in added)
+    return not is_held and any(isinstance(entry, TurnEnded) for entry in added)
 
 
 def _wants_resident(settings: Settings) -> bool:

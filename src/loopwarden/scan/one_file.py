@@ -5,12 +5,14 @@ from collections.abc import Container
 from operator import attrgetter
 from pathlib import Path
 
+from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.cases import Case, pattern_of, with_agent_type
+from loopwarden.engine.endings import EndingTracker
 from loopwarden.engine.events import Event, ToolCall
 from loopwarden.engine.ladder import Action
 from loopwarden.engine.observations import SeenCall
@@ -95,6 +97,7 @@ class _RunScan:
         self._outcomes: dict[int, str] = {}
         self._spending = Spending()
         self._recurrences = Recurrences()
+        self._ending = EndingTracker()
 
     def _see(self, event: Event) -> None:
         session = self._session
@@ -106,6 +109,7 @@ class _RunScan:
             self._escalated_at.setdefault(escalation, self.recording.calls)
         self._spending.see(event)
         self._recurrences.see(seen, session.rules)
+        self._ending.see(seen)
         if isinstance(seen, SeenCall):
             self._outcomes[seen.number] = outcome_mark(seen)
 
@@ -113,6 +117,7 @@ class _RunScan:
         run = self.recording
         run.finish()
         self._spending.take_spends(list(run.spends.values()))
+        spent = self._spending.of_run(run.calls)
         return Run(
             path=path,
             format=run.format,
@@ -122,16 +127,21 @@ class _RunScan:
             hints=self._session.hints,
             id=run.id,
             project=run.project,
-            ended=self._spending.latest,
+            ended=self._spending.clock.latest,
             damaged_lines=0,
             outcomes="".join(self._outcomes.get(number, ".") for number in range(1, run.calls + 1)),
             failures=list(map(self._failure, self._recurrences.by_cause.values())),
+            started=self._spending.clock.first,
+            spent=spent,
+            ending=self._ending.of_run(run.id or path, spent, self._session.rules, is_attended=run.is_attended)
+            or UNSET,
         )
 
     def _scanned(self, case: Case) -> ScannedCase:
         stop_at = self._escalated_at.get((case.id, "stop"))
         block_at = self._escalated_at.get((case.id, "block"), stop_at)
-        return ScannedCase(**asdict(case), spent=self._spent(case), would_block_at=block_at, would_stop_at=stop_at)
+        billed = replace(case, spent=self._spent(case))
+        return ScannedCase(**asdict(billed), would_block_at=block_at, would_stop_at=stop_at)
 
     def _spent(self, case: Case) -> Spent:
         calls = case.all_calls

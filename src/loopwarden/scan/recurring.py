@@ -4,11 +4,11 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from loopwarden.scan.results import Recurring, Run, RunFailure, Spent
+from loopwarden.engine.spent import total_of
+from loopwarden.scan.results import Recurring, Run, RunFailure
 
 _FEWEST_RUNS = 2
 _RUNS_OF_A_REMEDY = 2  # one success may be chance, or another task
-_DECIMALS = 6
 
 
 def recurring_in(runs: Iterable[Run]) -> list[Recurring]:
@@ -31,7 +31,7 @@ def _recurring(project: str, failures: list[RunFailure]) -> Recurring:
         command=command,
         times=sum(failure.times for failure in failures),
         runs=len(failures),
-        spent=_total([failure.spent for failure in failures]),
+        spent=total_of([failure.spent for failure in failures]),
         runs_without_price=sum(failure.spent.dollars is None for failure in failures),
         agents_md=line,
         remedied_in=runs_remedied,
@@ -45,15 +45,3 @@ def _best_remedy(failures: list[RunFailure]) -> tuple[str | None, int]:
             [(line, _)] = Counter(remedy.line for remedy in remedies if remedy.key == key).most_common(1)
             return line, runs
     return None, 0
-
-
-def _total(spents: list[Spent]) -> Spent:
-    """The sum of what is known."""
-    seconds = [spent.seconds for spent in spents if spent.seconds is not None]
-    dollars = [spent.dollars for spent in spents if spent.dollars is not None]
-    return Spent(
-        calls=sum(spent.calls for spent in spents),
-        seconds=round(sum(seconds), _DECIMALS) if seconds else None,
-        tokens=sum(spent.tokens or 0 for spent in spents) or None,
-        dollars=round(sum(dollars), _DECIMALS) if dollars else None,
-    )

@@ -2,23 +2,17 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from loopwarden.engine.cases import Case
+from loopwarden.engine.endings import RunEnding
 from loopwarden.engine.evidence import result_of
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.remedies import Remedy
 from loopwarden.engine.signals import Signal
-
-
-class Spent(Struct, frozen=True):
-    """What a case cost from its first call to its last. None where the file or the price list does not say."""
-
-    calls: int
-    seconds: float | None
-    tokens: int | None
-    dollars: float | None
+from loopwarden.engine.spent import Spent as Spent
+from loopwarden.engine.spent import total_of
 
 
 class ScannedCase(Case, frozen=True, kw_only=True):
@@ -66,6 +60,9 @@ class Run(Struct, frozen=True):
     damage: list[str] = []  # the position and cause of the first few damaged lines
     hints: list[Hint] = []
     failures: list[RunFailure] = []
+    started: float | None = None
+    spent: Spent | None = None  # by the whole run, without what a fork has copied
+    ending: RunEnding | UnsetType = UNSET  # for joining runs that follow one another, and not printed
 
 
 def outcome_mark(call: SeenCall) -> str:
@@ -94,9 +91,22 @@ class Problem(Struct, frozen=True):
     message: str
 
 
+class Totals(Struct, frozen=True):
+    runs: int
+    calls: int
+    loops: int
+    spent: Spent  # by all runs, as far as it is known
+
+
+def totals_of(runs: list[Run]) -> Totals:
+    spent = total_of([run.spent for run in runs if run.spent])
+    return Totals(len(runs), sum(run.calls for run in runs), sum(len(run.cases) for run in runs), spent)
+
+
 class Findings(Struct):
     schema: Literal[1] = 1
     runs: list[Run] = []
     errors: list[Problem] = []
     skipped: int = 0  # files in folders that are no transcripts
     recurring: list[Recurring] = []
+    totals: Totals | None = None

@@ -8,10 +8,11 @@ from loopwarden.settings.loading import (
     load_settings,
 )
 from loopwarden.settings.mistakes import mistake_in
-from loopwarden.settings.schema import Check, Settings
+from loopwarden.settings.schema import Budget, Check, Settings
 
 __all__ = [
     "PROJECT_FILE",
+    "Budget",
     "Check",
     "Settings",
     "SettingsError",

@@ -52,13 +52,19 @@ def load_settings(folder: Path, environment: Mapping[str, str], **flags: object)
 
 def lenient_settings(folder: Path, environment: Mapping[str, str]) -> tuple[Settings, list[str]]:
     """The settings and their mistakes, for hooks, which must go on. A mistake costs only its own key."""
-    layers = [file_layer(places(environment).settings_file), file_layer(project_file(folder))]
+    layers = [file_layer(places(environment).settings_file), _with_budget_apart(file_layer(project_file(folder)))]
     for variable, key in _VARIABLES.items():
         if text := environment.get(variable, "").strip():
             layers.append(_checked({key: _parsed(key, text)}, variable))
     layers.append(_silences(folder, places(environment).state))
     mistakes = [mistake for layer in layers for mistake in layer.mistakes]
     return msgspec.convert(_merged(layers), Settings), mistakes
+
+
+def _with_budget_apart(layer: Layer) -> Layer:
+    """The repository's layer, whose budget is not to replace the person's."""
+    values = {"repository_budget" if key == "budget" else key: value for key, value in layer.values.items()}
+    return layer._replace(values=values)
 
 
 def _silences(folder: Path, state_folder: Path) -> Layer:
@@ -122,6 +128,10 @@ def _checked(values: dict[str, Any], origin: str, barred: tuple[str, ...] = ()) 
     for key, value in values.items():
         if key in barred:
             mistakes.append(f"{origin}: {key} can be set only in {_file_for(key)}")
+        elif key == "budget" and isinstance(value, dict):  # a slip in one limit must not take the others away
+            slips = {name: mistake_in(key, {name: limit}) for name, limit in value.items()}
+            mistakes += [f"{origin}: {slip}" for slip in slips.values() if slip]
+            sound[key] = {name: limit for name, limit in value.items() if not slips[name]}
         elif mistake := mistake_in(key, value):
             mistakes.append(f"{origin}: {mistake}")
         else:

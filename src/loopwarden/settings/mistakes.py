@@ -30,9 +30,9 @@ _EXPECTED = {
     "notify_per_hour": "a whole number from 1 to 3600",
     "check": "a table, [check]",
     "scope": "a table, [scope]",
+    "budget": "a table, [budget]",
 }
 
-# The first key of each is required.
 _TABLES = {
     "check": {
         "command": 'a command, such as "pytest -q"',
@@ -40,8 +40,16 @@ _TABLES = {
         "attempts": "a whole number from 1 to 7",
     },
     "scope": {"paths": 'a list of patterns, such as ["src/**"]'},
+    "budget": {
+        "dollars": "a number, such as 20 or 2.5",
+        "tokens": "a whole number, such as 50_000_000",
+        "calls": "a whole number, such as 500",
+        "minutes": "a number, such as 120",
+        "daily_dollars": "a number, such as 100",
+    },
 }
-_SOUND = {"command": "true", "paths": []}  # stand-ins for a required key, so that the others can be tried alone
+# Stand-ins for the required keys, so that the others can be tried alone.
+_REQUIRED: dict[str, dict[str, object]] = {"check": {"command": "true"}, "scope": {"paths": []}, "budget": {}}
 
 
 def mistake_in(key: str, value: object) -> str | None:
@@ -58,13 +66,12 @@ def mistake_in(key: str, value: object) -> str | None:
 
 def _mistake_in_table(table: str, values: dict[str, object]) -> str | None:
     expected = _TABLES[table]
-    required = next(iter(expected))
     for key, value in values.items():
         if key not in expected:
             return _unknown(f"{table}.{key}", (f"{table}.{known}" for known in expected))
-        if not _fits({table: {required: _SOUND[required], key: value}}):
+        if not _fits({table: _REQUIRED[table] | {key: value}}):
             return f"{table}.{key} must be {expected[key]}, not {_shown(repr(value))}"
-    if required not in values:
+    for required in _REQUIRED[table].keys() - values.keys():
         return f"{table}.{required} is missing; it must be {expected[required]}"
     try:
         globs_of(msgspec.convert(values.get("paths", ()), tuple[str, ...]))

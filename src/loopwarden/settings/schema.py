@@ -4,11 +4,16 @@ import shlex
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import asdict, replace
 
 from loopwarden.engine.ladder import Mode
 from loopwarden.engine.rules import THRESHOLDS, Kind, Rules
 
+_MAX_LIMIT = 10**15
+
 Threshold = Annotated[int, msgspec.Meta(ge=THRESHOLDS[0], le=THRESHOLDS[-1])]
+Amount = Annotated[float, msgspec.Meta(ge=0, le=_MAX_LIMIT)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=_MAX_LIMIT)]
 OtelName = Annotated[str, msgspec.Meta(pattern=r"^OTEL_\w+\Z")]
 OtelValue = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*\Z")]
 
@@ -27,6 +32,28 @@ class Scope(msgspec.Struct, frozen=True):
     paths: tuple[str, ...]
 
 
+class Budget(msgspec.Struct, frozen=True, omit_defaults=True):
+    dollars: Amount | None = None
+    tokens: Count | None = None
+    calls: Count | None = None
+    minutes: Amount | None = None
+    daily_dollars: Amount | None = None
+
+    @property
+    def limits(self) -> dict[str, float]:
+        """Those that are set."""
+        return {key: limit for key, limit in asdict(self).items() if limit is not None}
+
+    def lowered_to(self, other: "Budget") -> "Budget":
+        if not other.limits:
+            return self
+        own = self.limits
+        return replace(self, **{key: min(limit, own.get(key, limit)) for key, limit in other.limits.items()})
+
+    def without(self, other: "Budget") -> "Budget":
+        return replace(self, **dict.fromkeys(other.limits))
+
+
 class Settings(msgspec.Struct, frozen=True):
     mode: Mode = "nudge"
     threshold: Threshold = 3
@@ -34,6 +61,8 @@ class Settings(msgspec.Struct, frozen=True):
     detectors: dict[Kind, Threshold | bool] = {}
     check: Check | None = None
     scope: Scope | None = None
+    budget: Budget = Budget()  # the person's own
+    repository_budget: Budget = Budget()  # the same table in the repository's file, which can only lower that
     storage: Literal["disk", "memory"] = "disk"
     keep_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] = 30
     resident: bool = True
@@ -56,4 +85,4 @@ class Settings(msgspec.Struct, frozen=True):
 
     @property
     def rules_for_any_project(self) -> Rules:
-        return msgspec.structs.replace(self.rules, silenced_by_project=self.silenced_by_project)
+        return replace(self.rules, silenced_by_project=self.silenced_by_project)

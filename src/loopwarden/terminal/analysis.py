@@ -18,6 +18,7 @@ from loopwarden.engine.evidence import Evidence
 from loopwarden.engine.patterns import LINE
 from loopwarden.engine.rules import THRESHOLDS
 from loopwarden.following.native import NativeRun
+from loopwarden.live.followed import as_killed
 from loopwarden.live.journal.entries import Configured, Opened
 from loopwarden.live.journal.state import RunState
 from loopwarden.live.rpc import show
@@ -52,6 +53,7 @@ class _Analysis:
         threshold = watching.threshold or settings.threshold
         self._rules = replace(settings.rules, threshold=max(threshold, THRESHOLDS[0]))
         self._connection = connection
+        self._watching = watching
         self._command = excerpt(" ".join(watching.words))
         self._lines = RepeatedLines(threshold, watching.window)
         self._native: NativeRun | None = None
@@ -138,10 +140,12 @@ class _Analysis:
 
     def _update_status(self, ended: float | None) -> None:
         cases = self._cases
-        if self._native and not cases:  # the run is shown by its transcript
+        is_shown_by_transcript = self._native is not None and not cases
+        if is_shown_by_transcript or self._watching.is_guarded:
             return
         if cases is not self._shown or ended:
-            show(replace(self._state.snapshot(), cases=cases, updated=time.time(), ended=ended))
+            run = replace(self._state.snapshot(), cases=cases, updated=time.time(), ended=ended)
+            show(as_killed(run) if self._watching.is_killed_on_loop else run)
             self._shown = cases
 
     def _send_news(self, warning: str = "") -> None:

@@ -17,6 +17,9 @@ class Watching(NamedTuple):
     words: list[str]
     threshold: int | None
     window: int
+    is_killed_on_loop: bool = False
+    is_guarded: bool = False  # the guard keeps the job's record
+    judges_output: bool = True  # not of an agent that has hooks
 
 
 class News(NamedTuple):

@@ -36,9 +36,10 @@ class Tap:
         if self._process == 0:
             try:
                 _step_aside([*STANDARD_STREAMS, self.descriptor, *ours])
-                from loopwarden.terminal.analysis import analyse  # slow to import, so the wrapper does not
+                if watching.judges_output:
+                    from loopwarden.terminal.analysis import analyse  # slow to import, so the wrapper does not
 
-                analyse(theirs, watching, group, since)
+                    analyse(theirs, watching, group, since)
             finally:
                 os._exit(0)
         theirs.close()

@@ -12,6 +12,7 @@ from loopwarden.terminal import protocol, statuses, supervisor
 from loopwarden.terminal.alarms import Alarms
 from loopwarden.terminal.inherited import STDOUT, take_over
 from loopwarden.terminal.keyboard import Keyboard
+from loopwarden.terminal.minder import Minder
 from loopwarden.terminal.output import Output
 from loopwarden.terminal.protocol import Watching
 from loopwarden.terminal.streams import open_streams
@@ -34,17 +35,18 @@ class Killing(NamedTuple):
     harder_after: float | None  # seconds from SIGINT to SIGKILL
 
 
-def wrap(watching: Watching, killing: Killing) -> int:
+def wrap(watching: Watching, killing: Killing, minder: Minder | None = None) -> int:
     """Run the command to its end. Returns our exit status."""
-    return _Wrapper(watching, killing).run()
+    return _Wrapper(watching, killing, minder).run()
 
 
 class _Wrapper:
-    def __init__(self, watching: Watching, killing: Killing) -> None:
+    def __init__(self, watching: Watching, killing: Killing, minder: Minder | None) -> None:
         since = time.time()
         self._killing = killing
         self._inherited = take_over()
-        if killing.on_loop:
+        self._minder = minder
+        if killing.on_loop or minder:
             self._inherited = self._inherited.with_interrupts()
         # A signal that comes before there is a command to pass it to waits until `_handle_signals` unblocks it.
         signal.pthread_sigmask(signal.SIG_BLOCK, _HANDLED)
@@ -64,15 +66,19 @@ class _Wrapper:
         self._command_ended = False
 
     def run(self) -> int:
+        if self._minder:
+            self._minder.start(self._command.send)  # while signals are blocked, so that its threads take none
         self._handle_signals()
         try:
             self._resume()
             wait_status = self._relay()
             self._command_ended = True
+            if self._minder:
+                self._minder.note_end()
             self._output.drain()
         finally:
             self._restore_terminal()
-        if self._told_to_end or self._interrupted_a_loop:
+        if self._told_to_end or self._interrupted_a_loop or self._was_interrupted_by_minder:
             self._end_what_is_left()
         self._command.release()
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -149,14 +155,18 @@ class _Wrapper:
             signal.setitimer(signal.ITIMER_REAL, self._killing.harder_after)
         self._interrupted_a_loop = True
 
+    @property
+    def _was_interrupted_by_minder(self) -> bool:
+        return self._minder is not None and self._minder.has_interrupted
+
     def _should_be_gone(self) -> bool:
         """Once a signal has ended the command, a reader that takes nothing must not keep the wrapper alive."""
-        if not self._told_to_end:
+        if not (self._told_to_end or self._was_interrupted_by_minder):
             return False
         return self._command_ended or self._command.has_report()
 
     def _end_what_is_left(self) -> None:
-        if self._killing.harder_after:
+        if self._killing.harder_after or self._was_interrupted_by_minder:
             self._command.send(signal.SIGKILL)
         else:
             self._command.send(signal.SIGTERM)

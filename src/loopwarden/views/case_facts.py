@@ -4,6 +4,7 @@ from loopwarden.engine.cases import Case, pattern_of
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import edited_files
 from loopwarden.views.quantities import counted
+from loopwarden.views.spending_text import spending
 
 _LISTED_CALLS = 10
 _LISTED_FILES = 4
@@ -33,7 +34,12 @@ def evidence_rows(case: Case) -> list[tuple[str, str]]:
         ("Tried", "" if has_only_edits else "; ".join(evidence.tried)),
         _calls_row(case),
         *_folded_rows(case),
+        ("Runs", ", ".join(run[:_ID_LENGTH] for run in case.runs)),
     ]
+
+
+def spent_row(case: Case) -> tuple[str, str]:
+    return "Spent", spending([case.spent]) if case.spent else ""
 
 
 def _within(text: str, folder: str | None) -> str:
@@ -51,7 +57,7 @@ def _files(paths: list[str]) -> str:
 
 def _calls_row(case: Case) -> tuple[str, str]:
     """Words are no calls, so a case of words has only the calls that they followed."""
-    if not case.calls:
+    if case.runs or not case.calls:
         return "Calls", ""
     if not case.evidence.command:
         return "When", f"after {'call' if len(case.calls) == 1 else 'calls'} {_numbers(case.calls)}"

@@ -6,12 +6,14 @@ from rich.text import Text
 from loopwarden.engine.cases import Case
 from loopwarden.engine.messages import headline
 from loopwarden.engine.signals import SIGNAL_ADVICE
+from loopwarden.views.budget_text import budget_lines
 from loopwarden.views.case_card import case_card, handle, plain
-from loopwarden.views.case_facts import agent_name
+from loopwarden.views.case_facts import agent_name, spent_row
 from loopwarden.views.gate_text import gate_lines
 from loopwarden.views.live_text import chosen_cases, hint_lines, signal_lines
 from loopwarden.views.quantities import counted, duration
 from loopwarden.views.snapshot import LiveRun
+from loopwarden.views.spending_text import spending
 
 _PAST = {"notify": "told the person", "nudge": "nudged", "block": "refused a call", "stop": "stopped the turn"}
 
@@ -22,6 +24,8 @@ def print_status(console: Console, runs: list[LiveRun], now: float) -> None:
         for case in run.open_cases:
             whose = f", subagent {agent_name(case)}" if agent_name(case) else ""
             console.print(Text.assemble(plain(f"  {headline(case)}", "red"), plain(f" (case {case.id}{whose})", "dim")))
+            if case.spent:
+                console.print(plain(f"    Spent in it: {spending([case.spent])}", "dim"))
         _print_rest(console, run)
 
 
@@ -30,7 +34,8 @@ def print_cases(console: Console, runs: list[LiveRun], now: float, *, agents: bo
         console.print(_heading(run, now))
         cases = chosen_cases(run, agents=agents, history=history)
         for case in cases:
-            console.print(case_card(case, [("Run", handle(run.id, case))], [("Done", plain(_deliveries(run, case)))]))
+            below = [(label, plain(text)) for label, text in (spent_row(case), ("Done", _deliveries(run, case)))]
+            console.print(case_card(case, [("Run", handle(run.id, case))], below))
         if not cases:
             console.print(Text("  No loops." if history else "  No open loops.", "green"))
         _print_rest(console, run)
@@ -53,10 +58,14 @@ def _colour(run: LiveRun) -> str:
 
 
 def _print_rest(console: Console, run: LiveRun) -> None:
-    if run.stop:
+    if run.stop and run.stop.cause == "budget":
+        console.print(Text("  Stopped at its budget. `loopwarden dismiss` allows as much again.", "bold red"))
+    elif run.stop:
         console.print(Text("  Stopped by loopwarden. A new prompt or `loopwarden dismiss` lets it go on.", "bold red"))
     for line in gate_lines(run.gates):
         console.print(plain(f"  {line}", "red" if line.startswith(("Check: red", "Check: timed")) else ""))
+    for line in budget_lines(run):
+        console.print(plain(f"  {line}"))
     for line in signal_lines(run):
         console.print(plain(f"  {line}", "yellow"))
 

@@ -7,7 +7,8 @@ from loopwarden.engine.events import MAIN_AGENT, OWN_WORDS
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.messages import headline
 from loopwarden.engine.signals import SIGNAL_ADVICE
-from loopwarden.views.case_facts import evidence_rows
+from loopwarden.views.budget_text import budget_lines, budget_status
+from loopwarden.views.case_facts import evidence_rows, spent_row
 from loopwarden.views.case_handle import arguments_for
 from loopwarden.views.gate_text import gate_lines
 from loopwarden.views.quantities import counted
@@ -34,7 +35,7 @@ class ModView(Struct):
 def status_line(run: LiveRun | None) -> str:
     if run is None:
         return ""
-    return " · ".join(filter(None, (loop_status(run.main_cases), _check_status(run.gates.checks))))
+    return " · ".join(filter(None, (loop_status(run.main_cases), _check_status(run.gates.checks), budget_status(run))))
 
 
 def loop_status(cases: list[Case]) -> str:
@@ -42,6 +43,8 @@ def loop_status(cases: list[Case]) -> str:
         return ""
     longest = max(cases, key=lambda case: case.evidence.rounds)
     noun = "failures" if pattern_of(longest).counts_failures else "repeats"
+    if longest.runs:
+        noun = "runs"
     return f"loop: {len(cases)} active · max {longest.evidence.rounds} {noun}"
 
 
@@ -91,7 +94,7 @@ def report_lines(run: LiveRun | None, *, agents: bool = False, history: bool = F
     if run is None:
         return no_loops
     sections = [_case_lines(run, case) for case in chosen_cases(run, agents=agents, history=history)] or [no_loops]
-    if gates := gate_lines(run.gates):
+    if gates := [*gate_lines(run.gates), *budget_lines(run)]:
         sections.append(gates)
     if run.signals:
         sections.append([*signal_lines(run), f"  {SIGNAL_ADVICE}"])
@@ -123,7 +126,7 @@ def _hint_line(hint: Hint, run: LiveRun) -> str:
 
 
 def _case_lines(run: LiveRun, case: Case) -> list[str]:
-    rows = [*evidence_rows(case), ("Why", why(case)), ("Next", case.next_check)]
+    rows = [*evidence_rows(case), spent_row(case), ("Why", why(case)), ("Next", case.next_check)]
     rows.append(("Rounds", f"loopwarden show {arguments_for(run.id, case)}"))
     return [f"{case.summary} ({case.kind}, {case.status})", *(f"  {name}: {text}" for name, text in rows if text)]
 

@@ -4,11 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from loopwarden.budget.gauges import Gauge
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Action, Mode
 from loopwarden.engine.signals import Signal
+from loopwarden.engine.spent import Spent
 from loopwarden.gates.entries import RED_STATES, CheckState
 
 
@@ -32,6 +34,7 @@ class Stop(Struct, frozen=True):
     case: int
     reason: str
     time: float
+    cause: str = "loop"  # or "budget", which has no case
 
 
 class StageView(Struct, frozen=True):
@@ -51,6 +54,7 @@ class CheckView(Struct, frozen=True):
     repeated: bool
     note: str
     time: float
+    shortcuts: tuple[str, ...] = ()
 
     @property
     def is_red(self) -> bool:
@@ -73,6 +77,7 @@ class Gates(Struct, frozen=True):
     refused_edits: list[EditView] = []
     outside_scope: list[str] = []
     repositories: list[str] = []
+    has_unchecked_work: bool = False
 
 
 class LiveRun(Struct, frozen=True):
@@ -96,6 +101,11 @@ class LiveRun(Struct, frozen=True):
     hints: list[Hint] = []  # those that were given
     transcript: str | None = None
     agent_types: dict[str, str] = {}  # by the id of each subagent
+    spent: Spent | None = None  # where its usage is read
+    budget: list[Gauge] = []
+    is_unmeasured: bool = False  # a limit depends on usage, and the transcript shows none
+    job: str | None = None  # the `run --guard` that it is part of
+    is_resting: bool = False  # it has had one prompt and no person, and its turn is over
 
     @property
     def open_cases(self) -> list[Case]:

@@ -1,6 +1,6 @@
 import { h, mentions } from "./dom.js";
 import { callKinds, code, dismissButton, empty, livePills, pill, signalPills } from "./pieces.js";
-import { ago, counted, projectName } from "./words.js";
+import { ago, counted, projectName, spending } from "./words.js";
 
 export function nowView({ runs, trouble }, params, dismiss) {
   if (trouble) return empty("The journal cannot be read", trouble, " Run ", code("loopwarden doctor"), ".");
@@ -75,6 +75,7 @@ function liveCard({ key, run, attention }, dismiss) {
             found.reasons.length && pill(`${found.confidence} confidence`, "", found.reasons.join(", ")),
             found.evidence.command && code(found.evidence.command),
             found.evidence.excerpt && code(found.evidence.excerpt, "bad"),
+            found.spent && h("p.note", null, `Spent in it: ${spending(found.spent)}`),
           ),
           dismissButton(run, found, dismiss),
         ),

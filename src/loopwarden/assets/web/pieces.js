@@ -1,8 +1,9 @@
 import { h } from "./dom.js";
-import { counted } from "./words.js";
+import { counted, gaugeText } from "./words.js";
 
 const TONES = { open: "bad", red: "bad", "timed-out": "bad", recovered: "good", green: "good", unchanged: "" };
 const CHECK_WORDS = { "timed-out": "timed out", untrusted: "not approved", missing: "could not run" };
+const GAUGE_TONES = { within: "", near: "warn", reached: "bad" };
 const MARKS = { f: "failed", e: "edit", ".": "plain" };
 
 export const pill = (text, tone = "", title = null) => h(`span.pill.${tone}`, { title }, text);
@@ -32,9 +33,11 @@ export function signalPills(signals) {
 export function livePills(run) {
   const { stage, checks, refused_edits: refused, outside_scope: outside } = run.gates;
   return [
-    run.stop && pill("stopped by loopwarden", "bad"),
+    run.stop && pill(run.stop.cause === "budget" ? "stopped at its budget" : "stopped by loopwarden", "bad"),
     stage && pill(stage.foreign ? `${stage.name} (foreign)` : stage.name, stage.foreign ? "foreign" : "stage", "Stage"),
     checks.map(checkPill),
+    run.budget.map((gauge) => pill(gaugeText(gauge), GAUGE_TONES[gauge.state], "Budget")),
+    run.is_unmeasured && pill("spending not measured", "warn", "The run's transcript shows no usage"),
     refused.length &&
       pill(counted(refused.length, "refused edit"), "warn", refused.map((edit) => edit.path).join("\n")),
     outside.length && pill(`${counted(outside.length, "file")} out of scope`, "warn", outside.join("\n")),

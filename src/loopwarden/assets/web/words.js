@@ -29,8 +29,19 @@ export function spending(spent) {
     counted(spent.calls, "call"),
     spent.seconds && duration(spent.seconds),
     spent.tokens && `${tokens(spent.tokens)} tokens`,
-    spent.dollars && money(spent.dollars),
+    spent.dollars && `${money(spent.dollars)}${spent.estimated ? " (estimate)" : ""}`,
   ]
     .filter(Boolean)
     .join(" · ");
 }
+
+const AMOUNTS = {
+  dollars: ({ used, limit }) => `${money(used)} of ${money(limit)}`,
+  tokens: ({ used, limit }) => `${tokens(used)} of ${tokens(limit)} tokens`,
+  calls: ({ used, limit }) => `${number(used)} of ${counted(limit, "call")}`,
+  minutes: ({ used, limit }) => `${duration(used * 60)} of ${duration(limit * 60)}`,
+};
+const SPANS = { run: "", job: " for the job", day: " today" };
+
+export const gaugeText = (gauge) =>
+  `${AMOUNTS[gauge.measure](gauge)}${SPANS[gauge.span]}${gauge.estimated ? " (estimate)" : ""}`;

@@ -98,13 +98,13 @@ def _tried(stretch: Stretch) -> tuple[str, ...]:
     if not stretch.pattern.counts_failures:
         fixes = []
     attempts = Counter(
-        _attempt(call, is_round=call in rewordings)
+        attempt_in(call, is_round=call in rewordings)
         for call in sorted([*rewordings, *fixes], key=lambda call: call.number)
     )
     return tuple(text if times == 1 else f"{text} ({times} times)" for text, times in attempts.items())[-_MAX_TRIED:]
 
 
-def _attempt(call: SeenCall, *, is_round: bool) -> str:
+def attempt_in(call: SeenCall, *, is_round: bool = False) -> str:
     if call.role == "edit" and call.path not in (None, "."):
         name = posixpath.basename(call.path or "")
         if call.fingerprint:

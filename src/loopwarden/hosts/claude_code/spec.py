@@ -20,4 +20,13 @@ HOST = Host(
     side_files=SideFiles(subagents=SUBAGENTS, other_folders=("tool-results",), other_endings=(".meta.json",)),
     has_status_line=True,
     passes_otel_variables=False,
+    flags_without_transcript=("--no-session-persistence",),
+    transcript_lag=0.12,
 )
+
+
+def is_attended_from(entry_point: str) -> bool | None:
+    """Whether a person sits at a run that was started this way. `claude -p` and the SDKs are `sdk-…`."""
+    if entry_point.startswith("sdk") or "action" in entry_point:
+        return False
+    return True if entry_point in ("cli", "claude-vscode", "claude-desktop") else None

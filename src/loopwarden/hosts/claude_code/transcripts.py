@@ -7,7 +7,6 @@ from operator import itemgetter
 
 from loopwarden.decoding.fields import (
     Record,
-    count,
     embedded_object,
     first_filled,
     first_string,
@@ -19,12 +18,13 @@ from loopwarden.decoding.fields import (
     time_of,
 )
 from loopwarden.decoding.format import Format, KnownBy
-from loopwarden.decoding.recording import Recording, Spend, StartRun, usable_id
+from loopwarden.decoding.recording import Recording, StartRun, usable_id
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.files import text_in
-from loopwarden.hosts.claude_code.spec import HOME, HOST, SUBAGENTS
+from loopwarden.hosts.claude_code.spec import HOME, HOST, SUBAGENTS, is_attended_from
+from loopwarden.hosts.claude_code.usage import meter, unwrapped, usage_in
 from loopwarden.hosts.side_files import subagent_files
 from loopwarden.hosts.spec import Environment, Transcripts
 
@@ -83,11 +83,9 @@ class _Reader:
             self._cwd = cwd
         self._run.note_project(self._cwd)
         self._run.note_id(first_string(record, ("sessionId", "session_id")))
-        agent = _agent_of(record)
+        self._note_entry_point(record)
         starting_call = first_string(record, ("parentToolUseID", "parent_tool_use_id"))
-        if record.get("type") == "progress":
-            agent = string(mapping(record, "data").get("agentId")) or agent
-            record = mapping(record, "data", "message")
+        record, agent = unwrapped(record)
         if agent != MAIN_AGENT:
             asked_for = self._types_asked_for.get(starting_call)
             self._run.note_agent_type(agent, string(record.get("attributionAgent")) or asked_for)
@@ -99,9 +97,13 @@ class _Reader:
             case "attachment":
                 self._attachment(record, agent)
 
+    def _note_entry_point(self, record: Record) -> None:
+        if self._run.is_attended is None and (entry_point := string(record.get("entrypoint"))):
+            self._run.is_attended = is_attended_from(entry_point)
+
     def _assistant(self, record: Record, agent: str) -> None:
         message = mapping(record, "message")
-        batch = self._note_reply(message, agent)
+        batch = self._note_reply(record, agent)
         if self._told_before(record):
             return
         time = time_of(record.get("timestamp"))
@@ -115,14 +117,14 @@ class _Reader:
             elif block.get("type") == "text" and is_from_model:
                 self._run.message(text_of(block), time, agent)
 
-    def _note_reply(self, message: Record, agent: str) -> str | None:
+    def _note_reply(self, record: Record, agent: str) -> str | None:
         """Note what a reply cost, and return the name of its batch."""
-        id = string(message.get("id"))
-        usage = mapping(message, "usage")
-        if not usage:
+        id = string(mapping(record, "message").get("id"))
+        usage = usage_in(record, agent)
+        if usage is None:
             return id
-        spend = _spend(usage, string(message.get("model")), agent)
-        self._run.spend(spend, (id, agent, spend.input))
+        key, spend = usage
+        self._run.spend(spend, key)
         if id and not usable_id(id):  # the token counts still tell one reply from the next
             return f"{agent} {spend.input}"
         return id
@@ -168,17 +170,5 @@ class _Reader:
         return told
 
 
-def _agent_of(record: Record) -> str:
-    if record.get("isSidechain"):
-        return string(record.get("agentId")) or "subagent"
-    return string(record.get("parent_tool_use_id")) or MAIN_AGENT
-
-
-def _spend(usage: Record, model: str | None, agent: str) -> Spend:
-    read, written = count(usage.get("cache_read_input_tokens")), count(usage.get("cache_creation_input_tokens"))
-    sent = count(usage.get("input_tokens")) + read + written
-    return Spend(model, sent, count(usage.get("output_tokens")), read, written, agent=agent)
-
-
 _FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: _Reader(run).add)
-TRANSCRIPTS = Transcripts(formats=(_FORMAT,), processes=processes)
+TRANSCRIPTS = Transcripts(formats=(_FORMAT,), processes=processes, meter=meter)

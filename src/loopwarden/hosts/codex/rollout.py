@@ -7,7 +7,6 @@ from urllib.parse import unquote
 from loopwarden.decoding.fields import (
     Record,
     arguments_of,
-    count,
     first_filled,
     integer,
     mapping,
@@ -21,7 +20,8 @@ from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.codex import code_mode
-from loopwarden.hosts.codex.spec import HOST
+from loopwarden.hosts.codex.spec import HOST, IS_ATTENDED
+from loopwarden.hosts.codex.usage import UsageReader
 
 
 def recognises(record: Record) -> bool:
@@ -57,47 +57,34 @@ class Reader:
     def __init__(self, run: Recording, cwd: str | None = None) -> None:
         self._run = run
         self._cwd = cwd
-        self._model: str | None = None
         self._batch = 0
         self._first_call = 1
-        self._has_usage_records = False
+        self._usage = UsageReader()
         self._scripts: dict[str | None, _Script] = {}
 
     def add(self, record: Record) -> None:
         payload = mapping(record.get("payload", record))  # the first rollouts have no wrapper around their items
         time = time_of(record.get("timestamp"))
+        if usage := self._usage.usage_in(record):
+            self._note_reply(*usage)
         match record.get("type"):
             case "session_meta" | "turn_context":
                 self._context(payload)
-            case "token_usage_record":
-                self._has_usage_records = True
-                self._spend(mapping(payload, "usage"), None)
             case "event_msg":
-                self._event(payload, time)
+                if payload.get("type") == "item_completed" and self._scripts:
+                    self._inner_call(mapping(payload, "item"), time)
             case _:
                 self._item(payload, time)
 
     def _context(self, payload: Record) -> None:
         if cwd := string(payload.get("cwd")):
             self._cwd = cwd
-        if model := string(payload.get("model")):
-            self._model = model
+        if source := string(payload.get("source")):
+            self._run.is_attended = IS_ATTENDED.get(source)
         self._run.note_id(string(payload.get("id")))
         self._run.note_project(self._cwd)
 
-    def _event(self, payload: Record, time: float | None) -> None:
-        match payload.get("type"):
-            case "item_completed" if self._scripts:
-                self._inner_call(mapping(payload, "item"), time)
-            case "token_count" if not self._has_usage_records:
-                total = count(mapping(payload, "info", "total_token_usage").get("total_tokens"))
-                self._spend(mapping(payload, "info", "last_token_usage"), ("total", total))
-
-    def _spend(self, usage: Record, key: object) -> None:
-        if not usage:
-            return
-        sent, received = count(usage.get("input_tokens")), count(usage.get("output_tokens"))
-        spend = Spend(self._model, sent, received, count(usage.get("cached_input_tokens")))
+    def _note_reply(self, key: object, spend: Spend) -> None:
         self._run.spend(spend, key, first_call=self._first_call)
         self._first_call = self._run.calls + 1
 

@@ -3,6 +3,7 @@
 from loopwarden.hosts.spec import Folder, Host
 
 HOME = Folder("CODEX_HOME", ".codex")
+IS_ATTENDED = {"cli": True, "vscode": True, "exec": False}  # by what started the run
 
 HOST = Host(
     name="codex",
@@ -13,4 +14,6 @@ HOST = Host(
     home=HOME,
     data=HOME,
     transcript_patterns=("sessions", "archived_sessions"),
+    flags_without_transcript=("--ephemeral",),
+    stops_in_mid_turn=False,
 )

@@ -12,6 +12,7 @@ from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.results import completed
 from loopwarden.engine.events import Event, ToolCall
 from loopwarden.hosts.codex import rollout
+from loopwarden.hosts.codex.spec import IS_ATTENDED
 from loopwarden.redact import MASK, masked_id
 
 _COMMAND_REACHES = (2**17, 2**22)  # bytes; the shorter is tried first
@@ -19,7 +20,6 @@ _RECENT_BYTES = 2**19
 _RECENT_LINES = 60
 _OPENING_BYTES = 2**12
 _SOURCE = re.compile(rb'"source": ?"(\w+)"')
-_IS_ATTENDED = {b"cli": True, b"vscode": True, b"exec": False}
 
 
 def command_result(transcript: str | None, call: ToolCall) -> ToolCall | None:
@@ -48,7 +48,7 @@ def is_attended(transcript: str | None) -> bool | None:
         if transcript and Path(transcript).is_file():
             with Path(transcript).open("rb") as file:
                 source = _SOURCE.search(file.read(_OPENING_BYTES))
-            return _IS_ATTENDED.get(source[1]) if source else None
+            return IS_ATTENDED.get(source[1].decode()) if source else None
     return None
 
 

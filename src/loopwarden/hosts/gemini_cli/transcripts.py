@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from loopwarden.decoding.fields import Record, count, first_filled, mapping, mappings, string, text_of, time_of
+from loopwarden.decoding.fields import Record, first_filled, mapping, mappings, string, text_of, time_of
 from loopwarden.decoding.format import Format, KnownBy
-from loopwarden.decoding.recording import Recording, Spend, StartRun, usable_id
+from loopwarden.decoding.recording import Recording, StartRun, usable_id
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.hosts.gemini_cli.spec import HOST, PROJECT_NOTE
+from loopwarden.hosts.gemini_cli.usage import messages_in, meter, spend_in
 from loopwarden.hosts.spec import Transcripts
 
 
@@ -23,7 +24,7 @@ def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
     messages: dict[str, Record] = {}  # the log repeats a message as it grows: the last copy counts
     for record in records:
         run.note_id(string(record.get("sessionId")))
-        for message in _messages_in(record):
+        for message in messages_in(record):
             key = usable_id(string(message.get("id"))) or str(len(messages))
             messages[key] = messages.get(key, {}) | message
     for number, message in enumerate(messages.values()):
@@ -40,16 +41,10 @@ def _project_beside(source: Source) -> str | None:
         return None
 
 
-def _messages_in(record: Record) -> list[Record]:
-    """A record lists messages, or is one itself."""
-    listed = mappings(record.get("messages") or mapping(record, "$set").get("messages"))
-    return [message for message in listed or [record] if "type" in message]
-
-
 def _add_reply(message: Record, batch: str, run: Recording) -> None:
     time = time_of(message.get("timestamp"))
-    if tokens := mapping(message, "tokens"):
-        run.spend(_spend(string(message.get("model")), tokens))
+    if spend := spend_in(message):
+        run.spend(spend)
     run.message(text_of(message.get("content")), time)
     for call in mappings(message.get("toolCalls")):
         run.call(describe(tool_name(call.get("name")), mapping(call, "args"), run.project), None, time, batch=batch)
@@ -67,9 +62,4 @@ def _add_result(call: Record, run: Recording) -> None:
     )
 
 
-def _spend(model: str | None, tokens: Record) -> Spend:
-    received = count(tokens.get("output")) + count(tokens.get("thoughts"))
-    return Spend(model, count(tokens.get("input")), received, count(tokens.get("cached")))
-
-
-TRANSCRIPTS = Transcripts(formats=(Format(HOST.name, KnownBy.KEYS, recognises, read),))
+TRANSCRIPTS = Transcripts(formats=(Format(HOST.name, KnownBy.KEYS, recognises, read),), meter=meter)

@@ -26,8 +26,8 @@ def add_message(info: Record, parts: list[Record], agent: str, run: Recording) -
     if info.get("role") == "user":
         run.prompt(typed_text(parts), time, agent)
         return
-    if tokens := mapping(info, "tokens"):
-        run.spend(_spend(info, tokens, agent))
+    if spend := spend_in(info, agent):
+        run.spend(spend)
     cwd = string(mapping(info, "path").get("cwd")) or run.project
     batch = str(run.calls)
     for part in parts:
@@ -53,9 +53,14 @@ def _add_result(state: Record, run: Recording) -> None:
     )
 
 
-def _spend(info: Record, tokens: Record, agent: str) -> Spend:
+def spend_in(info: Record, agent: str) -> Spend | None:
+    tokens = mapping(info, "tokens")
+    if not tokens:
+        return None
     read, written = (count(mapping(tokens, "cache").get(key)) for key in ("read", "write"))
     sent = count(tokens.get("input")) + read + written
     received = count(tokens.get("output")) + count(tokens.get("reasoning"))
     # A cost of 0 means a subscription or an unlisted model, not a free reply.
-    return Spend(string(info.get("modelID")), sent, received, read, written, amount(info.get("cost")) or None, agent)
+    dollars = amount(info.get("cost")) or None
+    time = time_of(mapping(info, "time").get("created"))
+    return Spend(string(info.get("modelID")), sent, received, read, written, dollars, agent, time=time)

@@ -6,16 +6,15 @@ from contextlib import closing
 from pathlib import Path
 
 from loopwarden.decoding.fields import Record, embedded_object, mapping, mappings, string
-from loopwarden.decoding.format import Database, Format, KnownBy, log_of
+from loopwarden.decoding.format import Database, Format, KnownBy
 from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.events import MAIN_AGENT
+from loopwarden.hosts.opencode.database import connect
 from loopwarden.hosts.opencode.messages import add_message
 from loopwarden.hosts.opencode.spec import HOST
+from loopwarden.hosts.opencode.usage import meter
 from loopwarden.hosts.spec import Transcripts
-
-# The same file holds credentials. SQLite itself refuses us every table but these.
-_READABLE_TABLES = ("session", "message", "part")
 
 
 def recognises(record: Record) -> bool:
@@ -39,26 +38,10 @@ def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
 def read_database(path: Path, start: StartRun, changed_since: float) -> None:
     """Read one run for each top-level session, with its subagents' sessions inside it."""
     try:
-        with closing(_connect(path)) as database:
+        with closing(connect(path)) as database:
             _read_sessions(database, start, changed_since)
     except sqlite3.Error as error:
         raise UnreadableError(f"not a readable OpenCode database ({error})") from error
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    # Without a log beside it nobody is writing, and `immutable` keeps SQLite from creating files there.
-    access = "mode=ro" if log_of(path).exists() else "immutable=1"
-    database = sqlite3.connect(f"{path.resolve().as_uri()}?{access}", uri=True)
-    database.text_factory = lambda data: data.decode("utf-8", "replace")
-    database.set_authorizer(_authorise)
-    return database
-
-
-def _authorise(action: int, table: str | None, *_: object) -> int:
-    reads_allowed_table = action == sqlite3.SQLITE_READ and table in _READABLE_TABLES
-    if action == sqlite3.SQLITE_SELECT or reads_allowed_table:
-        return sqlite3.SQLITE_OK
-    return sqlite3.SQLITE_DENY
 
 
 def _read_sessions(database: sqlite3.Connection, start: StartRun, changed_since: float) -> None:
@@ -103,4 +86,5 @@ def _read_family(database: sqlite3.Connection, sessions: list[str], run: Recordi
 TRANSCRIPTS = Transcripts(
     formats=(Format(HOST.name, KnownBy.STRUCTURE, recognises, read),),
     databases=(Database(HOST.name, b"SQLite format 3\0", read_database),),
+    meter=meter,
 )

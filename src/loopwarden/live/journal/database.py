@@ -39,6 +39,10 @@ _SPANS = (
     "CREATE INDEX IF NOT EXISTS spans_by_time ON spans (root, until)",
 )
 
+# Nor at this one, by which runs learn what others have spent of a limit that they share. A pot is a day or a job.
+_SPENDING = """CREATE TABLE IF NOT EXISTS spending (pot TEXT NOT NULL, run INTEGER NOT NULL, dollars REAL NOT NULL,
+    calls INTEGER NOT NULL, PRIMARY KEY (pot, run)) WITHOUT ROWID"""
+
 _PATIENCE = 0.4  # seconds to wait for another writer
 _LONGEST_CALL = HOUR  # for which a call without an end is taken to run
 _MAX_SPANS = 5000
@@ -128,6 +132,15 @@ class Journal:
                 spans.append(msgspec.json.decode(body, type=Span))
         return spans
 
+    def put_spending(self, key: int, pot: str, dollars: float, calls: int) -> None:
+        self._query("REPLACE INTO spending VALUES (?, ?, ?, ?)", pot, key, dollars, calls)
+
+    def spending(self, pot: str, except_key: int) -> tuple[float, int]:
+        """Return the dollars and the calls of other runs."""
+        query = "SELECT total(dollars), total(calls) FROM spending WHERE pot = ? AND run != ?"
+        dollars, calls = self._query(query, pot, except_key).fetchone()
+        return dollars, int(calls)
+
     def put_snapshot(self, key: int, now: float, snapshot: bytes) -> None:
         self._query("UPDATE runs SET updated = ?, snapshot = ? WHERE key = ?", now, snapshot, key)
 
@@ -155,7 +168,7 @@ class Journal:
         """Forget only a few runs, so as not to keep hooks waiting, and say whether there were any."""
         keys = self._query("SELECT key FROM runs WHERE updated < ? LIMIT ?", earliest, _FORGOTTEN_AT_ONCE).fetchall()
         for (key,) in keys:
-            for table in ("entries", "checkpoints", "spans"):
+            for table in ("entries", "checkpoints", "spans", "spending"):
                 self._query(f"DELETE FROM {table} WHERE run = ?", key)
             self._query("DELETE FROM runs WHERE key = ?", key)
         if keys:
@@ -243,6 +256,7 @@ class Journal:
             self.holds_remains = _has_free_pages(database)  # the first release did not overwrite them
             for statement in _SPANS:
                 database.execute(statement)
+        database.execute(_SPENDING)
 
     def _set_aside(self, error: Exception) -> None:
         if self.path:

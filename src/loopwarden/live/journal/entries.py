@@ -6,9 +6,12 @@ a default. A new kind needs nothing more: `codec.py` stores it so that earlier r
 
 from msgspec import Struct, field
 
+from loopwarden.budget.entries import BudgetEntry
+from loopwarden.engine.endings import RunEnding
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Action, Mode
 from loopwarden.engine.observations import Role, SeenCall, SeenMessage, SeenPrompt
+from loopwarden.engine.restarts import Restarts
 from loopwarden.engine.rules import Rules
 from loopwarden.gates.entries import GateEntry
 
@@ -84,6 +87,32 @@ class Attended(Struct, frozen=True, tag="attended"):
     is_attended: bool
 
 
+class Ticked(Struct, frozen=True, tag="ticked"):
+    """A limit on time has been looked at."""
+
+    time: float
+
+
+class Restarted(Struct, frozen=True, tag="restarted"):
+    """The run was started on the task of the run before it, with no person between."""
+
+    earlier: Restarts
+    pause: float  # seconds
+    briefing: str  # empty if the agent was told nothing
+    time: float
+
+
+class Rested(Struct, frozen=True, tag="rested"):
+    """The only turn of a run is over."""
+
+    ending: RunEnding
+    time: float
+
+
+class Followed(Struct, frozen=True, tag="followed"):
+    """Another run has been started on this one's task."""
+
+
 class Named(Struct, frozen=True, tag="named"):
     agent: str
     agent_type: str
@@ -117,9 +146,14 @@ Entry = (
     | Told
     | Hinted
     | Attended
+    | Ticked
+    | Restarted
+    | Rested
+    | Followed
     | Named
     | Mentioned
     | Dismissed
     | Reset
     | GateEntry
+    | BudgetEntry
 )

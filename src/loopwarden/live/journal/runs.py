@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 import msgspec
 
 from loopwarden.bounded import BoundedDict
+from loopwarden.budget.entries import Elsewhere, Metered
 from loopwarden.engine.observations import SeenCall
 from loopwarden.gates.entries import Ran, Wrote
 from loopwarden.gates.work import Span
 from loopwarden.live.journal import upgrade
 from loopwarden.live.journal.database import Journal
-from loopwarden.live.journal.entries import BatchEnded, Began, Entry
+from loopwarden.live.journal.entries import BatchEnded, Began, Entry, Heard, Ticked
 from loopwarden.live.journal.state import RunState
 from loopwarden.scan.results import Step
 from loopwarden.views.snapshot import LiveRun
@@ -25,6 +26,10 @@ _CHECKPOINT_EVERY = 600  # entries; a hook without the resident process replays 
 _TIME_TO_FORGET = 0.3  # seconds
 _QUICK_TO_REWRITE = 20 * 2**20  # bytes
 
+# These call for no new snapshot.
+_ROUTINE = (Began, BatchEnded, Ran, Wrote)
+_ROUTINE_BEFORE_A_CALL = (*_ROUTINE, Heard, Metered, Elsewhere, Ticked)  # the call's result will bring one
+
 
 @dataclass(slots=True)
 class OpenRun:
@@ -34,10 +39,14 @@ class OpenRun:
     position: int = 0  # of its next entry in the journal
     checkpointed: int = 0  # the position of its latest checkpoint
     fresh: list[Entry] = field(default_factory=list)  # added since it was opened
+    neighbours: "Neighbours | None" = None  # None for a copy that is not stored
 
     @property
     def has_news(self) -> bool:
-        return not all(isinstance(entry, Began | BatchEnded | Ran | Wrote) for entry in self.fresh)
+        awaits_result = bool(self.fresh) and self.state.calls.latest_began in self.fresh
+        is_near_a_limit = awaits_result and any(gauge.is_near for gauge in self.state.tab.gauges())
+        routine = _ROUTINE_BEFORE_A_CALL if awaits_result and not is_near_a_limit else _ROUTINE
+        return not all(isinstance(entry, routine) for entry in self.fresh)
 
     def add(self, entry: Entry) -> None:
         self.state.apply(entry)
@@ -49,6 +58,45 @@ class OpenRun:
         for root, work in self.state.ledger.open_work.items():
             for number in work.spans.keys() & numbers:
                 yield root, number, work.spans[number]
+
+
+class Neighbours:
+    """The other runs in the journal, for as long as one run is open."""
+
+    def __init__(self, runs: "Runs", key: int, now: float) -> None:
+        self._runs, self._key, self._now = runs, key, now
+
+    def spending_in(self, pot: str) -> tuple[float, int]:
+        return self._runs.journal.spending(pot, except_key=self._key)
+
+    def note_own_spending(self, pot: str, dollars: float, calls: int) -> None:
+        self._runs.journal.put_spending(self._key, pot, dollars, calls)
+
+    @contextmanager
+    def latest_in(self, folder: str, since: float) -> Iterator[OpenRun | None]:
+        """The hooked run that was last heard from in this folder, unless it is one that a person took part in."""
+        journal = self._runs.journal
+        found = []
+        for host, id, snapshot in journal.snapshots(since):
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                run = msgspec.json.decode(snapshot, type=_Whereabouts)
+                if run.project == folder and not run.followed and (key := journal.find(host, id)) != self._key:
+                    found.append((run.updated, key or 0, host, id, run.is_resting))
+        _, key, host, id, is_resting = max(found, default=(0, 0, "", "", False))
+        if not is_resting:
+            yield None
+            return
+        with self._runs.within_transaction(key, host, id, self._now) as opened:
+            yield opened
+
+
+class _Whereabouts(msgspec.Struct):
+    """The part of a snapshot by which the run before another is found."""
+
+    project: str | None
+    updated: float
+    followed: bool = False
+    is_resting: bool = False
 
 
 class Runs:
@@ -63,10 +111,17 @@ class Runs:
         with self.journal.transaction():
             key = self.journal.key_of(host, id, now)
             slot = self.journal.generation, key
-            run = self._caught_up(self._warm.pop(slot, None), key, host, id)
-            yield run
-            self._store(key, run, now)
+            with self.within_transaction(key, host, id, now) as run:
+                run.neighbours = Neighbours(self, key, now)
+                yield run
         self._warm[slot] = run
+
+    @contextmanager
+    def within_transaction(self, key: int, host: str, id: str, now: float) -> Iterator[OpenRun]:
+        """The run is no longer warm afterwards, since the transaction can still fail."""
+        run = self._caught_up(self._warm.pop((self.journal.generation, key), None), key, host, id)
+        yield run
+        self._store(key, run, now)
 
     def read(self, host: str, id: str) -> RunState:
         """Return a copy, to which nothing can be added. It can be had while another process is writing."""
