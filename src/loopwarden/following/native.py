@@ -11,11 +11,9 @@ from loopwarden.decoding.recording import Recording
 from loopwarden.engine.cases import Case
 from loopwarden.engine.rules import Rules
 from loopwarden.following.follower import Follower
-from loopwarden.hosts import all_hosts
+from loopwarden.hosts.programs import host_command
 from loopwarden.hosts.spec import Host
 from loopwarden.live.rpc import show
-
-_LAUNCHERS = ("npx", "bunx", "env", "nice")
 
 
 class NativeRun:
@@ -30,10 +28,8 @@ class NativeRun:
 
     @staticmethod
     def of(words: list[str], group: int, since: float, rules: Rules, env: Mapping[str, str]) -> "NativeRun | None":
-        program = _program_in(words)
-        for host in all_hosts():
-            if program in (host.program, *host.packages):
-                return NativeRun(host, words, group, since, rules, env)
+        if command := host_command(words):
+            return NativeRun(command.host, command.arguments, group, since, rules, env)
         return None
 
     @property
@@ -62,14 +58,3 @@ class NativeRun:
         if self._starts_new_file and path in self._follower.old_files:
             return False
         return run.project is None or Path(run.project).resolve().is_relative_to(Path.cwd())
-
-
-def _program_in(words: list[str]) -> str | None:
-    """The first word that is no launcher, flag or variable, without its folder and version."""
-    for word in words:
-        if word.startswith("-") or "=" in word:
-            continue
-        name = Path(word).name.partition("@")[0]
-        if name not in _LAUNCHERS:
-            return name
-    return None

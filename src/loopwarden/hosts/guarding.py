@@ -1,0 +1,60 @@
+"""How a host gets our hooks for one job, while its settings stay as they are."""
+
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from loopwarden.decoding.fields import Record
+from loopwarden.hosts.install_plan import InstallPlan, client_words
+from loopwarden.hosts.site import Site
+
+CHANNEL = "guard"  # the word that tells these hooks from installed ones
+PLUGIN_NAME = "loopwarden-guard"
+
+
+class Start(NamedTuple):
+    """A host's program, about to be started."""
+
+    arguments: list[str]
+    environment: Mapping[str, str]
+    folder: Path  # empty and private, and there until the job ends
+
+
+class Guarding(NamedTuple):
+    """The functions may write into the start's folder. They raise `InstallError` or `OSError`."""
+
+    variables: Callable[[Start], dict[str, str]] = lambda start: {}
+    arguments: Callable[[Start], list[str]] = lambda start: start.arguments
+    # What keeps the hooks from running with these arguments.
+    warnings: Callable[[list[str], Site], Iterable[str]] = lambda arguments, site: ()
+    # A copy goes stale, so it is made anew at each start. Other hosts' variables can be set for a whole script.
+    copies_settings: bool = False
+
+
+def guard_handlers(host: str, plan: InstallPlan) -> dict[str, Record]:
+    """By event, the handler that `install` would register, with the guard's word in its command."""
+    command = f"{shlex.join([*client_words(), 'hook', host, CHANNEL])} 2>/dev/null || true"
+    return {event: handler | {"command": command} for event, handler in plan.hooks.items()}
+
+
+def options_in(arguments: list[str]) -> list[str]:
+    """The arguments that a program may take for options."""
+    if "--" in arguments:
+        return arguments[: arguments.index("--")]
+    return arguments
+
+
+def values_of(option: str, arguments: list[str]) -> list[str]:
+    """What is given as `--option VALUE` or `--option=VALUE`."""
+    options = options_in(arguments)
+    values = []
+    for word, following in zip(options, [*options[1:], ""], strict=False):
+        name, equals, joined = word.partition("=")
+        if name == option:
+            values.append(joined if equals else following)
+    return values
+
+
+def flag_warnings(flags: Iterable[str], arguments: list[str]) -> list[str]:
+    return [f"with {flag} no hook runs. Leave it out." for flag in flags if values_of(flag, arguments)]
