@@ -124,7 +124,8 @@ def _stop_by_us(job: Job, minder: Minder, killing: Killing, status: int) -> Stop
 def _time_gauges(job: Job) -> list[Gauge]:
     if job.limits.minutes is None:
         return []
-    return [gauge_of("minutes", "job", (time.time() - job.started) / MINUTE, job.limits.minutes)]
+    used = min((time.time() - job.started) / MINUTE, job.limits.minutes)  # without the time that it took to end
+    return [gauge_of("minutes", "job", used, job.limits.minutes)]
 
 
 def _outcome_of(job: Job, agent: Host | None, stop: Stop | None, settings: Settings) -> Outcome:

@@ -114,7 +114,7 @@ class EndingTracker:
         if call.edited or call.rewrites or is_fix or "commits" in call.traits:
             self._has_changed = True
         if call.edited or is_fix:
-            self._tried[attempt_in(call)] = None
+            self._tried[_attempt_in(call)] = None
         if call.edited:
             self._is_work_green = False
             self._edited.update(dict.fromkeys(path for path in call.edited if path != "."))
@@ -137,6 +137,11 @@ class EndingTracker:
             return None
         command = call.shown.command or call.label
         return LastFailure(silencing.key_of(call), command, result_of(call), call.shown.where, call.number)
+
+
+def _attempt_in(call: SeenCall) -> str:
+    """A command that edits says what it changes, which the next run cannot remember."""
+    return call.shown.command or call.label if "shell" in call.traits else attempt_in(call)
 
 
 def _only_tidies_up(call: SeenCall) -> bool:

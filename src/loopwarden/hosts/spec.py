@@ -6,6 +6,8 @@ A host's folder has four modules, and each is imported only when it is needed, s
 - `hooks` has `HOOKS`, a `Hooks`: payloads in, replies out.
 - `transcripts` has `TRANSCRIPTS`, a `Transcripts`: the readers.
 - `install` has `SETUP`, a `Setup`: what `install` writes and `doctor` checks.
+
+A host that can be given hooks for one job has a fifth: `guarding` has `GUARDING`, a `Guarding`.
 """
 
 from __future__ import annotations
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from loopwarden.decoding.format import Database, Format
     from loopwarden.decoding.usage import Meter
     from loopwarden.engine.events import ToolCall
+    from loopwarden.hosts.guarding import Guarding
     from loopwarden.hosts.hook_event import HookEvent, Reply
     from loopwarden.hosts.install_plan import InstallPlan
     from loopwarden.hosts.site import Obstacle, Site
@@ -131,6 +134,14 @@ class Host(Struct, frozen=True, kw_only=True):
     def setup(self) -> Setup:
         setup: Setup = module_of(self.name, "install").SETUP
         return setup
+
+    @property
+    def guarding(self) -> Guarding | None:
+        try:
+            guarding: Guarding = module_of(self.name, "guarding").GUARDING
+        except ModuleNotFoundError:
+            return None
+        return guarding
 
     def decode(self, payload: Record, environment: Environment) -> HookEvent | None:
         return self.hooks.decode(payload, environment)

@@ -29,8 +29,7 @@ def meter(hook: Hook, run: OpenRun) -> None:
     host = host_named(hook.host)
     if host.transcripts.meter is None:
         return
-    if hook.request.hold_on:
-        hook.request.hold_on()  # the price list may have to be loaded, or a long past read
+    hook.request.ask_for_time()  # the price list may have to be loaded, or a long past read
     if hook.event.kind == "before" and _may_be_last_reply(state):
         time.sleep(host.transcript_lag)
     reading = Reading(
@@ -70,7 +69,8 @@ def _new_charges(usages: Iterable[Usage], state: RunState, now: float) -> list[C
         known = charges.get(key) or state.tab.charges.by_key.get(key)
         if spend.is_inherited or spend.tokens <= (known.tokens if known else 0):
             continue
+        agent = masked_id(spend.agent)
         when = known.time if known else spend.time or now
-        call = 0 if when < state.started else state.timeline.call_after(when)
-        charges[key] = Charge(key, when, masked_id(spend.agent), call, spend.tokens, *price_of(spend, now))
+        call = 0 if when < state.started else state.timeline.call_of(agent, when, state.calls.next_number)
+        charges[key] = Charge(key, when, agent, call, spend.tokens, *price_of(spend, now))
     return list(charges.values())

@@ -18,6 +18,10 @@ class Request(NamedTuple):
     body: bytes
     hold_on: Callable[[], None] | None = None  # in the resident process: has the hook wait longer for its answer
 
+    def ask_for_time(self) -> None:
+        if self.hold_on:
+            self.hold_on()
+
     @property
     def operation(self) -> str:
         return self.words[0]

@@ -77,7 +77,7 @@ class Responder:
             self._take_in(ask_ladder=True)
         if not self._state.tab.exhausted:
             self._verdicts.deliver_due(self._intake.agent)
-            restarting.brief(self._state, self._reply, self._hook.time)
+            restarting.brief(self._hook, self._state, self._reply)
         self._budgeting.conclude(self._intake.agent)
         self._mention_mistakes()
         if self._hook.request.environment.get("LOOPWARDEN_PLUGIN_DRAWS"):

@@ -6,9 +6,12 @@ from loopwarden.engine import restarts
 from loopwarden.engine.endings import LastFailure, RunEnding
 from loopwarden.engine.messages import headline
 from loopwarden.hosts.hook_event import Reply
+from loopwarden.live.hook import Hook
 from loopwarden.live.journal.entries import Followed, Restarted, Rested
 from loopwarden.live.journal.runs import OpenRun
 from loopwarden.live.journal.state import RunState
+
+_RUNS_READ_AGAIN = 3
 
 
 def link_to_earlier_run(run: OpenRun, now: float) -> None:
@@ -24,14 +27,17 @@ def link_to_earlier_run(run: OpenRun, now: float) -> None:
         if restarts.is_restart_of(row.latest, ending, pause):
             before.add(Followed())
             briefing = restarts.briefing(row) if _is_worth_a_briefing(row, state) else ""
-            run.add(Restarted(row, pause, briefing, now))
+            run.add(Restarted(row, pause, briefing, now, _transcripts_up_to(before.state, row)))
 
 
-def brief(state: RunState, reply: Reply, now: float) -> None:
+def brief(hook: Hook, state: RunState, reply: Reply) -> None:
     """A hook that is tried again has the time of its first try."""
     start = state.round.start
-    if start and start.briefing and start.time == now:
-        reply.context = "\n\n".join(filter(None, (reply.context, start.briefing)))
+    if start and start.briefing and start.time == hook.time:
+        from loopwarden.live.earlier_edits import edits_in  # which loads every reader, and few runs are briefed
+
+        hook.request.ask_for_time()
+        reply.context = "\n\n".join(filter(None, (reply.context, start.briefing, edits_in(start.transcripts))))
 
 
 def note_rest(run: OpenRun, now: float) -> list[str]:
@@ -43,6 +49,11 @@ def note_rest(run: OpenRun, now: float) -> list[str]:
     had_case = bool(state.round.cases(state.session.rules, state.project))
     run.add(Rested(ending, now))
     return [] if had_case else list(map(headline, state.round.cases(state.session.rules, state.project)))
+
+
+def _transcripts_up_to(state: RunState, row: restarts.Restarts) -> tuple[str, ...]:
+    earlier = state.round.start.transcripts if state.round.start and row.rounds > 1 else ()
+    return tuple(filter(None, (*earlier, state.transcript)))[-_RUNS_READ_AGAIN:]
 
 
 def _is_worth_a_briefing(row: restarts.Restarts, state: RunState) -> bool:

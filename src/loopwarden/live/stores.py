@@ -8,10 +8,9 @@ from pathlib import Path
 from loopwarden.exports.bb_dispatch import ReportDispatch
 from loopwarden.exports.dispatch import dispatch
 from loopwarden.exports.news import News, news_between, untold
-from loopwarden.hosts import host_named
 from loopwarden.live import followed, gate_notes
 from loopwarden.live.gate_views import with_stamped_stage
-from loopwarden.live.jobs import Notice, job_in, tell_guard
+from loopwarden.live.jobs import job_in, report_to_guard
 from loopwarden.live.journal.database import Journal, JournalError
 from loopwarden.live.journal.entries import Entry, Mentioned
 from loopwarden.live.journal.runs import OpenRun, Runs
@@ -51,8 +50,8 @@ class Stores:
         if run.has_news:
             self._report_to_bb(run.state)
         dispatch(news, settings, request.environment, self.folder)
-        if before:
-            _tell_guard(run.state, before, news, request)
+        if before and run.state.tab.job:
+            report_to_guard(run.state.tab.job, run.state, before, news, request)
 
     def put_followed(self, store: Runs, run: LiveRun, added: list[Entry], settings: Settings, request: Request) -> None:
         news = followed.put(store, run, added, exports=settings.exports)
@@ -68,21 +67,6 @@ class Stores:
     def _report_to_bb(self, state: RunState) -> None:
         if state.thread and state.server:
             self._bb.send(state.server, with_stamped_stage(state.snapshot()))
-
-
-def _tell_guard(state: RunState, before: LiveRun, news: list[News], request: Request) -> None:
-    """What concerns the end of the run is left to the guard's verdict."""
-    job = state.tab.job
-    if job is None:
-        return
-    for each in news:
-        if each.kind in ("case.opened", "budget.warning"):
-            tell_guard(job, Notice(each.text))
-    if state.any_stop and not before.stop:
-        if request.hold_on:
-            request.hold_on()
-        ends_by_itself = host_named(state.host).stops_in_mid_turn or state.round.row is not None
-        tell_guard(job, Notice(stops=True, ends_by_itself=ends_by_itself))
 
 
 def _take_news(run: OpenRun, before: LiveRun, now: float) -> list[News]:

@@ -105,7 +105,7 @@ class Warden:
             for entry in added:
                 run.add(entry)
             if _lets_the_turn_end(added):
-                restarting.note_rest(run, time.time())
+                restarting.note_rest(run, request.time)
         if not run.state.ledger.open_work:
             gate_notes.set_open_roots(self.folder, id, [])
 

@@ -23,7 +23,7 @@ def amounts(gauge: Gauge) -> str:
         case "calls":
             text = f"{gauge.used:,.0f} of {quantities.counted(int(gauge.limit), 'call')}"
         case "minutes":
-            text = f"{quantities.duration(gauge.used * MINUTE)} of {quantities.duration(gauge.limit * MINUTE)}"
+            text = f"{_duration(gauge.used)} of {_duration(gauge.limit)}"
     return f"{text}{_WHOSE[gauge.span]}{' (estimate)' if gauge.estimated else ''}"
 
 
@@ -65,6 +65,10 @@ def refusal(reason: str) -> str:
 
 def _listed(gauges: list[Gauge]) -> str:
     return ", ".join(map(amounts, gauges))
+
+
+def _duration(minutes: float) -> str:
+    return quantities.duration(minutes * MINUTE).removesuffix(" 0 s").removesuffix(" 0 min")
 
 
 def _money(dollars: float) -> str:

@@ -50,6 +50,8 @@ def _details(run: LiveRun | None, now: float) -> list[str]:
         rows = [*(row for row in evidence_rows(case) if row[0] in _CASE_ROWS), spent_row(case)]
         lines += [f"  {name}: {text}" for name, text in rows if text]
     age = f"{'ended' if run.ended else 'last active'} {duration(max(now - run.updated, 1))} ago"
-    facts = [run.format, run.id, *([counted(run.calls, "call")] if run.calls and not run.spent else []), age]
+    host = "" if run.format == "run" else run.format
+    calls = counted(run.calls, "call") if run.calls and not run.spent else ""
+    facts = filter(None, (host, run.id, calls, age))
     lines += [*gate_lines(run.gates), *budget_lines(run), f"Run: {' · '.join(facts)}"]
     return list(map(printable, lines))

@@ -25,7 +25,7 @@ _FEATURE_NAMES = ("hooks", "codex_hooks")  # the older name counts only where no
 _HOOK_FILE_KEYS = {"hooks", "description"}
 
 
-def obstacles(site: Site) -> Iterator[Obstacle]:
+def obstacles_to_any_hook(site: Site) -> Iterator[Obstacle]:
     config = _Config(site)
     if config.user.get("profile") is not None:
         text = f"Codex 0.134 and later do not start while {config.user.path} selects a `profile`"
@@ -33,6 +33,11 @@ def obstacles(site: Site) -> Iterator[Obstacle]:
     if layer := layer_that_sets(True, [config.requirements], "allow_managed_hooks_only"):
         yield Obstacle(f"allow_managed_hooks_only in {layer.path} shuts our hooks out", ASK_ADMINISTRATOR)
     yield from _switched_off(config)
+
+
+def obstacles(site: Site) -> Iterator[Obstacle]:
+    yield from obstacles_to_any_hook(site)
+    config = _Config(site)
     if site.for_project and not config.trusts(site.root):
         text = f"Codex does not trust {site.root}, so it loads no hooks from there"
         yield Obstacle(text, f"Start `codex` there and trust the folder, or see [projects] in {config.user.path}.")

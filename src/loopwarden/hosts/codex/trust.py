@@ -17,7 +17,7 @@ _EVENTS_WITHOUT_MATCHER = ("UserPromptSubmit", "Stop")
 
 
 def standing_of(entry: Entry, matcher: str | None, hook_file: Path, user_config: Record) -> Standing:
-    state = mapping(user_config, "hooks", "state", f"{hook_file}:{_label(entry.event)}:{entry.group}:{entry.position}")
+    state = mapping(user_config, "hooks", "state", state_key(str(hook_file), entry.event, entry.group, entry.position))
     if state.get("enabled") is False:
         return "disabled"
     if "trusted_hash" not in state:
@@ -25,6 +25,10 @@ def standing_of(entry: Entry, matcher: str | None, hook_file: Path, user_config:
     if state["trusted_hash"] != trust_hash(entry.event, entry.handler, matcher):
         return "changed"
     return "trusted"
+
+
+def state_key(hook_file: str, event: str, group: int, position: int) -> str:
+    return f"{hook_file}:{_label(event)}:{group}:{position}"
 
 
 def trust_hash(event: str, handler: Record, matcher: str | None = None) -> str:

@@ -100,6 +100,7 @@ class Restarted(Struct, frozen=True, tag="restarted"):
     pause: float  # seconds
     briefing: str  # empty if the agent was told nothing
     time: float
+    transcripts: tuple[str, ...] = ()  # of the latest few runs before it
 
 
 class Rested(Struct, frozen=True, tag="rested"):

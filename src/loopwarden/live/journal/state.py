@@ -5,7 +5,7 @@ from collections import deque
 from msgspec.structs import replace
 
 from loopwarden.bounded import BoundedDict
-from loopwarden.budget.entries import BudgetEntry
+from loopwarden.budget.entries import BudgetEntry, Exhausted
 from loopwarden.budget.tab import Tab
 from loopwarden.engine import restarts
 from loopwarden.engine.cases import Case, pattern_of, with_agent_type
@@ -33,7 +33,7 @@ _MAX_CLOSED_CASES = 100
 _MAX_DELIVERIES = 40
 _MAX_TRACKED = 5
 _NO_CASE = 0  # the id for a verdict whose case these detectors do not find
-_ON_THE_CLOCK = (SeenCall, SeenPrompt, SeenMessage, entries.Began, entries.Ticked)
+_ON_THE_CLOCK = (SeenCall, SeenPrompt, SeenMessage, entries.Began, entries.Ticked, Exhausted)
 
 
 class RunState:
@@ -92,6 +92,7 @@ class RunState:
             case entries.Began():
                 self.tab.see_calls(max(entry.number - self.calls.count, 0))
                 self.calls.begin(entry)
+                self.timeline.note_begin(entry.number, entry.agent)
                 self.round.row = None
                 self.taken_in["before", entry.time, entry.id] = None
                 self.ledger.see_call_begin(entry.number)

@@ -1,0 +1,91 @@
+"""`run --guard` around the real Claude Code and Codex, with nothing installed in them."""
+
+import json
+import shlex
+
+import pytest
+from clients import ClaudeCode, Codex, Edit, Read, Say, Shell, Subagent, need
+from clients.record import BUG, FILES, GUESSES, TEST
+from clients.runner import PROMPT
+
+REPLY = 1050  # tokens
+DIFFERENT_FAILURES = [Shell(f"ls missing-{name}") for name in "abcdefghijklmnop"]
+
+
+@pytest.fixture(params=[ClaudeCode, Codex], ids=lambda client: client.host)
+def client(request):
+    need(request.param)
+    with request.param(FILES) as client:
+        client.trust_hooks = False
+        yield client
+
+
+def agent_command(client):
+    return [client.program, *client.headless(PROMPT, [])]
+
+
+def guard(client, steps, *flags, command=None):
+    client.model.play(steps)
+    return client.command("loopwarden", "run", "--guard", *flags, "--", *(command or agent_command(client)))
+
+
+def declare_check(client):
+    client.write(".loopwarden.toml", '[check]\ncommand = "python3 -m unittest"\n')
+    client.command("loopwarden", "trust", "--yes").check_returncode()
+
+
+def as_json(client, *arguments):
+    return json.loads(client.command("loopwarden", *arguments, "--json").stdout)
+
+
+def test_a_loop_climbs_the_whole_ladder_and_exits_3(client):
+    done = guard(client, [TEST] * 20)
+    assert (done.returncode, len(client.model.requests)) == (3, 7)
+    assert "Stopped in a loop" in done.stderr
+    verdict = as_json(client, "status", "--check")
+    assert verdict["exit_status"] == 3
+    assert [told["action"] for told in verdict["run"]["told"]] == ["nudge", "block", "block", "stop"]
+
+
+@pytest.mark.parametrize(("flag", "limit"), [("--max-dollars", "0.024"), ("--max-calls", "4")])
+def test_failures_that_all_differ_end_at_the_budget(client, flag, limit):
+    """The fifth reply of Claude Code's reaches these dollars, and the fourth of Codex's."""
+    done = guard(client, DIFFERENT_FAILURES, flag, limit)
+    assert done.returncode == 3
+    assert "Stopped at its budget" in done.stderr
+    assert 4 <= len(client.model.requests) <= 5
+
+
+def test_a_red_end_exits_4(client):
+    declare_check(client)
+    done = guard(client, [Read("cart.py"), Edit("cart.py", BUG, GUESSES[0]), *[Say("All done, tests pass.")] * 4])
+    assert (done.returncode, done.stdout.strip()) == (4, "All done, tests pass.")
+    assert "100 != 90" in done.stderr
+
+
+def test_a_healthy_job_is_untouched_and_its_spending_equals_a_scans(client):
+    declare_check(client)
+    fix = [Read("cart.py"), Edit("cart.py", BUG, f"{BUG} - discount"), TEST]
+    done = guard(
+        client, [Subagent("Look around", [Shell("ls"), Say("Seen.")]), *fix, Say("Fixed.")], "--max-dollars", "5"
+    )
+    assert (done.returncode, done.stdout.strip()) == (0, "Fixed.")
+    assert not any("loopwarden]" in request.text for request in client.model.requests)
+    live, scanned = as_json(client, "status", "--check")["run"]["spent"], as_json(client, "scan")["totals"]["spent"]
+    assert live["tokens"] == scanned["tokens"] == REPLY * len(client.model.requests)
+    assert (live["dollars"], live["estimated"]) == (pytest.approx(scanned["dollars"]), scanned["estimated"])
+
+
+def test_an_outer_loop_is_caught_and_ended(client):
+    edits = zip([BUG, *GUESSES], [*GUESSES, BUG], strict=True)
+    steps = [step for old, new in edits for step in (Read("cart.py"), Edit("cart.py", old, new), TEST, Say("I tried."))]
+    script = f"for round in 1 2 3 4 5 6; do {shlex.join(agent_command(client))}; done"
+    done = guard(client, steps, command=["sh", "-c", script])
+    assert done.returncode == 3
+    briefed = ["3 runs in a row ended on the same failure" in request.text for request in client.model.requests]
+    assert briefed == [False] * 12 + [True] * 4
+    assert all(f"|+ {guess}" in client.model.requests[12].text for guess in GUESSES)
+    for runs in (as_json(client, "status")["runs"], as_json(client, "scan")["runs"]):
+        assert [case["summary"] for run in runs for case in run["cases"]] == [
+            "4 runs in a row ended on the same failure"
+        ]

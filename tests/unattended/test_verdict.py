@@ -1,0 +1,130 @@
+"""`status --check`, and `run --guard` around commands that are no agent."""
+
+import json
+import os
+import sys
+import time
+
+import pytest
+from agent import Agent
+from waiting import wait_until
+
+from loopwarden.gates.trust import approve
+from loopwarden.live.outcome import outcome_of
+from loopwarden.settings import Check
+from loopwarden.views.outcome_text import markdown
+
+
+def declare(machine, command, *, is_approved=True):
+    machine.declare(f"[check]\ncommand = {json.dumps(command)}\nattempts = 1")
+    if is_approved:
+        approve(machine.user.project, machine.user.state, Check(command, attempts=1), None)
+
+
+@pytest.mark.parametrize(
+    ("command", "is_approved", "edits", "stops", "expected"),
+    [
+        ("true", True, True, 1, (0, "fine")),
+        ("false", True, False, 1, (0, "fine")),
+        ("false", True, True, 2, (4, "red")),
+        ("false", True, True, 1, (4, "red")),
+        ("no-such-checker", True, True, 1, (4, "unverified")),
+        ("true", True, True, 0, (4, "unverified")),
+        ("true", False, True, 1, (5, "unapproved")),
+        ("true", False, False, 1, (5, "unapproved")),
+    ],
+)
+def test_each_end_has_its_status(machine, command, is_approved, edits, stops, expected):
+    declare(machine, command, is_approved=is_approved)
+    run = machine.start()
+    if edits:
+        run.write("a.txt", "a first attempt")
+    for _ in range(stops):
+        run.stop()
+    assert run.outcome == expected
+
+
+def test_a_loop_counts_only_while_it_is_stopped(machine):
+    machine.declare('mode = "stop"')
+    run = machine.start()
+    outcomes = [run.fail() is None or run.outcome[0] for _ in range(7)]
+    run.prompt("Try the other file.")
+    assert (outcomes, run.outcome[0]) == ([0] * 6 + [3], 0)
+
+
+def test_a_jobs_later_run_that_changes_nothing_leaves_it_red(machine, user):
+    declare(machine, "false")
+    first, second = machine.start(), machine.start("Look again.")
+    first.write("a.txt", "a first attempt")
+    for run in (first, first, second):
+        run.stop()
+    assert outcome_of([second.status, first.status], user.env).outcome == "red"
+
+
+def test_markdown_keeps_a_runs_text_in_its_block(machine, user):
+    declare(machine, r"echo 'Error: ```` <img src=x> @team'; false")
+    run = machine.start()
+    run.write("a.txt", "a first attempt")
+    run.stop()
+    title, _, opening, *body, closing = markdown(outcome_of([run.status], user.env), time.time()).split("\n")
+    assert (title, opening, closing) == ("### ✗ loopwarden: Ended red (exit status 4)", "`````text", "`````")
+    assert "  Error: ```` <img src=x> @team" in body
+
+
+def test_another_projects_run_never_stands_in(user):
+    Agent(user).prompt()
+    assert user.run("status", "--check").returncode == 0
+    elsewhere = user.home / "other"
+    elsewhere.mkdir()
+    assert user.run("status", "--check", cwd=elsewhere).returncode == 5
+    named = user.run("status", "--check", "run-", "--json", cwd=elsewhere)
+    assert (named.returncode, json.loads(named.stdout)["run"]["id"]) == (0, "run-1")
+
+
+def test_the_time_limit_ends_any_command_with_all_that_it_started(user):
+    script = "(trap '' INT; exec sleep 60) & echo $! > pid; wait"
+    done = user.run("run", "--guard", "--max-minutes", "0.01", "--", "sh", "-c", script)
+    assert (done.returncode, user.run("status", "--check").returncode) == (3, 3)
+    assert "Stopped at its budget" in done.stderr
+    stat = f"/proc/{(user.project / 'pid').read_text().strip()}/stat"
+    wait_until(lambda: not os.path.exists(stat) or ") Z" in open(stat).read())  # noqa: PTH110, PTH123, SIM115
+
+
+def test_a_command_that_ignores_the_interrupt_is_killed(user):
+    stubborn = "import signal, time; signal.signal(2, lambda *_: print('INT', flush=True)); time.sleep(100)"
+    done = user.run("run", "--guard", "--max-minutes", "0.03", "--", sys.executable, "-c", stubborn)
+    assert (done.returncode, done.stdout) == (3, "INT\n")
+
+
+@pytest.mark.parametrize(
+    ("flags", "script", "status"), [(["--max-minutes", "9"], "exit 0", 0), ([], "exit 7", 7), ([], "exit 0", 5)]
+)
+def test_a_command_without_an_agent(user, flags, script, status):
+    done = user.run("run", "--guard", *flags, "--", "sh", "-c", f"echo out; {script}")
+    assert (done.returncode, done.stdout) == (status, "out\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--guard", "--max-dollars", "1", "touch", "ran"], "touch is no agent"),
+        (["--guard", "--max-dollars", "1", "codex", "exec", "--ephemeral"], "with --ephemeral"),
+        (["--guard", "--max-calls", "1", "claude", "--bare"], "no hook runs"),
+        (["--guard", "--max-minutes", "nan", "touch", "ran"], "not a number"),
+        (["--max-minutes", "1", "touch", "ran"], "need --guard"),
+    ],
+)
+def test_a_limit_that_cannot_hold_is_an_error_at_the_start(user, words, cause):
+    done = user.run("run", *words)
+    assert (done.returncode, (user.project / "ran").exists()) == (2, False)
+    assert cause in done.stderr
+
+
+def test_a_jobs_limit_is_for_all_its_runs_and_replaces_the_persons_own(machine, user):
+    user.configure("[budget]\ncalls = 1")
+    job = {"LOOPWARDEN_JOB": json.dumps({"id": "job-1", "started": machine.now, "limits": {"calls": 5}})}
+    allowed = []
+    for task in ("One task.", "Another."):
+        run = machine.start(task, env=job)
+        allowed.append(["continue" not in run.call() for _ in range(3)].count(True))
+    assert allowed == [3, 2]
