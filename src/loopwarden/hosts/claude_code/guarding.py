@@ -1,8 +1,4 @@
-"""Claude Code gets a job's hooks as a plugin that has nothing else.
-
-A variable names it. With 2.1.358, `--plugin-dir` in front of a command such as `logs` makes that a prompt, and a second
-`--settings` would displace the person's.
-"""
+"""Claude Code gets a job's hooks as a plugin that has nothing else, which leaves `--settings` to the person."""
 
 import json
 import os
@@ -15,7 +11,7 @@ from loopwarden.files import replace_file, text_in
 from loopwarden.hosts.claude_code.install import plan
 from loopwarden.hosts.claude_code.obstacles import obstacles
 from loopwarden.hosts.claude_code.spec import HOST
-from loopwarden.hosts.guarding import PLUGIN_NAME, Guarding, Start, flag_warnings, guard_handlers, values_of
+from loopwarden.hosts.guarding import PLUGIN_NAME, Guarding, Start, flag_warnings, guard_handlers, options_in, values_of
 from loopwarden.hosts.site import Site
 
 _PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS"
@@ -30,6 +26,16 @@ def variables(start: Start) -> dict[str, str]:
     listed = start.environment.get(_PLUGIN_FOLDERS, "").split(os.pathsep)
     others = [folder for folder in listed if folder and Path(folder).name != PLUGIN_NAME]
     return {_PLUGIN_FOLDERS: os.pathsep.join([*others, str(plugin)])}
+
+
+def arguments(start: Start) -> list[str]:
+    """`env` in a settings file can replace the variable, so a headless run gets the option too, and loads one plugin.
+
+    No other run does: with 2.1.358 the option turns a command such as `logs` into a prompt.
+    """
+    if {"-p", "--print"}.isdisjoint(options_in(start.arguments)):
+        return start.arguments
+    return [f"--plugin-dir={start.folder / PLUGIN_NAME}", *start.arguments]
 
 
 def warnings(arguments: list[str], site: Site) -> Iterator[str]:
@@ -47,4 +53,4 @@ def _disables_hooks(settings: str) -> bool:
     return False
 
 
-GUARDING = Guarding(variables=variables, warnings=warnings)
+GUARDING = Guarding(variables=variables, arguments=arguments, warnings=warnings)

@@ -9,12 +9,14 @@ from pathlib import Path
 
 from loopwarden.files import replace_file
 from loopwarden.host_settings import hook_table
+from loopwarden.host_settings.json_edits import Document
 from loopwarden.host_settings.reading import InstallError, read_settings
 from loopwarden.hosts.gemini_cli.install import plan
 from loopwarden.hosts.gemini_cli.obstacles import obstacles
-from loopwarden.hosts.gemini_cli.spec import HOME, HOST
-from loopwarden.hosts.guarding import Guarding, Start, guard_handlers, values_of
+from loopwarden.hosts.gemini_cli.spec import HOME, HOOK_NAME, HOST
+from loopwarden.hosts.guarding import PLUGIN_NAME, Guarding, Start, guard_handlers, values_of
 from loopwarden.hosts.site import Site
+from loopwarden.hosts.spec import Environment
 
 _SETTINGS = "settings.json"
 _LASTING_FOLDERS = ("tmp", "history")  # transcripts and checkpoints, which must outlast the job
@@ -37,24 +39,46 @@ def warnings(arguments: list[str], site: Site) -> Iterator[str]:
     if values_of("--sandbox", arguments) or values_of("-s", arguments):
         yield "with --sandbox the hooks would run inside the sandbox, where loopwarden may be out of reach."
     if values_of("--skip-trust", arguments):
-        site = site._replace(environment={"GEMINI_CLI_TRUST_WORKSPACE": "true", **site.environment})
-    yield from (f"{each.text}. {each.fix}" for each in obstacles(site))
+        site = site._replace(environment={**site.environment, "GEMINI_CLI_TRUST_WORKSPACE": "true"})
+    for obstacle in obstacles(site):
+        concerns_installed_hooks = "hooksConfig.disabled" in obstacle.fix  # the job's have another name
+        if not concerns_installed_hooks:
+            yield f"{obstacle.text}. {obstacle.fix}"
 
 
 def _with_hooks(path: Path, start: Start) -> bytes:
     """The settings, with the job's hooks in place of any that are installed."""
-    # With GITHUB_SHA set, a hook gets hardly any variable but its handler's own. Gemini CLI fills in the values as it
-    # reads the file, so none is written there.
-    needed = [name for name in start.environment if name == "CI" or name.startswith(_NEEDED_BY_HOOKS)]
-    real_home = {HOME.variable: str(path.parent.parent)}
-    passed_on = {"env": {name: f"${{{name}}}" for name in needed} | real_home}
+    own_keys = {"name": PLUGIN_NAME, "env": _variables_for_hooks(start.environment)}
     handlers = guard_handlers(HOST.name, plan(None, start.environment))
     file, document = read_settings(path)
     try:
-        hook_table.register(document, {event: handler | passed_on for event, handler in handlers.items()}, keep=[])
+        hook_table.register(document, {event: handler | own_keys for event, handler in handlers.items()}, keep=[])
+        _disable_installed_hooks(document)
     except ValueError as error:
         raise InstallError(f"{path}: {error}") from error
     return file.encoded(document.text)
+
+
+def _variables_for_hooks(environment: Environment) -> dict[str, str]:
+    """With GITHUB_SHA set, a hook gets hardly any variable but these.
+
+    Gemini CLI fills in the values as it reads the file, so no secret is written there.
+    """
+    needed = [name for name in environment if name == "CI" or name.startswith(_NEEDED_BY_HOOKS)]
+    real_home = HOME.path(environment).absolute().parent
+    return {name: f"${{{name}}}" for name in needed} | {HOME.variable: str(real_home)}
+
+
+def _disable_installed_hooks(document: Document) -> None:
+    """Those of a project would run without the job's variables, and so in another mode or with another journal."""
+    if "hooksConfig" not in document.value:
+        document.append([], {}, "hooksConfig")
+    switches = document.value["hooksConfig"]
+    if not (isinstance(switches, dict) and isinstance(switches.get("disabled", []), list)):
+        raise ValueError('"hooksConfig" must be an object, and its "disabled" a list')
+    if "disabled" not in switches:
+        document.append(["hooksConfig"], [], "disabled")
+    document.append(["hooksConfig", "disabled"], HOOK_NAME)
 
 
 def _link_the_rest(source: Path, target: Path) -> None:
