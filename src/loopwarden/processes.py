@@ -1,9 +1,14 @@
-"""Start a Python process of our own. The hook's fallback does, so this imports only the standard library."""
+"""Start a Python process of our own, and tell whose others are.
+
+The hook's fallback uses this, so it imports only the standard library.
+"""
 
 import socket
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from threading import Thread
 
 from loopwarden.places import PACKAGE
@@ -27,6 +32,23 @@ def start(
         pass_fds=inherited,
         start_new_session=True,
     )
+
+
+def parents() -> dict[int, int]:
+    """The parent of each process. Only Linux says."""
+    found = {}
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            _, parent, *_ = file.read_bytes().rpartition(b")")[2].split()
+            found[int(file.parent.name)] = int(parent)
+    return found
+
+
+def is_our_own(process: int) -> bool:
+    """Whether `start` started it."""
+    with suppress(OSError):
+        return _BOOT.partition("{")[0].encode() in Path(f"/proc/{process}/cmdline").read_bytes()
+    return False
 
 
 def hand_over(module: str, data: bytes, environment: Mapping[str, str], inherited: tuple[int, ...] = ()) -> None:

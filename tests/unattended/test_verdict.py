@@ -1,14 +1,15 @@
 """`status --check`, and `run --guard` around commands that are no agent."""
 
 import json
-import os
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from agent import Agent
-from waiting import wait_until
+from waiting import eventually
 
+from loopwarden.files import content_of
 from loopwarden.gates.trust import approve
 from loopwarden.live.outcome import outcome_of
 from loopwarden.settings import Check
@@ -81,13 +82,14 @@ def test_another_projects_run_never_stands_in(user):
     assert (named.returncode, json.loads(named.stdout)["run"]["id"]) == (0, "run-1")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux says which processes a command has started")
 def test_the_time_limit_ends_any_command_with_all_that_it_started(user):
-    script = "(trap '' INT; exec sleep 60) & echo $! > pid; wait"
+    script = "setsid sleep 100 & echo $! > pid; wait"  # agents run their commands in sessions of their own
     done = user.run("run", "--guard", "--max-minutes", "0.01", "--", "sh", "-c", script)
     assert (done.returncode, user.run("status", "--check").returncode) == (3, 3)
     assert "Stopped at its budget" in done.stderr
-    stat = f"/proc/{(user.project / 'pid').read_text().strip()}/stat"
-    wait_until(lambda: not os.path.exists(stat) or ") Z" in open(stat).read())  # noqa: PTH110, PTH123, SIM115
+    command_line = Path("/proc", (user.project / "pid").read_text().strip(), "cmdline")
+    eventually(lambda: not content_of(command_line))
 
 
 def test_a_command_that_ignores_the_interrupt_is_killed(user):

@@ -13,6 +13,7 @@ from loopwarden.engine.rules import Rules
 from loopwarden.following.follower import Follower
 from loopwarden.hosts.programs import host_command
 from loopwarden.hosts.spec import Host
+from loopwarden.live.followed import as_killed
 from loopwarden.live.rpc import show
 
 
@@ -36,12 +37,13 @@ class NativeRun:
     def found(self) -> bool:
         return bool(self._follower.runs)
 
-    def poll(self, ended: float | None) -> list[Case]:
+    def poll(self, ended: float | None, *, is_killed_on_loop: bool) -> list[Case]:
         self._note_processes()
         cases = [case for _, case in self._follower.poll()]
         if ended:
             for run in self._follower.runs.values():
-                show(replace(run.state.snapshot(), updated=ended, ended=ended))
+                last = replace(run.state.snapshot(), updated=ended, ended=ended)
+                show(as_killed(last) if is_killed_on_loop and run.raised else last)
         return cases
 
     def _note_processes(self) -> None:

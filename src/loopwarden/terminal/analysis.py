@@ -134,7 +134,7 @@ class _Analysis:
 
     def _tick(self, ended: float | None = None) -> None:
         if self._native:
-            for case in self._native.poll(ended):
+            for case in self._native.poll(ended, is_killed_on_loop=self._watching.is_killed_on_loop):
                 self._send_news(_warning(case))
         self._update_status(ended)
 

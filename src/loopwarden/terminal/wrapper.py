@@ -67,7 +67,7 @@ class _Wrapper:
 
     def run(self) -> int:
         if self._minder:
-            self._minder.start(self._command.send)  # while signals are blocked, so that its threads take none
+            self._minder.start(self._command.group)  # while signals are blocked, so that its threads take none
         self._handle_signals()
         try:
             self._resume()
@@ -78,7 +78,7 @@ class _Wrapper:
             self._output.drain()
         finally:
             self._restore_terminal()
-        if self._told_to_end or self._interrupted_a_loop or self._was_interrupted_by_minder:
+        if self._told_to_end or self._interrupted_a_loop:
             self._end_what_is_left()
         self._command.release()
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -155,18 +155,15 @@ class _Wrapper:
             signal.setitimer(signal.ITIMER_REAL, self._killing.harder_after)
         self._interrupted_a_loop = True
 
-    @property
-    def _was_interrupted_by_minder(self) -> bool:
-        return self._minder is not None and self._minder.has_interrupted
-
     def _should_be_gone(self) -> bool:
         """Once a signal has ended the command, a reader that takes nothing must not keep the wrapper alive."""
-        if not (self._told_to_end or self._was_interrupted_by_minder):
+        was_interrupted = self._minder is not None and self._minder.has_interrupted
+        if not (self._told_to_end or was_interrupted):
             return False
         return self._command_ended or self._command.has_report()
 
     def _end_what_is_left(self) -> None:
-        if self._killing.harder_after or self._was_interrupted_by_minder:
+        if self._killing.harder_after:
             self._command.send(signal.SIGKILL)
         else:
             self._command.send(signal.SIGTERM)
