@@ -1,4 +1,7 @@
-"""Our hooks among the person's own, in the `hooks` table that the hosts with command hooks share."""
+"""Our hooks among the person's own, in the `hooks` table that the hosts with command hooks share.
+
+One table can hold both the hooks of `install` and a team's committed ones. Each function here sees one kind only.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +11,7 @@ from loopwarden.decoding.fields import Record, items, mapping, string
 from loopwarden.host_settings.json_edits import Document, Route
 
 _OURS = re.compile(r"""loopwarden(?:/live/client\.py)?['"]? hook [a-z]""")
+TEAM_COMMAND = re.compile(r"loopwarden hook [a-z-]+ team\b")
 
 
 class Entry(NamedTuple):
@@ -19,18 +23,18 @@ class Entry(NamedTuple):
     handler: Record
 
 
-def our_entries(document: Document) -> Iterator[Entry]:
+def our_entries(document: Document, *, team: bool = False) -> Iterator[Entry]:
     for event, groups in mapping(document.value, "hooks").items():
         for group_position, group in enumerate(items(groups)):
             for position, handler in enumerate(items(mapping(group).get("hooks"))):
-                if _is_ours(handler):
+                if _is_ours(handler, team):
                     yield Entry(event, group_position, position, handler)
 
 
-def registered(document: Document) -> dict[str, list[Record]]:
+def registered(document: Document, *, team: bool = False) -> dict[str, list[Record]]:
     """Our handlers, by event."""
     found: dict[str, list[Record]] = {}
-    for entry in our_entries(document):
+    for entry in our_entries(document, team=team):
         found.setdefault(entry.event, []).append(entry.handler)
     return found
 
@@ -43,11 +47,11 @@ def empty_tables(document: Document) -> list[str]:
     return [event for event, groups in mapping(hooks).items() if groups == []]
 
 
-def register(document: Document, hooks: dict[str, Record], keep: list[str]) -> None:
+def register(document: Document, hooks: dict[str, Record], keep: list[str], *, team: bool = False) -> None:
     """Put our hooks last, since a host may tie its trust in a hook to the hook's position."""
-    if registered(document) == {event: [handler] for event, handler in hooks.items()}:
+    if registered(document, team=team) == {event: [handler] for event, handler in hooks.items()}:
         return
-    unregister(document, keep)
+    unregister(document, keep, team=team)
     if "hooks" not in document.value:
         document.append([], {}, "hooks")
     for event, handler in hooks.items():
@@ -60,8 +64,8 @@ def register(document: Document, hooks: dict[str, Record], keep: list[str]) -> N
         document.append(["hooks", event], {"hooks": [handler]})
 
 
-def unregister(document: Document, keep: list[str]) -> None:
-    for entry in reversed(list(our_entries(document))):
+def unregister(document: Document, keep: list[str], *, team: bool = False) -> None:
+    for entry in reversed(list(our_entries(document, team=team))):
         document.remove(_what_goes_with(entry, document.value["hooks"], keep))
 
 
@@ -77,6 +81,8 @@ def _what_goes_with(entry: Entry, table: Record, keep: list[str]) -> Route:
     return ["hooks"]
 
 
-def _is_ours(handler: object) -> bool:
-    command = string(mapping(handler).get("command"))
-    return command is not None and _OURS.search(command) is not None
+def _is_ours(handler: object, team: bool) -> bool:
+    command = string(mapping(handler).get("command")) or ""
+    if TEAM_COMMAND.search(command):
+        return team
+    return not team and _OURS.search(command) is not None

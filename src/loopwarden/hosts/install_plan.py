@@ -23,6 +23,7 @@ class InstallPlan(NamedTuple):
     files: dict[Path, str] = {}  # noqa: RUF012 - files that are ours alone
     advice: str = ""  # what the person still has to do
     generated: tuple[Path, ...] = ()  # what the host writes beside our files, and goes when they do
+    personal: tuple[str, ...] = ()  # beside a team's hooks: ignore rules for what holds one machine's paths
 
 
 def client_words() -> list[str]:

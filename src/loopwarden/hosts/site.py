@@ -27,6 +27,7 @@ class Site(NamedTuple):
     for_project: bool  # installed in the root, and not for the user
     environment: Mapping[str, str]
     disables_us: Callable[[bytes], bool]  # whether our hooks do nothing with this value in LOOPWARDEN_DISABLE
+    for_team: bool = False  # the project's committed hooks, and not the person's own
 
     def main_checkout(self) -> Path:
         """The root, unless that is a linked worktree of another checkout."""

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from loopwarden.files import text_in
 from loopwarden.host_settings.reading import InstallError
 from loopwarden.hosts import example_host
 from loopwarden.places import ASSETS, places
@@ -21,7 +22,8 @@ _QUOTED_CHARACTERS = 400
 
 def is_installed(environment: Mapping[str, str]) -> bool:
     """Whether the copy is in place. BB is not asked, since it may not be running."""
-    return (_folder(environment) / "package.json").is_file()
+    manifest = _folder(environment) / "package.json"
+    return manifest.is_file() and f'"bb-plugin-{_PLUGIN}"' in text_in(manifest)
 
 
 def install(environment: Mapping[str, str], dry_run: bool) -> list[str]:

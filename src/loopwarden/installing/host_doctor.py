@@ -14,21 +14,27 @@ from loopwarden.hosts import host_named
 from loopwarden.hosts.install_plan import InstallPlan, hook_command
 from loopwarden.hosts.site import Obstacle, Site
 from loopwarden.hosts.spec import Host
+from loopwarden.hosts.team_hooks import HOW_TO_INSTALL, team_command
 from loopwarden.installing.finding import Finding, ago
 from loopwarden.installing.plans import Installation
+from loopwarden.installing.team import TeamHooks
 from loopwarden.live.client import is_disabled
 from loopwarden.live.request import PROBE
 from loopwarden.places import home_folder, places, project_of
 from loopwarden.views.snapshot import LiveRun
 
 _TIMEOUT = 10  # seconds for a hook, or for a host to print its version
+_SWITCHED_OFF = Obstacle("installed, but switched off by LOOPWARDEN_DISABLE", "", "idle")
 
 
 def host_findings(name: str, folder: Path, environment: Mapping[str, str], runs: list[LiveRun] | None) -> list[Finding]:
     """`runs` is all that the journal holds, or None if it cannot be read."""
     host = host_named(name)
-    found = [finding for site in _sites(folder, environment) for finding in _of_site(host, site)]
     program = shutil.which(host.program, path=environment.get("PATH"))
+    is_used = bool(program) or host.home.path(environment).exists()
+    found: list[Finding] = []
+    for site in _sites(folder, environment):
+        found += _of_team(host, site, is_used) if site.for_team else _of_site(host, site)
     if program and not found:
         return [Finding("note", f"{name}: no hooks of ours in its settings", f"Run `loopwarden install {name}`.")]
     if found and runs is not None:
@@ -43,7 +49,8 @@ def _sites(folder: Path, environment: Mapping[str, str]) -> list[Site]:
     for_user = Site(folder, root, for_project=False, environment=environment, disables_us=is_disabled)
     if root == home_folder(environment):
         return [for_user]
-    return [for_user, for_user._replace(for_project=True)]
+    for_project = for_user._replace(for_project=True)
+    return [for_user, for_project, for_project._replace(for_team=True)]
 
 
 def _of_site(host: Host, site: Site) -> Iterator[Finding]:
@@ -59,8 +66,41 @@ def _of_site(host: Host, site: Site) -> Iterator[Finding]:
     except InstallError as error:
         yield Finding("problem", f"{label}: {error}", "Correct the file.")
         return
+    yield from _as_findings(label, installation.file, obstacles)
+
+
+def _of_team(host: Host, site: Site, is_used: bool) -> Iterator[Finding]:
+    """The findings on the repository's committed hooks, and none if it has none."""
+    label = f"{host.name} (team)"
+    hooks = TeamHooks(host, site.root)
+    if not hooks.is_present():
+        return
+    try:
+        faults, obstacles = list(_team_faults(host.name, site, hooks)), list(host.setup.obstacles(site))
+    except InstallError as error:
+        yield Finding("problem", f"{label}: {error}", "Correct the file.")
+        return
+    if obstacles and not is_used:  # a team commits hooks for agents that only some of its people have
+        obstacles = [Obstacle(f"in {hooks.file}, but {host.title} was not found on this machine", "", "idle")]
+    yield from _as_findings(label, hooks.file, [*faults, *obstacles])
+
+
+def _team_faults(name: str, site: Site, hooks: TeamHooks) -> Iterator[Obstacle]:
+    """Anybody may have written the repository's files, so the command that is tried is our own, and not theirs."""
+    command = team_command(name, "before")
+    if _why_broken(command, {**site.environment, "LOOPWARDEN_DISABLE": "0"}):
+        text = "the hooks do nothing: they find no `loopwarden` that answers, on PATH or in ~/.local/bin"
+        yield Obstacle(text, f"Put it there: {HOW_TO_INSTALL}.")
+    elif not hooks.is_current():
+        fix = f"Look at it, or run `loopwarden init --host {name}` and commit the change."
+        yield Obstacle(f"{hooks.file} is not as this version writes it", fix, "idle")
+    elif "LOOPWARDEN_DISABLE" in site.environment and _why_broken(command, site.environment):
+        yield _SWITCHED_OFF
+
+
+def _as_findings(label: str, file: Path, obstacles: list[Obstacle]) -> Iterator[Finding]:
     if all(obstacle.effect == "caveat" for obstacle in obstacles):
-        yield Finding("ok", f"{label}: installed in {plan.settings_file or next(iter(plan.files))}")
+        yield Finding("ok", f"{label}: installed in {file}")
     for obstacle in obstacles:
         yield Finding("problem" if obstacle.effect == "broken" else "note", f"{label}: {obstacle.text}", obstacle.fix)
 
@@ -69,6 +109,8 @@ def _own_faults(name: str, site: Site, plan: InstallPlan, installation: Installa
     """What is wrong on our side, whatever the host's settings say."""
     arguments = f"{name} --scope project" if site.for_project else name
     reinstall = f"Run `loopwarden install {arguments}`."
+    if site.for_project:
+        reinstall += " For hooks that work in every clone, run `loopwarden init`."
     switched_on = {**site.environment, "LOOPWARDEN_DISABLE": "0"}
     commands = _registered_commands(plan) or {hook_command(name)}
     for command in commands:
@@ -78,7 +120,7 @@ def _own_faults(name: str, site: Site, plan: InstallPlan, installation: Installa
     if changes := installation.changes_to_install():
         yield Obstacle(f"{changes[-1].path} is not as this version installs it", reinstall)
     elif "LOOPWARDEN_DISABLE" in site.environment and _why_broken(hook_command(name), site.environment):
-        yield Obstacle("installed, but switched off by LOOPWARDEN_DISABLE", "", "idle")
+        yield _SWITCHED_OFF
 
 
 def _registered_commands(plan: InstallPlan) -> set[str]:

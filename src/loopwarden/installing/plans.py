@@ -15,6 +15,8 @@ from loopwarden.host_settings import hook_table
 from loopwarden.host_settings.reading import NEW_SETTINGS, InstallError, read_settings
 from loopwarden.hosts.install_plan import InstallPlan
 
+RECEIPTS = "receipts"  # in the state folder
+
 # Every release leaves one of these in its files: a plugin's first line, or the words that start the client.
 _SIGNATURE = re.compile(rb'Written by `loopwarden install|"-S", "-I", "[^"]*/live/client\.py"')
 
@@ -33,6 +35,7 @@ class _Receipt(msgspec.Struct):
     absent: list[str] = []
     empty_tables: list[str] = []
     blank: str | None = None  # the settings file's text, if it held no setting
+    file: str = ""  # the one that holds the hooks; the first release did not note it
 
 
 class Installation:
@@ -41,11 +44,9 @@ class Installation:
         self._paths = list(plan.files)
         if plan.settings_file:
             self._paths.append(plan.settings_file)
-        self._receipt_file = state_folder / "receipts" / f"{digest(str(self._paths[-1]))}.json"
-        try:
-            self._receipt = msgspec.json.decode(self._receipt_file.read_bytes(), type=_Receipt)
-        except (OSError, msgspec.DecodeError):
-            self._receipt = _Receipt()
+        self.file = self._paths[-1]
+        self.receipt_file = state_folder / RECEIPTS / f"{digest(str(self.file))}.json"
+        self._receipt = _receipt_in(self.receipt_file)
 
     def is_present(self) -> bool:
         """Whether any part is installed."""
@@ -64,7 +65,7 @@ class Installation:
         contents = {path: text.encode() for path, text in self._plan.files.items()}
         if settings_file := self._plan.settings_file:
             contents[settings_file] = self._with_our_hooks(settings_file)
-        return _changes_to(contents)
+        return changes_to(contents)
 
     def changes_to_uninstall(self) -> list[Change]:
         """The hooks go first, so that they never run without their files."""
@@ -72,21 +73,22 @@ class Installation:
         settings_file = self._plan.settings_file
         if settings_file and _has_our_hooks(settings_file):
             contents[settings_file] = self._without_our_hooks(settings_file)
-        return _changes_to(contents | dict.fromkeys(self._own_files()))
+        return changes_to(contents | dict.fromkeys(self._own_files()))
 
     def install(self, changes: list[Change]) -> None:
-        replace_file(self._receipt_file, msgspec.json.encode(self._receipt))
-        _apply(changes)
+        self._receipt.file = _storable(self.file)
+        replace_file(self.receipt_file, msgspec.json.encode(self._receipt))
+        apply(changes)
 
     def uninstall(self, changes: list[Change]) -> None:
-        _apply(changes)
+        apply(changes)
         if any(change.path in self._plan.files for change in changes):
             for generated in self._plan.generated:
                 _remove(generated)
         for path in sorted(self._receipt.absent, key=len, reverse=True):
             with suppress(OSError):
                 Path(path).rmdir()
-        self._receipt_file.unlink(missing_ok=True)
+        self.receipt_file.unlink(missing_ok=True)
 
     def _with_our_hooks(self, path: Path) -> bytes:
         file, document = read_settings(path)
@@ -119,17 +121,38 @@ class Installation:
         return str(path) in self._receipt.absent
 
 
+def paths_on_receipts(state_folder: Path) -> dict[Path, list[Path]]:
+    """By receipt: the paths that it names, with the deepest first. One of the first release may name none."""
+    found = {}
+    for file in sorted((state_folder / RECEIPTS).glob(f"{'[0-9a-f]' * 16}.json")):
+        receipt = _receipt_in(file)
+        names = [receipt.file] if receipt.file else sorted(receipt.absent, key=len, reverse=True)
+        found[file] = [Path(name) for name in names]
+    return found
+
+
+def _receipt_in(file: Path) -> _Receipt:
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=_Receipt)
+    except (OSError, msgspec.DecodeError):
+        return _Receipt()
+
+
+def _storable(path: Path) -> str:
+    return str(path.absolute()).encode("utf-8", "replace").decode()
+
+
 def _has_our_hooks(settings_file: Path) -> bool:
     _, document = read_settings(settings_file)
     return bool(hook_table.registered(document))
 
 
-def _changes_to(contents: Mapping[Path, bytes | None]) -> list[Change]:
+def changes_to(contents: Mapping[Path, bytes | None]) -> list[Change]:
     changes = [Change(path, content_of(path), content) for path, content in contents.items()]
     return [change for change in changes if change.before != change.after]
 
 
-def _apply(changes: list[Change]) -> None:
+def apply(changes: list[Change]) -> None:
     for change in changes:
         if change.after is None:
             change.path.resolve().unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from loopwarden.hosts.claude_code.obstacles import obstacles
 from loopwarden.hosts.claude_code.spec import HOME, HOST
 from loopwarden.hosts.install_plan import InstallPlan, client_words, command_handler, timeout_of
 from loopwarden.hosts.spec import Environment, Setup
+from loopwarden.hosts.team_hooks import team_handler
 from loopwarden.places import ASSETS
 
 _PLUGIN = ASSETS / "claude-code"
@@ -28,6 +29,16 @@ def plan(project: Path | None, environment: Environment) -> InstallPlan:
     )
 
 
+def team_plan(project: Path) -> InstallPlan:
+    """The mod stays personal. Without it, a new case shows as a line in the conversation."""
+    return InstallPlan(
+        project / ".claude" / "settings.json",
+        hooks={name: team_handler(HOST.name, kind, timeout_of(kind)) for name, kind in EVENTS.items()},
+        advice="Start it in the repository's root.",
+        personal=("/.claude/settings.local.json", "/.claude/skills/loopwarden/"),
+    )
+
+
 def _settings_file(project: Path | None, environment: Environment) -> Path:
     if project:
         return project / ".claude" / "settings.local.json"  # the command names this machine's paths
@@ -41,4 +52,4 @@ def _mod_files() -> dict[str, str]:
     return files
 
 
-SETUP = Setup(plan, obstacles, ignored_callers=foreign.last_ignored)
+SETUP = Setup(plan, team_plan, obstacles, ignored_callers=foreign.last_ignored)

@@ -22,6 +22,9 @@ def obstacles(site: Site) -> Iterator[Obstacle]:
     yield from _switched_off(files)
     yield from _restrictions(files.managed)
     yield from _variables(site, files)
+    if site.for_team and site.folder != site.root:
+        text = "Claude Code reads a project's shared settings only in the folder where it starts, so not here"
+        yield Obstacle(text, f"Start it in {site.root}, or run `loopwarden install claude-code`.", "idle")
 
 
 class _SettingsFiles:
@@ -53,6 +56,8 @@ class _SettingsFiles:
 
 def _unreadable_files(site: Site, files: _SettingsFiles) -> Iterator[Obstacle]:
     ours = site.root / ".claude/settings.local.json" if site.for_project else files.user.path
+    if site.for_team:
+        ours = files.project.path
     fix = "Correct the file. It must be JSON without comments."
     for path, cause in files.unreadable.items():
         is_needed = path == ours or path.is_relative_to(_MANAGED_FOLDER)

@@ -38,7 +38,7 @@ def obstacles(site: Site) -> Iterator[Obstacle]:
         yield Obstacle(text, f"Start `codex` there and trust the folder, or see [projects] in {config.user.path}.")
     # All worktrees of a repository use the hooks of its main checkout.
     folder = config.main_checkout / ".codex" if site.for_project else config.home
-    yield from _of_hook_file(folder / "hooks.json", config.user)
+    yield from _of_hook_file(folder / "hooks.json", config.user, site.for_team)
 
 
 class _Config:
@@ -102,7 +102,7 @@ def _layer_that_disables_hooks(layers: list[Layer]) -> Layer | None:
     return None
 
 
-def _of_hook_file(path: Path, user_config: Layer) -> Iterator[Obstacle]:
+def _of_hook_file(path: Path, user_config: Layer, for_team: bool) -> Iterator[Obstacle]:
     try:
         document = _as_codex_reads(path)
     except (OSError, ValueError) as error:
@@ -110,11 +110,12 @@ def _of_hook_file(path: Path, user_config: Layer) -> Iterator[Obstacle]:
         yield Obstacle(f"Codex does not load {path}: {error}", fix)
         return
     events: dict[Standing, list[str]] = defaultdict(list)
-    for entry in our_entries(document):
+    for entry in our_entries(document, team=for_team):
         matcher = document.value["hooks"][entry.event][entry.group].get("matcher")
         events[standing_of(entry, matcher, path, user_config.values)].append(entry.event)
     if not events:
-        fix = f"Run `loopwarden install codex --scope project` in {path.parent.parent}."
+        verb = "init --host codex" if for_team else "install codex --scope project"
+        fix = f"Run `loopwarden {verb}` in {path.parent.parent}."
         yield Obstacle(f"Codex takes its hooks from {path}, which has none of ours", fix)
     if disabled := ", ".join(events["disabled"]):
         fix = f"Enable them under /hooks in `codex`, or remove `enabled = false` from {user_config.path}."

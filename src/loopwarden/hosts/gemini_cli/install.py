@@ -9,10 +9,11 @@ from loopwarden.hosts.gemini_cli.spec import HOME, HOOK_NAME, HOST
 from loopwarden.hosts.hook_event import Kind
 from loopwarden.hosts.install_plan import InstallPlan, command_handler, timeout_of
 from loopwarden.hosts.spec import Environment, Setup
+from loopwarden.hosts.team_hooks import team_handler
 
 
 def plan(project: Path | None, environment: Environment) -> InstallPlan:
-    hooks = {name: _handler(kind) for name, kind in EVENTS.items()}
+    hooks = {name: _named(command_handler(HOST.name, _milliseconds(kind))) for name, kind in EVENTS.items()}
     if project:
         advice = "Sessions that start from now on are watched, in a folder that Gemini trusts."
         return InstallPlan(project / ".gemini" / "settings.json", hooks, advice=advice)
@@ -20,9 +21,18 @@ def plan(project: Path | None, environment: Environment) -> InstallPlan:
     return InstallPlan(HOME.path(environment) / "settings.json", hooks, advice=advice)
 
 
-def _handler(kind: Kind) -> Record:
-    milliseconds = timeout_of(kind) * 1000
-    return {"name": HOOK_NAME} | command_handler(HOST.name, milliseconds)
+def team_plan(project: Path) -> InstallPlan:
+    hooks = {name: _named(team_handler(HOST.name, kind, _milliseconds(kind))) for name, kind in EVENTS.items()}
+    advice = "Start it in the repository's root, and trust the folder."
+    return InstallPlan(project / ".gemini" / "settings.json", hooks, advice=advice)
 
 
-SETUP = Setup(plan, obstacles)
+def _named(handler: Record) -> Record:
+    return {"name": HOOK_NAME} | handler
+
+
+def _milliseconds(kind: Kind) -> int:
+    return timeout_of(kind) * 1000
+
+
+SETUP = Setup(plan, team_plan, obstacles)
