@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 
 import click
 from click.core import ParameterSource
@@ -43,7 +44,8 @@ def uninstall(host: str | None, scope: str, dry_run: bool, everything: bool, tea
     else:
         _remove_own_hooks(host, scope, dry_run)
     if not dry_run:
-        _show_remains(personal=True, team=True)
+        with suppress(OSError):  # the work is done, even if this folder has been deleted
+            _show_remains(personal=True, team=True)
 
 
 def _check_usage(host: str | None, everything: bool, team: bool) -> None:
