@@ -100,6 +100,13 @@ def test_the_agent_cannot_raise_it(machine, user, trick):
     assert calls_allowed(run) == 3
 
 
+@pytest.mark.parametrize("command", ["sleep 60 && loopwarden dismiss &", "uvx loopwarden uninstall --all --yes"])
+def test_nor_can_it_run_the_persons_commands(machine, command):
+    assert not denial(machine.start().call(command))
+    machine.declare("[budget]\ncalls = 4")
+    assert "only the person" in denial(machine.start("Another task.").call(command))
+
+
 def test_a_lift_takes_up_the_settings_as_they_are_and_then_holds_them(machine):
     machine.declare("[budget]\ncalls = 2")
     run = machine.start()

@@ -1,5 +1,6 @@
 """The command line: one module per verb."""
 
+import os
 import sys
 
 
@@ -12,6 +13,7 @@ def main() -> None:
             from loopwarden.live import client
 
             client.main(sys.argv[1:])
+            os._exit(0)  # as the client does by itself: tidying up would show in a team's hook
         case ["status", "--line"] if has_shortcuts:
             from loopwarden.commands.status_line import print_line
 

@@ -11,7 +11,7 @@ from loopwarden.redact import excerpt
 
 _VERBS = (
     *("scan", "show", "explain"),
-    *("install", "uninstall", "doctor"),
+    *("install", "init", "uninstall", "doctor"),
     *("status", "report", "dismiss", "silences", "reset"),
     *("trust", "scope", "stage", "handoff"),
     *("run", "watch", "dashboard"),

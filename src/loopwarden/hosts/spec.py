@@ -5,7 +5,7 @@ A host's folder has four modules, and each is imported only when it is needed, s
 - `spec` has `HOST`, a `Host`: the plain facts.
 - `hooks` has `HOOKS`, a `Hooks`: payloads in, replies out.
 - `transcripts` has `TRANSCRIPTS`, a `Transcripts`: the readers.
-- `install` has `SETUP`, a `Setup`: what `install` writes and `doctor` checks.
+- `install` has `SETUP`, a `Setup`: what `install` and `init` write and `doctor` checks.
 
 A host that can be given hooks for one job has a fifth: `guarding` has `GUARDING`, a `Guarding`.
 """
@@ -93,6 +93,8 @@ class Transcripts(Struct, frozen=True):
 class Setup(Struct, frozen=True):
     # For the project in this folder, or with None for the user.
     plan: Callable[[Path | None, Environment], InstallPlan]
+    # For the repository in this folder: what `init` writes, to be committed.
+    team_plan: Callable[[Path], InstallPlan]
     # What keeps the installed hooks from running.
     obstacles: Callable[[Site], Iterable[Obstacle]] = lambda site: ()
     # Given our state folder: other agents that have called this host's hooks, and when each last did.

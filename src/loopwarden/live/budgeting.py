@@ -5,6 +5,7 @@ from pathlib import Path
 from loopwarden.budget.charges import day_of
 from loopwarden.budget.entries import Elsewhere, Exhausted, Guarded, Limited, Warned
 from loopwarden.budget.gauges import Gauge
+from loopwarden.gates.own_commands import own_commands
 from loopwarden.hosts.hook_event import Reply
 from loopwarden.live.hook import Hook
 from loopwarden.live.jobs import job_in
@@ -15,6 +16,7 @@ from loopwarden.places import project_of
 from loopwarden.views import budget_text
 
 _SHOWN_ID = 13  # characters
+_ONLY_FOR_THE_PERSON = ("dismiss", "reset", "shutdown", "uninstall")
 
 
 class Budgeting:
@@ -58,12 +60,18 @@ class Budgeting:
         reached = [gauge for gauge in self._tab.gauges() if gauge.is_reached and self._stops_now(gauge, was_spent)]
         if reached and not self._tab.exhausted:
             self._run.add(Exhausted(budget_text.stop(reached), self._hook.time))
-        self.repeat_stop()
+        self.refuse()
 
-    def repeat_stop(self) -> None:
-        exhausted = self._tab.exhausted
-        if exhausted is None or self._event.kind in ("start", "end"):
-            return
+    def refuse(self) -> None:
+        """Refuse all at a limit, and before that the commands with which an agent could get round one."""
+        if self._tab.exhausted and self._event.kind not in ("start", "end"):
+            self._stop(self._tab.exhausted)
+        elif self._tab.is_limited and (parsed := self._hook.parsed_call):
+            verbs = {verb for words in own_commands(parsed.call.command or "") for verb in words[:1]}
+            if forbidden := verbs.intersection(_ONLY_FOR_THE_PERSON):
+                self._reply.deny = budget_text.only_for_the_person(min(forbidden))
+
+    def _stop(self, exhausted: Exhausted) -> None:
         advice = "" if self._tab.job else budget_text.how_to_go_on(self._run.state.id[:_SHOWN_ID])
         self._reply.stop = f"{exhausted.reason} {advice}".rstrip()
         if self._event.call:

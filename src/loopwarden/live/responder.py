@@ -71,7 +71,7 @@ class Responder:
             return GateWork(self._hook.host, self._event, self._reply)
         if arrival == "retry":
             self._verdicts.repeat()
-            self._budgeting.repeat_stop()
+            self._budgeting.refuse()
             self._deny_if_gates_object()
         else:
             self._take_in(ask_ladder=True)

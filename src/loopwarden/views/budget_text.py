@@ -63,6 +63,10 @@ def refusal(reason: str) -> str:
     return f"{OWN_REFUSAL} Make no more calls: say what is done and what is left, and end the turn.\n{reason}"
 
 
+def only_for_the_person(verb: str) -> str:
+    return f"{OWN_REFUSAL} Under a budget or a guard, only the person runs `loopwarden {verb}`. Say why it is needed."
+
+
 def _listed(gauges: list[Gauge]) -> str:
     return ", ".join(map(amounts, gauges))
 
