@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE / "assets"
 DEMO = ASSETS / "demo.jsonl"
 PROJECT_FILE = ".loopwarden.toml"
+
+_XDG_DEFAULTS = {"XDG_CONFIG_HOME": ".config", "XDG_STATE_HOME": ".local/state", "XDG_CACHE_HOME": ".cache"}
 
 
 class Places(NamedTuple):
@@ -25,12 +28,21 @@ class Places(NamedTuple):
 
 def places(environment: Mapping[str, str]) -> Places:
     """The hook client works out `state` for itself, and the two must agree."""
-    home = home_folder(environment)
-    if own := environment.get("LOOPWARDEN_HOME"):
-        folder = home / own[2:] if own.startswith("~/") else Path(own).absolute()
+    home, own = environment.get("HOME") or str(Path.home()), environment.get("LOOPWARDEN_HOME")
+    if own and not own.startswith(("/", "~/")):
+        own = str(Path(own).absolute())
+    return _places(home, own, *map(environment.get, _XDG_DEFAULTS))
+
+
+@lru_cache(maxsize=16)  # a hook asks several times, and paths are slow to build
+def _places(home: str, own: str | None, *xdg_folders: str | None) -> Places:
+    if own:
+        folder = Path(home, own.removeprefix("~/"))
         return Places(folder, folder, folder / "cache")
-    defaults = {"XDG_CONFIG_HOME": ".config", "XDG_STATE_HOME": ".local/state", "XDG_CACHE_HOME": ".cache"}
-    return Places(*(Path(environment.get(name) or home / default, "loopwarden") for name, default in defaults.items()))
+    chosen = (
+        folder or Path(home, default) for folder, default in zip(xdg_folders, _XDG_DEFAULTS.values(), strict=True)
+    )
+    return Places(*(Path(folder, "loopwarden") for folder in chosen))
 
 
 def home_folder(environment: Mapping[str, str]) -> Path:

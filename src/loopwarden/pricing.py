@@ -1,6 +1,7 @@
 """What the model's replies cost, by the file's own figures or the price list bundled with genai-prices."""
 
 import re
+import sys
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -55,6 +56,11 @@ _ASSUMED = _Tariff([(-1, _Rates(5, 0.5, 6.25, 10, 25))], "assumed")
 
 def tokens_in(spends: list[Spend]) -> int | None:
     return sum(spend.tokens for spend in spends) or None
+
+
+def has_price_list() -> bool:
+    """Until it has been loaded, the next price can take a good part of a second."""
+    return "genai_prices" in sys.modules
 
 
 def price_of(spend: Spend, time: float | None) -> Price:

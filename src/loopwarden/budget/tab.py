@@ -39,6 +39,7 @@ class Tab:
         self.warned: dict[str, float] = {}
         self.exhausted: Exhausted | None = None
         self._lifted_at: dict[str, float] = {}  # by a gauge's name
+        self._gauges: list[Gauge] | None = None
 
     @property
     def is_limited(self) -> bool:
@@ -51,18 +52,24 @@ class Tab:
         return has_no_usage and any(gauge.needs_usage for gauge in self.gauges())
 
     def gauges(self) -> list[Gauge]:
-        if not self.is_limited:
-            return []
-        return [
-            self._gauge(measure, span, used, limit)
-            for measure, span, used, limit in self._readings()
-            if limit is not None
-        ]
+        """A hook asks several times, so they are kept until anything changes."""
+        if self._gauges is None:
+            readings = self._readings() if self.is_limited else ()
+            self._gauges = [
+                self._gauge(measure, span, used, limit) for measure, span, used, limit in readings if limit is not None
+            ]
+        return self._gauges
+
+    def see_time(self, time: float, *, was_waiting: bool) -> None:
+        if time != self.clock.latest:
+            self.clock.move_to(time, was_waiting=was_waiting)
+            self._gauges = None
 
     def see_calls(self, count: int) -> None:
-        if self.exhausted is None:
+        if count and self.exhausted is None:
             self.calls += count
             self.job_calls += count
+            self._gauges = None
 
     def apply(self, entry: BudgetEntry) -> None:
         match entry:
@@ -85,6 +92,7 @@ class Tab:
             case Lifted():
                 self._lifted_at |= {gauge.name: gauge.used for gauge in self.gauges() if gauge.is_reached}
                 self.exhausted, self.warned, self.takes_new_limits = None, {}, True
+        self._gauges = None
 
     def _change_job(self, job: Job | None) -> None:
         """A job's limits end with it. If one of the run's own has been reached, the next hook finds that again."""

@@ -14,6 +14,8 @@ from loopwarden.decoding.lines import MAX_RECORD_BYTES
 from loopwarden.decoding.recording import Spend
 from loopwarden.decoding.source import Source
 
+_LONG_READ = 2**20  # bytes
+
 Usage = tuple[object, Spend]  # the key is equal for two reports of one reply
 
 
@@ -33,12 +35,14 @@ class Reading:
         bookmarks: Mapping[str, Bookmark],
         environment: Mapping[str, str],
         seconds: float,
+        before_long_read: Callable[[], None],
     ) -> None:
         self.run = run
         self.transcript = transcript  # the one that the hook names
         self.bookmarks = dict(bookmarks)  # by path
         self.environment = environment
         self._deadline = time.monotonic() + seconds
+        self._before_long_read = before_long_read
 
     def bookmark(self, path: str) -> Bookmark:
         return self.bookmarks.setdefault(path, Bookmark())
@@ -48,8 +52,11 @@ class Reading:
         with suppress(OSError, ValueError):  # hosts name a transcript before they write it
             start, status = self.bookmark(path).position, os.stat(path)  # noqa: PTH116 - every hook pays for it
             if S_ISREG(status.st_mode) and status.st_size != start:
-                was_rewritten = status.st_size < start
-                yield from self._records_from(0 if was_rewritten else start, Path(path), needles)
+                if status.st_size < start:  # it has been written anew
+                    start = 0
+                if status.st_size - start > _LONG_READ:
+                    self._before_long_read()
+                yield from self._records_from(start, Path(path), needles)
 
     def remember(self, path: str, note: str) -> None:
         self.bookmarks[path] = Bookmark(self.bookmark(path).position, note)

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from loopwarden.budget.charges import day_of
-from loopwarden.budget.entries import Elsewhere, Exhausted, Guarded, Limited, Warned
+from loopwarden.budget.entries import Elsewhere, Exhausted, Guarded, Limited, Metered, Warned
 from loopwarden.budget.gauges import Gauge
 from loopwarden.gates.own_commands import own_commands
 from loopwarden.hosts.hook_event import Reply
 from loopwarden.live.hook import Hook
 from loopwarden.live.jobs import job_in
-from loopwarden.live.journal.entries import Mentioned, Ticked
+from loopwarden.live.journal.entries import Began, Mentioned, Ticked
 from loopwarden.live.journal.runs import OpenRun
 from loopwarden.live.metering import meter
 from loopwarden.places import project_of
@@ -106,7 +106,8 @@ class Budgeting:
 
     def _share_spending(self) -> None:
         neighbours, tab = self._run.neighbours, self._tab
-        if neighbours is None:
+        has_spent = any(isinstance(entry, Metered | Began) for entry in self._run.fresh)
+        if neighbours is None or not has_spent:
             return
         if dollars := tab.charges.by_day.get(tab.elsewhere.day):
             neighbours.note_own_spending(tab.elsewhere.day, dollars, 0)

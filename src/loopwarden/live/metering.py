@@ -10,7 +10,7 @@ from loopwarden.hosts import host_named
 from loopwarden.live.hook import Hook
 from loopwarden.live.journal.runs import OpenRun
 from loopwarden.live.journal.state import RunState
-from loopwarden.pricing import price_of
+from loopwarden.pricing import has_price_list, price_of
 from loopwarden.redact import masked_id
 
 # Seconds that one hook may spend on a transcript. The next goes on from there.
@@ -29,7 +29,8 @@ def meter(hook: Hook, run: OpenRun) -> None:
     host = host_named(hook.host)
     if host.transcripts.meter is None:
         return
-    hook.request.ask_for_time()  # the price list may have to be loaded, or a long past read
+    if not has_price_list():
+        hook.request.ask_for_time()
     if hook.event.kind == "before" and _may_be_last_reply(state):
         time.sleep(host.transcript_lag)
     reading = Reading(
@@ -38,6 +39,7 @@ def meter(hook: Hook, run: OpenRun) -> None:
         bookmarks=tab.bookmarks,
         environment=hook.request.environment,
         seconds=_TIME_FOR_A_LIMIT if tab.is_limited else _TIME_FOR_A_CASE,
+        before_long_read=hook.request.ask_for_time,
     )
     charges = _new_charges(host.transcripts.meter(reading), state, hook.time)
     moved = {path: mark for path, mark in reading.bookmarks.items() if mark != tab.bookmarks.get(path)}

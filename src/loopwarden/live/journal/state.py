@@ -208,7 +208,7 @@ class RunState:
             self.updated = max(self.updated, time)
             if isinstance(entry, _ON_THE_CLOCK):
                 is_persons = isinstance(entry, SeenPrompt) and not entry.automatic
-                self.tab.clock.move_to(time, was_waiting=is_persons or self._has_rested)
+                self.tab.see_time(time, was_waiting=is_persons or self._has_rested)
                 self._has_rested = isinstance(entry, SeenMessage) and entry.agent == MAIN_AGENT
 
     def _note_end_of(self, call: SeenCall) -> None:
