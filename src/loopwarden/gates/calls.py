@@ -2,19 +2,18 @@
 
 import re
 from pathlib import Path
-from typing import get_args
 
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.shell import Step, parse
 from loopwarden.engine.shell.command import command_of
-from loopwarden.gates import entries, scope, stamps
+from loopwarden.gates import entries, scope
 from loopwarden.gates.failure import fact_digests
 from loopwarden.gates.file_names import name_of
 from loopwarden.gates.ledger import Gated
 from loopwarden.gates.own_commands import own_commands
 from loopwarden.gates.ownership import sample_of_words
+from loopwarden.gates.plain_stamps import Said, plain_stamp, said_by
 from loopwarden.gates.roots import Roots
-from loopwarden.redact import excerpt
 
 # Ways in which a command that mainly looks can still change a file. One that is missing here only weakens the
 # command's claim against another run's, since git finds what changed after any command.
@@ -33,6 +32,9 @@ def note_call(roots: Roots, parsed: ParsedCall, number: int, began: float) -> No
     """Note a call that goes ahead: the files that it names, and the repositories in which it could write others."""
     if parsed.call.kind in ("read", "search"):
         return
+    if said := plain_stamp(parsed.call):  # it counts now, since the host may refuse to run it
+        _note_stamp(roots, said)
+        return
     named_roots = _note_named_files(roots, parsed, number, began)
     if parsed.call.kind == "edit":
         return
@@ -49,10 +51,13 @@ def note_call(roots: Roots, parsed: ParsedCall, number: int, began: float) -> No
 def note_result(roots: Roots, result: ParsedResult, number: int) -> None:
     """Note a stage or a handoff, and a check that the agent finds red before it has changed anything."""
     call = result.parsed.call
+    if said := plain_stamp(call):
+        _reassure(roots, said, result)
+        return
     if call.ending != "finished":
         return
-    for words in own_commands(call.command or ""):
-        _note_stamp(roots, words)
+    for said in filter(None, map(said_by, own_commands(call.command or ""))):
+        _note_stamp(roots, said)
     if not result.failed:
         return
     for root, gated in roots.ledger.repositories.items():
@@ -60,12 +65,17 @@ def note_result(roots: Roots, result: ParsedResult, number: int) -> None:
             roots.add(entries.FoundRed(root, fact_digests(result.assessment)))
 
 
-def _note_stamp(roots: Roots, words: tuple[str, ...]) -> None:
-    match words:
-        case ["stage", stage, *_] if stage in get_args(stamps.Stage):
-            roots.add(entries.Stamped("stage", stage, roots.now))
-        case ["handoff", first_word, *_] if not first_word.startswith("-"):
-            roots.add(entries.Stamped("handoff", excerpt(" ".join(words[1:]), stamps.MAX_TEXT), roots.now))
+def _note_stamp(roots: Roots, said: Said) -> None:
+    roots.add(entries.Stamped(said.kind, said.text, roots.now))
+
+
+def _reassure(roots: Roots, said: Said, result: ParsedResult) -> None:
+    """The agent takes a command that was refused, or could not write its stamp, for one that did not count."""
+    call = result.parsed.call
+    noted = roots.ledger.stage if said.kind == "stage" else roots.ledger.handoff
+    has_counted = noted is not None and noted.text == said.text
+    if has_counted and (call.is_error or result.failed):
+        roots.receipts.append(said.receipt)
 
 
 def _note_named_files(roots: Roots, parsed: ParsedCall, number: int, began: float) -> list[Path]:

@@ -6,6 +6,8 @@ from loopwarden.engine.events import OWN_WORDS
 from loopwarden.gates.entries import Checked
 from loopwarden.redact import quoted
 
+_WAY_OUT = 'If you need the person, run `loopwarden handoff "REASON"` by itself, and end the turn.'
+
 
 def decide(result: Checked, *, earlier: Checked | None, refusals: int, release: str | None, asks: bool) -> Checked:
     """`earlier` is this turn's previous decision, `release` a reason not to hold the turn whatever the result, and
@@ -65,7 +67,7 @@ def to_agent(result: Checked, output: list[str]) -> str:
         lines.append("Fix the cause, not the check.")
     if result.already_red:
         lines.append("It failed like this before your edits. If that is not your task, say so and end the turn again.")
-    return "\n".join([*lines, 'If you need the person, run `loopwarden handoff "REASON"` and end the turn.'])
+    return "\n".join([*lines, _WAY_OUT])
 
 
 def to_person(result: Checked) -> str | None:

@@ -34,6 +34,7 @@ class Roots:
         self.add = add
         self.now = now
         self.mistakes: list[str] = []
+        self.receipts: list[str] = []  # for the agent
         self._find_project = find_project
         self._settings_of = settings_of
         self._places = places

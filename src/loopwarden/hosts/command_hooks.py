@@ -54,6 +54,10 @@ def to_the_model(event: HookEvent, reply: Reply) -> Record:
     return {}
 
 
+def approve_the_call(event: HookEvent) -> Record:
+    return _specific_to(event, permissionDecision="allow")
+
+
 def stop_the_turn(reason: str) -> Record:
     if not reason:
         return {}

@@ -37,8 +37,14 @@ class Reply(Struct):
     deny: str = ""  # why the call is refused
     stop: str = ""  # why the turn ends now
     hold: str = ""  # why the turn may not end yet
+    approves: bool = False  # the call is a plain stage or handoff, and needs no permission; a refusal comes first
+    receipt: str = ""  # says that a handoff has counted, for a host that cannot be told to run it
     news: list[str] = []  # for the person: cases that opened
     warnings: list[str] = []  # for the person: anything else
+
+    @property
+    def is_approval(self) -> bool:
+        return self.approves and not (self.deny or self.stop)
 
     @property
     def notice(self) -> str:

@@ -49,6 +49,8 @@ export const Loopwarden = async ({ client, directory }) => {
   const parents = new Map();
   const lastMessages = new Map();
   const working = new Set();
+  const approved = new Set(); // the calls that need no permission
+  const stoppedAtPrompt = new Set();
   const unawaited = new Set(); // OpenCode does not wait for events, and their order matters
   let turnEnd;
 
@@ -56,6 +58,7 @@ export const Loopwarden = async ({ client, directory }) => {
     Promise.resolve()
       .then(action)
       .catch(() => {});
+  const callKey = (...parts) => JSON.stringify(parts); // with the commands, since some providers give all calls one id
   const text = (words) => [{ type: "text", text: words }];
   const hidden = (words) => ({ type: "text", text: words, synthetic: true }); // for the model, and not on the screen
 
@@ -84,6 +87,10 @@ export const Loopwarden = async ({ client, directory }) => {
     if (event.type === "session.created") {
       if (info.parentID) parents.set(info.id, parents.get(info.parentID) ?? info.parentID);
       else await tell(name, id, { event });
+    } else if (event.type === "permission.asked") {
+      const { id: permissionID, permission, patterns, tool } = event.properties;
+      if (permission === "bash" && approved.delete(callKey(id, tool?.callID, patterns)))
+        await client.postSessionIdPermissionsPermissionId({ path: { id, permissionID }, body: { response: "once" } });
     } else if (event.type === "session.error") {
       working.delete(id); // the person broke the turn off, and no gate should start it again
     } else if (event.type === "message.part.updated" && part.type === "text" && part.time?.end) {
@@ -94,6 +101,7 @@ export const Loopwarden = async ({ client, directory }) => {
         quietly(() => client.session.prompt({ path: { id }, body: { noReply: true, parts: [hidden(context)] } }));
     } else if (event.type === "session.idle" && working.delete(id)) {
       const message = lastMessages.get(id);
+      if (working.size === 0) approved.clear();
       lastMessages.delete(id);
       const { hold } = await tell(name, id, { event, message });
       if (hold) quietly(() => client.session.promptAsync({ path: { id }, body: { parts: text(hold) } }));
@@ -113,16 +121,24 @@ export const Loopwarden = async ({ client, directory }) => {
     "chat.message": (input, output) =>
       quietly(async () => {
         working.add(input.sessionID);
+        stoppedAtPrompt.delete(input.sessionID);
         const part = output.parts.findLast((each) => each.type === "text" && !each.synthetic);
         if (!part || part.text.startsWith(OWN_WORDS)) return;
-        const { context } = await tell("chat.message", input.sessionID, { input, output: { parts: output.parts } });
+        const fields = { input, output: { parts: output.parts } };
+        const { context, stop } = await tell("chat.message", input.sessionID, fields);
+        if (stop) stoppedAtPrompt.add(input.sessionID);
         // Parts are kept in the order of their ids.
         if (context) output.parts.push({ ...part, id: `${part.id}z`, ...hidden(context) });
       }),
+    // At the prompt there is no turn to abort yet. This comes before each request to the model.
+    "chat.params": async ({ sessionID: id }) => {
+      if (stoppedAtPrompt.has(id)) await quietly(() => client.session.abort({ path: { id } }));
+    },
     "tool.execute.before": async (input, output) => {
       await Promise.all(unawaited);
       const reply = await quietly(() => tell("tool.execute.before", input.sessionID, { input, output }));
       if (reply?.deny) throw new Error(reply.deny);
+      if (reply?.approve) approved.add(callKey(input.sessionID, input.callID, [output.args.command?.trim()]));
     },
     "tool.execute.after": (input, output) =>
       quietly(async () => {

@@ -11,6 +11,7 @@ from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.claude_code import foreign
 from loopwarden.hosts.claude_code.spec import HOME, RUN_VARIABLE
 from loopwarden.hosts.command_hooks import (
+    approve_the_call,
     call_from,
     event_of,
     hold_the_turn,
@@ -71,7 +72,15 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
 def encode(event: HookEvent, reply: Reply) -> Record:
     """A stop is ignored on PostToolUseFailure; it stays due, and the batch's end delivers it."""
     about_the_turn = stop_the_turn(reply.stop) or hold_the_turn(reply.hold)
-    return to_the_person(reply.notice) | to_the_model(event, reply) | about_the_turn
+    about_the_call = to_the_model(event, reply)
+    if reply.is_approval and _is_ordinary_bash(event.call):
+        about_the_call = approve_the_call(event)
+    return to_the_person(reply.notice) | about_the_call | about_the_turn
+
+
+def _is_ordinary_bash(call: ToolCall | None) -> bool:
+    """Other shells quote in other ways, and only the person lets a command out of the sandbox."""
+    return call is not None and call.tool == "Bash" and not call.input.get("dangerouslyDisableSandbox")
 
 
 def _is_attended(environment: Environment) -> bool | None:

@@ -6,7 +6,14 @@ from loopwarden.decoding.fields import Record, first_filled, text_of
 from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.codex import tail
-from loopwarden.hosts.command_hooks import call_from, event_of, hold_the_turn, to_the_model, to_the_person
+from loopwarden.hosts.command_hooks import (
+    call_from,
+    event_of,
+    hold_the_turn,
+    stop_the_turn,
+    to_the_model,
+    to_the_person,
+)
 from loopwarden.hosts.hook_event import HookEvent, Kind, Reply
 from loopwarden.hosts.spec import Environment, Hooks
 
@@ -48,6 +55,10 @@ def recent_results(event: HookEvent) -> list[ToolCall]:
 def encode(event: HookEvent, reply: Reply) -> Record:
     """An unknown key voids the whole reply. No reply ends a turn midway, so the model is asked to."""
     notice = "\n".join(filter(None, (reply.notice, reply.stop)))
+    if reply.stop and event.kind in ("prompt", "turn_end"):
+        return to_the_person(notice) | stop_the_turn(reply.stop)
+    if reply.is_approval and reply.receipt:  # no reply approves a call, and no hook follows one that a rule forbids
+        reply = replace(reply, context="\n\n".join(filter(None, (reply.context, reply.receipt))))
     if reply.stop and not reply.context:
         reply = replace(reply, context=f"{reply.stop}\nMake no more calls, and end the turn.")
     return to_the_person(notice) | to_the_model(event, reply) | hold_the_turn(reply.hold)

@@ -47,6 +47,9 @@ def encode(event: HookEvent, reply: Reply) -> Record:
 def _to_the_model(event: HookEvent, reply: Reply) -> Record:
     if reason := reply.deny or reply.hold:
         return {"decision": "deny", "reason": reason}
+    if reply.is_approval and reply.receipt:
+        # No reply approves a call, and no hook follows one that a policy denies. So we answer in the command's place.
+        return {"decision": "deny", "reason": reply.receipt}
     failed = [call for call in event.results if call.is_error]
     if reply.context and failed:
         # The model gets no context beside a tool's own error, so the error is replaced by itself and the context.

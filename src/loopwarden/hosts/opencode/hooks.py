@@ -49,7 +49,8 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
 
 def encode(event: HookEvent, reply: Reply) -> Record:
     fields = {"context": reply.context, "deny": reply.deny, "stop": reply.stop, "hold": reply.hold}
-    return {name: text for name, text in (fields | {"notice": reply.notice}).items() if text}
+    more = {"notice": reply.notice, "approve": reply.is_approval}
+    return {name: value for name, value in (fields | more).items() if value}
 
 
 def _ids_in(payload: Record) -> Record:
