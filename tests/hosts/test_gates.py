@@ -4,8 +4,8 @@ import json
 import re
 
 import pytest
-from clients import CLIENTS, Edit, OpenCode, Read, Say, Shell, Write, need
-from clients.record import BUG, FILES, GUESSES
+from clients import CLIENTS, ClaudeCode, Codex, Edit, GeminiCli, OpenCode, Read, Say, Shell, Write, need
+from clients.record import BUG, FILES, GUESSES, TEST
 
 DECLARED = '[check]\ncommand = "python3 -m unittest"\n[scope]\npaths = ["cart.py"]\n'
 GUESS = [Read("cart.py"), Edit("cart.py", BUG, GUESSES[0])]
@@ -59,7 +59,51 @@ def test_an_edit_denied(client):
     assert [edit["path"] for edit in gates(client)[0]["refused_edits"]] == ["notes.md"]
 
 
+def only_python_allowed(client):
+    """Returns the arguments of a run in which the host would not run `loopwarden`, or not let it write."""
+    if isinstance(client, Codex):
+        return ["exec", "-s", "read-only", "--dangerously-bypass-hook-trust", "Fix it"]
+    if isinstance(client, GeminiCli):
+        return ["-m", "gemini-2.5-pro", "--allowed-tools", "run_shell_command(python3),replace", "-p", "Fix it"]
+    file = client.home / ".claude/settings.json"
+    allowed = {"permissions": {"allow": ["Bash(python3:*)", "Edit"]}}
+    file.write_text(json.dumps(json.loads(file.read_text()) | allowed))
+    return client.headless("Fix it", ())
+
+
+# OpenCode's allow-list is in the test of two runs, since it is slow to start.
+@pytest.mark.parametrize("client", [ClaudeCode, Codex, GeminiCli], indirect=True)
+def test_stage_and_handoff_under_an_allow_list(client):
+    stamps = [Shell("loopwarden stage verify"), Shell('loopwarden handoff "The key (Bob\'s) is gone; which?"')]
+    client.model.play([*GUESS, *stamps, Shell("loopwarden stage done > more"), Say("Over to you.")])
+    client.command(client.program, *only_python_allowed(client), timeout=120)
+    assert "End the turn, and tell the person" in client.model.requests[4].text
+    assert not (client.project / "more").exists()
+    assert any(client.project.glob(".loopwarden/handoff-*")) == isinstance(client, ClaudeCode)
+    if not isinstance(client, Codex):  # whose edit the sandbox has refused
+        [found] = gates(client)
+        assert found["checks"][0]["note"] == "The agent needs you: The key (Bob's) is gone; which?"
+
+
+@pytest.mark.parametrize("client", [ClaudeCode], indirect=True)
+def test_green_by_a_skip_mark(client):
+    client.write(".loopwarden.toml", DECLARED.partition("[scope]")[0])
+    skip = Shell("sed -i 's/^    def test/    @unittest.skip(\"later\")\\n&/' test_cart.py")
+    assert len(client.run([TEST, skip, Say("All green.")]).requests) == 3
+    assert gates(client)[0]["checks"][0]["shortcuts"] == ["added a skip mark in test_cart.py"]
+
+
+@pytest.mark.parametrize("client", [OpenCode], indirect=True)
+def test_opencodes_plugin_stops_a_turn_at_its_prompt(client):
+    plugin = client.home / ".config/opencode/plugins/loopwarden.js"
+    stops = json.dumps(["sh", "-c", """grep -q chat.message && echo '{"stop": "Spent"}'"""])
+    plugin.write_text(re.sub(r"const CLIENT = .*", lambda _: f"const CLIENT = {stops};", plugin.read_text()))
+    run = client.run([Say("I went on.")])
+    assert (run.exit_code, run.requests) == (0, [])
+
+
 def test_two_runs_in_one_worktree(client):
+    client.env["OPENCODE_PERMISSION"] = json.dumps({"bash": {"*": "ask", "python3 *": "allow"}})
     client.run([Shell("loopwarden stage implement"), *GUESS, Shell("loopwarden handoff Stuck"), Say("Over to you.")])
     assert len(client.run([Shell("python3 -c pass"), Say("I only looked.")]).requests) == 2
     second, first = gates(client)

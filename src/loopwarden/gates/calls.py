@@ -14,6 +14,7 @@ from loopwarden.gates.own_commands import own_commands
 from loopwarden.gates.ownership import sample_of_words
 from loopwarden.gates.plain_stamps import Said, plain_stamp, said_by
 from loopwarden.gates.roots import Roots
+from loopwarden.gates.shortcuts.tries import shows_red
 
 # Ways in which a command that mainly looks can still change a file. One that is missing here only weakens the
 # command's claim against another run's, since git finds what changed after any command.
@@ -49,7 +50,7 @@ def note_call(roots: Roots, parsed: ParsedCall, number: int, began: float) -> No
 
 
 def note_result(roots: Roots, result: ParsedResult, number: int) -> None:
-    """Note a stage or a handoff, and a check that the agent finds red before it has changed anything."""
+    """Note a stage or a handoff, and what the agent's own run of the check has shown."""
     call = result.parsed.call
     if said := plain_stamp(call):
         _reassure(roots, said, result)
@@ -58,11 +59,22 @@ def note_result(roots: Roots, result: ParsedResult, number: int) -> None:
         return
     for said in filter(None, map(said_by, own_commands(call.command or ""))):
         _note_stamp(roots, said)
-    if not result.failed:
-        return
     for root, gated in roots.ledger.repositories.items():
-        if _ran_the_check(gated, number) and _is_untouched(gated):
+        if result.failed and _ran_the_check(gated, number) and _is_untouched(gated):
             roots.add(entries.FoundRed(root, fact_digests(result.assessment)))
+        if number in gated.work.spans:
+            _note_try(roots, root, gated, result, number)
+
+
+def _note_try(roots: Roots, root: str, gated: Gated, result: ParsedResult, number: int) -> None:
+    """Keep track of whether the check is known to be red."""
+    is_whole_check = _ran_the_check(gated, number)
+    if gated.was_seen_red:
+        was_fixed_by_others = result.assessment.outcome == "passed" and _has_only_checked(gated)
+        if is_whole_check and was_fixed_by_others:
+            roots.add(entries.Tried(root, failed=False))
+    elif shows_red(roots, Path(root), result, is_whole_check=is_whole_check):
+        roots.add(entries.Tried(root, failed=True))
 
 
 def _note_stamp(roots: Roots, said: Said) -> None:
@@ -153,6 +165,8 @@ def _ran_the_check(gated: Gated, number: int) -> bool:
 
 def _is_untouched(gated: Gated) -> bool:
     """Is it certain that what fails now is not this run's doing?"""
-    if gated.was_left_red:
-        return False
+    return not gated.was_left_red and _has_only_checked(gated)
+
+
+def _has_only_checked(gated: Gated) -> bool:
     return not any(span.may_write for span in gated.work.spans.values() if not span.is_check)

@@ -8,6 +8,7 @@ from loopwarden.gates.file_names import path_of
 from loopwarden.gates.git import GitError
 from loopwarden.gates.ownership import Owner, owner_of
 from loopwarden.gates.repository import Repository, submodules_of
+from loopwarden.gates.shortcuts.outlines import failing_tests, outlines_to_keep
 from loopwarden.gates.trust import approval_of
 from loopwarden.gates.turn import TurnInRepository
 from loopwarden.gates.work import Work
@@ -18,9 +19,10 @@ _NO_BASELINE = "no baseline was recorded"
 
 def baseline(root: str, environment: Mapping[str, str]) -> Baselined:
     try:
-        return Baselined(root, _repository(Path(root), environment).state())
+        state = _repository(Path(root), environment).state()
     except GitError as error:
         return Baselined(root, None, str(error))
+    return Baselined(root, state, outlines=outlines_to_keep(Path(root), state.dirty), failing=failing_tests(Path(root)))
 
 
 class Changes:
@@ -57,6 +59,11 @@ class Changes:
         except GitError as error:
             self.doubt = str(error)
             return ""
+
+    @property
+    def repository(self) -> Repository | None:
+        """This is None where nothing could be compared with a baseline."""
+        return self._latest[0] if self._latest else None
 
     def look_again(self) -> bool:
         """Note the files that a run of the check has changed, and say whether there are any."""

@@ -19,6 +19,30 @@ class RepositoryState(Struct, frozen=True):
     nested: dict[str, "RepositoryState"] = {}
 
 
+class OutlinedTest(Struct, frozen=True, array_like=True):
+    name: int  # a checksum, as each of the words is
+    words: frozenset[int]  # of its body
+    marks: int  # that skip it, or expect it to fail
+    lead: frozenset[int] = frozenset()  # the words between the test before it and its name
+
+
+class Outline(Struct, frozen=True, omit_defaults=True):
+    """The tests or the configuration in a file, without any of its text."""
+
+    tests: tuple[OutlinedTest, ...] = ()
+    focused: int = 0  # marks such as `.only`
+    parts: dict[str, str] = {}  # a digest of each table, section, script or target
+    is_broken: bool = False  # it cannot be parsed
+
+
+class Shortcut(Struct, frozen=True):
+    """A change that can turn a check green without fixing anything."""
+
+    phrase: str
+    path: str
+    before: dict[str, int]  # counts and checksums that the file will have again once the change is undone
+
+
 class Pinned(Struct, frozen=True, tag="pinned"):
     """A repository's declaration before the agent could touch it."""
 
@@ -34,6 +58,8 @@ class Baselined(Struct, frozen=True, tag="baselined"):
     root: str
     state: RepositoryState | None = field(name="snapshot")
     error: str = ""
+    outlines: dict[str, Outline] = {}  # of files that differ from the last commit
+    failing: dict[str, frozenset[int]] = {}  # for each file, the names of tests that failed when they last ran
 
 
 class Wrote(Struct, frozen=True, tag="wrote"):
@@ -71,6 +97,13 @@ class FoundRed(Struct, frozen=True, tag="found-red"):
     facts: frozenset[str]  # digests
 
 
+class Tried(Struct, frozen=True, tag="tried"):
+    """The agent saw the check or a part of it fail, or saw all of it pass before it changed anything."""
+
+    root: str
+    failed: bool
+
+
 class RefusedEdit(Struct, frozen=True, tag="refused-edit"):
     path: str
     time: float
@@ -101,6 +134,8 @@ class Checked(Struct, frozen=True, tag="checked"):
     note: str = ""
     own_state: str = ""  # a digest of this run's changes
     whole_state: str = ""  # and of all that the repository held
+    shortcuts: tuple[str, ...] = ()  # what the run did to tests or configuration as the check turned green
+    grounds: tuple[Shortcut, ...] = ()  # for those phrases
 
     @property
     def is_red(self) -> bool:
@@ -118,4 +153,4 @@ class TurnEnded(Struct, frozen=True, tag="turn-ended"):
     own: dict[str, str] = {}  # the run's changes as the check left them, if the turn goes on
 
 
-GateEntry = Pinned | Baselined | Wrote | Ran | Missed | FoundRed | RefusedEdit | Stamped | Checked | TurnEnded
+GateEntry = Pinned | Baselined | Wrote | Ran | Missed | FoundRed | Tried | RefusedEdit | Stamped | Checked | TurnEnded

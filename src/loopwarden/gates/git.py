@@ -3,7 +3,8 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from io import BytesIO
 from pathlib import Path
 
 from loopwarden.gates.file_names import bytes_of_name, name_from_bytes
@@ -61,6 +62,22 @@ class Git:
         hashes = self._run("hash-object", "--stdin-paths", input=lines).decode().split()
         return dict(zip(paths, hashes, strict=True))
 
+    def blobs(self, hashes: list[str], largest: int, total: int) -> dict[str, bytes]:
+        """Return what git holds of these, up to so many bytes for each and for all."""
+        wanted: dict[str, int] = {}
+        for row in self._run("cat-file", "--batch-check", input=_lines(hashes)).decode().splitlines():
+            match row.split():
+                case [hash, "blob", size] if int(size) <= min(largest, total):
+                    wanted[hash] = int(size)
+                    total -= int(size)
+        stream = BytesIO(self._run("cat-file", "--batch", input=_lines(wanted)))
+        blobs = {}
+        for hash, length in wanted.items():
+            stream.readline()  # its header
+            blobs[hash] = stream.read(length)
+            stream.readline()
+        return blobs
+
     def _switch_filters_off(self) -> None:
         """A `.git/config` that came with a copied folder can name programs, which `git status` would run."""
         listing = self._run(
@@ -87,6 +104,10 @@ class Git:
         if done.returncode != 0 and not found_nothing:
             raise GitError(excerpt(f"git {verb}: {done.stderr.decode('utf-8', 'replace')}"))
         return done.stdout
+
+
+def _lines(hashes: Iterable[str]) -> bytes:
+    return "".join(f"{hash}\n" for hash in hashes).encode()
 
 
 def _quoted(name: str) -> bytes:

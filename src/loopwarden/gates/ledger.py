@@ -23,6 +23,8 @@ class Gated(Struct):
     already_red: frozenset[str] = frozenset()
     last_result: Checked | None = None  # from the latest run of the check
     work: Work = field(default_factory=Work)
+    was_seen_red: bool = False  # by the gate or by the agent, since it was last green
+    shortcuts: tuple[entries.Shortcut, ...] = ()  # those that stood when it was last green
 
     @property
     def was_left_red(self) -> bool:
@@ -70,6 +72,8 @@ class Ledger:
                 self._end_turn(entry)
             case entries.FoundRed(root, facts):
                 self.repositories[root].already_red = facts
+            case entries.Tried(root, failed):
+                self.repositories[root].was_seen_red = failed
             case _:
                 self.repositories[entry.root].work.apply(entry, self._latest_call)
 
@@ -104,9 +108,10 @@ class Ledger:
         self.refusals = max(self.refusals, decision.attempts)
         gated.work.stays_open = decision.held or decision.state == "untrusted"
         if decision.is_red:
-            gated.last_result = decision
+            gated.last_result, gated.was_seen_red = decision, True
         elif decision.state == "green":
             gated.last_result, gated.already_red = decision, frozenset()
+            gated.was_seen_red, gated.shortcuts = False, decision.grounds
 
     def _end_turn(self, ended: TurnEnded) -> None:
         gated = self.repositories[ended.root]

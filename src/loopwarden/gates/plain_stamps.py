@@ -7,7 +7,8 @@ shell could expand, redirect or run makes it an ordinary command.
 import re
 from typing import NamedTuple, get_args
 
-from loopwarden.engine.events import OWN_WORDS, NeutralCall
+from loopwarden.engine.events import OWN_WORDS, NeutralCall, ToolCall
+from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.gates import stamps
 from loopwarden.redact import excerpt
 
@@ -49,14 +50,20 @@ def said_by(words: tuple[str, ...]) -> Said | None:
 
 def plain_stamp(call: NeutralCall) -> Said | None:
     line = call.command or ""
-    was_unwrapped = call.input.get("command", line) != line  # from `./bash -c …`, which can be any program
-    if call.kind != "shell" or call.tool_is_external or was_unwrapped or len(line) > _MAX_LENGTH:
+    if call.kind != "shell" or call.tool_is_external or len(line) > _MAX_LENGTH:
         return None
     found = _LINE.fullmatch(line)
     if found is None:
         return None
     verb, rest = found.groups()
     return said_by((verb, _PIECE.sub(_unquoted, rest).strip()))
+
+
+def approvable(as_sent: ToolCall | None, parsed: ParsedCall | None) -> Said | None:
+    """A call's command has lost any `./bash -c` around it, and that can be any program."""
+    if as_sent is None or parsed is None or as_sent.input.get("command") != parsed.call.command:
+        return None
+    return plain_stamp(parsed.call)
 
 
 def _unquoted(piece: re.Match[str]) -> str:

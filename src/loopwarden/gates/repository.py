@@ -56,6 +56,25 @@ class Repository:
         """Return the paths whose content differs, with what they hold now. A commit by itself changes nothing."""
         return self._changed_files(before, after) | self._nested_changes(before, after)
 
+    def content_in(self, state: RepositoryState, path: str) -> str:
+        if path in state.dirty:
+            return state.dirty[path]
+        return self._committed(state.head).get(path, _ABSENT)
+
+    def data_in(self, state: RepositoryState, paths: list[str], largest: int, total: int) -> dict[str, bytes]:
+        """Return what the files held in that state, where git has it. A file that was absent held nothing."""
+        data: dict[str, bytes] = {}
+        for folder, inner in state.nested.items():
+            if inside := [path.removeprefix(f"{folder}/") for path in paths if path.startswith(f"{folder}/")]:
+                found = self._inner(folder).data_in(inner, inside, largest, total)
+                data |= {f"{folder}/{path}": held for path, held in found.items()}
+        folders = tuple(f"{folder}/" for folder in state.nested)
+        contents = {path: self.content_in(state, path) for path in paths if not path.startswith(folders)}
+        hashes = {path: content.split()[1] for path, content in contents.items() if _is_hashed(content)}
+        blobs = self._git.blobs(list(hashes.values()), largest, total) if hashes else {}
+        data |= {path: b"" for path, content in contents.items() if content == _ABSENT}
+        return data | {path: blobs[hash] for path, hash in hashes.items() if hash in blobs}
+
     def _paths_that_may_differ(self, earlier: RepositoryState) -> set[str]:
         with ThreadPoolExecutor(1) as pool:
             flagged = pool.submit(self._git.flagged_paths)

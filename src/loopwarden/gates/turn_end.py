@@ -20,6 +20,8 @@ from loopwarden.gates.ledger import declaration_digest
 from loopwarden.gates.ownership import Owner
 from loopwarden.gates.release import reason_to_release
 from loopwarden.gates.repository import digest_of_files
+from loopwarden.gates.shortcuts import last_result
+from loopwarden.gates.shortcuts.review import with_shortcuts, with_standing_shortcuts
 from loopwarden.gates.trust import approval_of
 from loopwarden.gates.turn import Turn, TurnInRepository
 from loopwarden.gates.work import MAX_KEPT
@@ -135,6 +137,10 @@ class _Reviewer:
         result = self._standing_refusal() or self._check(check, unchanged)
         if result.state == "green" and self._changes.doubt:
             result = self._in_doubt(result)
+        if result.state == "green":
+            result, warnings = with_shortcuts(result, check, self._here.gated, self._changes, self._state_folder)
+            self._found.warnings += warnings
+        last_result.remember(result, self._state_folder)
         return decision.decide(
             result,
             earlier=self._earlier_in_this_turn(),
@@ -165,8 +171,8 @@ class _Reviewer:
         if self._changes.doubt:
             return True
         # Git sees no change since the check last ran, but a command can change what git ignores.
-        last_result = self._here.gated.last_result
-        return last_result is not None and last_result.whole_state == self._changes.whole_state()
+        latest = self._here.gated.last_result
+        return latest is not None and latest.whole_state == self._changes.whole_state()
 
     def _without_folder(self, unchanged: Checked) -> Checked | None:
         if self._is_due():
@@ -201,7 +207,7 @@ class _Reviewer:
         is_about_this_work = earlier.time >= work.began
         is_stale_green = earlier.state == "green" and work.ran_a_command
         if is_about_this_work or is_stale_green:
-            return unchanged
+            return with_standing_shortcuts(unchanged, self._here.gated)
         return None
 
     def _standing_refusal(self) -> Checked | None:

@@ -20,6 +20,7 @@ def gate_lines(gates: Gates) -> list[str]:
         lines.append(f"Stage: {gates.stage.name}{remark}")
     for check in gates.checks:
         lines += [f"Check: {check_summary(check)}", *(f"  {line}" for line in (*check.failure[:3], check.note) if line)]
+        lines += [f"  The run {phrase}" for phrase in check.shortcuts]
     lines += [f"Refused edit: {edit.path}" for edit in gates.refused_edits[-_LISTED:]]
     return lines + [f"Changed outside the scope: {path}" for path in gates.outside_scope[-_LISTED:]]
 
@@ -28,6 +29,8 @@ def check_summary(check: CheckView) -> str:
     parts = [_STATES.get(check.state, check.state)]
     if check.is_red:
         parts += _remarks_on_failure(check)
+    if check.shortcuts:
+        parts.append("but tests or their configuration changed")
     summary = ", ".join(parts)
     return f"{summary} ({check.command})" if check.command else summary
 
