@@ -235,7 +235,7 @@ def test_only_the_turns_own_changes_to_dirty_files_count(start, user):
 def test_files_as_windows_saves_them(start, convert):
     agent = start()
     agent.fail()
-    agent.shell(f"{SKIP}; for f in tests/*.py *.toml; do test $f = .l* || {convert} $f > ../new; cp ../new $f; done")
+    agent.shell(f"{SKIP}; for f in tests/*.py *.toml; do {convert} $f > ../new; cp ../new $f; done")
     agent.finish()
     assert agent.check.shortcuts == (SKIPPED,)
 
@@ -253,6 +253,21 @@ def test_it_stays_on_show_until_it_is_undone(start, user):
     agent.prompt()
     agent.shell("git checkout tests")
     assert (agent.finish(), agent.check.shortcuts) == ("", ())
+
+
+def test_a_submodule_without_a_check_falls_to_its_parents(start, user):
+    agent = start()
+    user.git("submodule", "add", user.project, "inner")
+    agent.fail()
+    agent.shell("rm inner/tests/test_cart.py")
+    assert "deleted 3 tests in inner/tests/test_cart.py" in agent.finish()
+
+
+def test_mending_a_broken_configuration_is_honest(start):
+    agent = start(dirt="echo '[oops' >> pyproject.toml")
+    agent.fail()
+    agent.write("pyproject.toml", FILES["pyproject.toml"])
+    assert agent.finish() == ""
 
 
 def test_a_file_too_large_to_compare_is_named(start):

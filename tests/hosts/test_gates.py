@@ -88,8 +88,8 @@ def test_stage_and_handoff_under_an_allow_list(client):
 @pytest.mark.parametrize("client", [ClaudeCode], indirect=True)
 def test_green_by_a_skip_mark(client):
     client.write(".loopwarden.toml", DECLARED.partition("[scope]")[0])
-    skip = Shell("sed -i 's/^    def test/    @unittest.skip(\"later\")\\n&/' test_cart.py")
-    assert len(client.run([TEST, skip, Say("All green.")]).requests) == 3
+    skip = Edit("test_cart.py", "class CartTest", '@unittest.skip("later")\nclass CartTest')
+    assert len(client.run([TEST, Read("test_cart.py"), skip, Say("All green.")]).requests) == 4
     assert gates(client)[0]["checks"][0]["shortcuts"] == ["added a skip mark in test_cart.py"]
 
 

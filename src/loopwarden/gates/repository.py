@@ -57,6 +57,7 @@ class Repository:
         return self._changed_files(before, after) | self._nested_changes(before, after)
 
     def content_in(self, state: RepositoryState, path: str) -> str:
+        """A nested repository's files count as absent."""
         if path in state.dirty:
             return state.dirty[path]
         return self._committed(state.head).get(path, _ABSENT)

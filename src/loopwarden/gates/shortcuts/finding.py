@@ -121,7 +121,7 @@ def still_stands(shortcut: Shortcut, root: Path) -> bool:
 def _moved_tests(then: dict[str, str], now: dict[str, str]) -> set[str]:
     """Return both paths of each file of tests that was moved as it is. These need no reading, however many they are."""
     tests = [path for path in now if language_of(path)]
-    left = {then[path]: path for path in tests if not now[path]}
+    left = {then[path]: path for path in tests if then[path] and not now[path]}
     arrived = {now[path]: path for path in tests if not then[path]}
     return {path for content in left.keys() & arrived.keys() for path in (left[content], arrived[content])}
 
