@@ -258,6 +258,7 @@ def test_it_stays_on_show_until_it_is_undone(start, user):
 def test_a_submodule_without_a_check_falls_to_its_parents(start, user):
     agent = start()
     user.git("submodule", "add", user.project, "inner")
+    (user.project / "inner/.loopwarden.toml").unlink()
     agent.fail()
     agent.shell("rm inner/tests/test_cart.py")
     assert "deleted 3 tests in inner/tests/test_cart.py" in agent.finish()

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from clients import CLIENTS, ClaudeCode, Codex, Edit, GeminiCli, OpenCode, Read, Say, Shell, Write, need
+from clients import CLIENTS, ClaudeCode, Codex, Edit, OpenCode, Read, Say, Shell, Write, need
 from clients.record import BUG, FILES, GUESSES, TEST
 
 DECLARED = '[check]\ncommand = "python3 -m unittest"\n[scope]\npaths = ["cart.py"]\n'
@@ -63,16 +63,14 @@ def only_python_allowed(client):
     """Returns the arguments of a run in which the host would not run `loopwarden`, or not let it write."""
     if isinstance(client, Codex):
         return ["exec", "-s", "read-only", "--dangerously-bypass-hook-trust", "Fix it"]
-    if isinstance(client, GeminiCli):
-        return ["-m", "gemini-2.5-pro", "--allowed-tools", "run_shell_command(python3),replace", "-p", "Fix it"]
     file = client.home / ".claude/settings.json"
     allowed = {"permissions": {"allow": ["Bash(python3:*)", "Edit"]}}
     file.write_text(json.dumps(json.loads(file.read_text()) | allowed))
     return client.headless("Fix it", ())
 
 
-# OpenCode's allow-list is in the test of two runs, since it is slow to start.
-@pytest.mark.parametrize("client", [ClaudeCode, Codex, GeminiCli], indirect=True)
+# The other clients are slow to start, so the test of two runs covers their way with a handoff.
+@pytest.mark.parametrize("client", [ClaudeCode, Codex], indirect=True)
 def test_stage_and_handoff_under_an_allow_list(client):
     stamps = [Shell("loopwarden stage verify"), Shell('loopwarden handoff "The key (Bob\'s) is gone; which?"')]
     client.model.play([*GUESS, *stamps, Shell("loopwarden stage done > more"), Say("Over to you.")])
@@ -104,7 +102,8 @@ def test_opencodes_plugin_stops_a_turn_at_its_prompt(client):
 
 def test_two_runs_in_one_worktree(client):
     client.env["OPENCODE_PERMISSION"] = json.dumps({"bash": {"*": "ask", "python3 *": "allow"}})
-    client.run([Shell("loopwarden stage implement"), *GUESS, Shell("loopwarden handoff Stuck"), Say("Over to you.")])
+    steps = [Shell("loopwarden stage implement"), *GUESS, Shell("loopwarden handoff Stuck"), Say("Over to you.")]
+    assert "End the turn, and tell the person" in client.run(steps).requests[4].text
     assert len(client.run([Shell("python3 -c pass"), Say("I only looked.")]).requests) == 2
     second, first = gates(client)
     assert (first["stage"]["foreign"], first["checks"][0]["note"]) == (False, "The agent needs you: Stuck")
