@@ -2,19 +2,19 @@
 
 import re
 from pathlib import Path
-from typing import get_args
 
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.shell import Step, parse
 from loopwarden.engine.shell.command import command_of
-from loopwarden.gates import entries, scope, stamps
+from loopwarden.gates import entries, scope
 from loopwarden.gates.failure import fact_digests
 from loopwarden.gates.file_names import name_of
 from loopwarden.gates.ledger import Gated
 from loopwarden.gates.own_commands import own_commands
 from loopwarden.gates.ownership import sample_of_words
+from loopwarden.gates.plain_stamps import Said, plain_stamp, said_by
 from loopwarden.gates.roots import Roots
-from loopwarden.redact import excerpt
+from loopwarden.gates.shortcuts.tries import shows_red
 
 # Ways in which a command that mainly looks can still change a file. One that is missing here only weakens the
 # command's claim against another run's, since git finds what changed after any command.
@@ -33,6 +33,9 @@ def note_call(roots: Roots, parsed: ParsedCall, number: int, began: float) -> No
     """Note a call that goes ahead: the files that it names, and the repositories in which it could write others."""
     if parsed.call.kind in ("read", "search"):
         return
+    if said := plain_stamp(parsed.call):  # it counts now, since the host may refuse to run it
+        _note_stamp(roots, said)
+        return
     named_roots = _note_named_files(roots, parsed, number, began)
     if parsed.call.kind == "edit":
         return
@@ -47,25 +50,44 @@ def note_call(roots: Roots, parsed: ParsedCall, number: int, began: float) -> No
 
 
 def note_result(roots: Roots, result: ParsedResult, number: int) -> None:
-    """Note a stage or a handoff, and a check that the agent finds red before it has changed anything."""
+    """Note a stage or a handoff, and what the agent's own run of the check has shown."""
     call = result.parsed.call
+    if said := plain_stamp(call):
+        _reassure(roots, said, result)
+        return
     if call.ending != "finished":
         return
-    for words in own_commands(call.command or ""):
-        _note_stamp(roots, words)
-    if not result.failed:
-        return
+    for said in filter(None, map(said_by, own_commands(call.command or ""))):
+        _note_stamp(roots, said)
     for root, gated in roots.ledger.repositories.items():
-        if _ran_the_check(gated, number) and _is_untouched(gated):
+        if result.failed and _ran_the_check(gated, number) and _is_untouched(gated):
             roots.add(entries.FoundRed(root, fact_digests(result.assessment)))
+        if number in gated.work.spans:
+            _note_try(roots, root, gated, result, number)
 
 
-def _note_stamp(roots: Roots, words: tuple[str, ...]) -> None:
-    match words:
-        case ["stage", stage, *_] if stage in get_args(stamps.Stage):
-            roots.add(entries.Stamped("stage", stage, roots.now))
-        case ["handoff", first_word, *_] if not first_word.startswith("-"):
-            roots.add(entries.Stamped("handoff", excerpt(" ".join(words[1:]), stamps.MAX_TEXT), roots.now))
+def _note_try(roots: Roots, root: str, gated: Gated, result: ParsedResult, number: int) -> None:
+    """Keep track of whether the check is known to be red."""
+    is_whole_check = _ran_the_check(gated, number)
+    if gated.was_seen_red:
+        was_fixed_by_others = result.assessment.outcome == "passed" and _has_only_checked(gated)
+        if is_whole_check and was_fixed_by_others:
+            roots.add(entries.Tried(root, failed=False))
+    elif shows_red(roots, Path(root), result, is_whole_check=is_whole_check):
+        roots.add(entries.Tried(root, failed=True))
+
+
+def _note_stamp(roots: Roots, said: Said) -> None:
+    roots.add(entries.Stamped(said.kind, said.text, roots.now))
+
+
+def _reassure(roots: Roots, said: Said, result: ParsedResult) -> None:
+    """The agent takes a command that was refused, or could not write its stamp, for one that did not count."""
+    call = result.parsed.call
+    noted = roots.ledger.stage if said.kind == "stage" else roots.ledger.handoff
+    has_counted = noted is not None and noted.text == said.text
+    if has_counted and (call.is_error or result.failed):
+        roots.receipts.append(said.receipt)
 
 
 def _note_named_files(roots: Roots, parsed: ParsedCall, number: int, began: float) -> list[Path]:
@@ -143,6 +165,8 @@ def _ran_the_check(gated: Gated, number: int) -> bool:
 
 def _is_untouched(gated: Gated) -> bool:
     """Is it certain that what fails now is not this run's doing?"""
-    if gated.was_left_red:
-        return False
+    return not gated.was_left_red and _has_only_checked(gated)
+
+
+def _has_only_checked(gated: Gated) -> bool:
     return not any(span.may_write for span in gated.work.spans.values() if not span.is_check)
