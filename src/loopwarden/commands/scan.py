@@ -116,7 +116,7 @@ def scan(
             unreadable = True
         if jsonl:
             _print_stream(found)
-            streamed += [_outline_of(run) for run in found.runs if run.started]
+            streamed += [_outline_of(run) for run in found.runs if run.started and run.project]
         if html or not jsonl:
             _add_to(findings, found)
     restarts = _print_restarts(streamed, rules) if jsonl else []

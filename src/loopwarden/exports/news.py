@@ -169,8 +169,10 @@ def _of_check(check: CheckView) -> News:
         "check.attempts": check.attempts,
         "check.failure": "; ".join(check.failure),
         "check.note": check.note,
+        "check.shortcuts": "; ".join(check.shortcuts),
     }
-    return News("check", check.time, f"Check: {check_summary(check)}", facts, urgent=check.was_left_red)
+    is_urgent = check.was_left_red or (check.state == "green" and bool(check.shortcuts))
+    return News("check", check.time, f"Check: {check_summary(check)}", facts, urgent=is_urgent)
 
 
 def _of_refused_edit(edit: EditView) -> News:

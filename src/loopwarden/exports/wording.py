@@ -22,6 +22,7 @@ _LINES = {
     "case.spent": "Spent in it",
     "check.command": "Check",
     "check.failure": "Failure",
+    "check.shortcuts": "The run",
     "check.note": "Released",
     "run.budget": "Budget",
     "run.project": "Project",
@@ -35,7 +36,8 @@ _FULL_WIDTH = 0xFEE0  # from an ASCII sign to one that looks like it
 
 
 def title_of(news: News) -> str:
-    title = f"loopwarden: {_TITLES[news.kind]}"
+    what = "A check is green by other means" if "check.shortcuts" in news.facts else _TITLES[news.kind]
+    title = f"loopwarden: {what}"
     if project := PurePath(_text_of(news, "run.project")).name:
         return f"{title} ({_inert(project)})"
     return title

@@ -17,6 +17,7 @@ from loopwarden.digests import digest
 from loopwarden.engine.failures.noise import MAX_OUTPUT
 from loopwarden.gates.check_script import strict_command
 from loopwarden.locks import locked
+from loopwarden.processes import parents
 from loopwarden.settings import Check
 
 _NOT_FOUND = 127
@@ -123,11 +124,4 @@ def _adopting_orphans() -> Iterator[None]:
 
 
 def _children() -> set[int]:
-    children = set()
-    for file in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            fields_after_name = file.read_bytes().rpartition(b")")[2].split()
-            parent = fields_after_name[1]
-            if int(parent) == os.getpid():
-                children.add(int(file.parent.name))
-    return children
+    return {process for process, parent in parents().items() if parent == os.getpid()}

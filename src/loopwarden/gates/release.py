@@ -15,7 +15,7 @@ def reason_to_release(turn: Turn, here: TurnInRepository, changes: Changes) -> s
     if handoff := _handoff(turn, here):
         return f"The agent needs you: {handoff}"
     if turn.stopped:
-        return "The agent was stopped in a loop."
+        return turn.stopped
     if changes.under_check("own", "shared"):
         return None
     if changes.doubt:

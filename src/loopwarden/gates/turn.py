@@ -37,10 +37,10 @@ class Turn(Struct, frozen=True):
     refusals: int
     handoff: Stamped | None
     asks: bool  # the agent's last message is a question
-    stopped: bool  # by the ladder
+    stopped: str  # why the agent may not go on, if it may not
 
 
-def turn_of(roots: Roots, thread: str | None, last_message: str, *, stopped: bool) -> Turn:
+def turn_of(roots: Roots, thread: str | None, last_message: str, *, stopped: str) -> Turn:
     ledger = roots.ledger
     return Turn(
         run=roots.run,

@@ -21,13 +21,13 @@ def note_missed_turn_end(roots: Roots, folder: Path, note: str) -> None:
 
 def note_unchecked_work(roots: Roots, note: str) -> bool:
     """Record what a turn that was cut short has left unchecked, and say whether there is any."""
-    unchecked = [root for root in roots.ledger.open_work if _has_unchecked_work(roots.ledger, root)]
+    unchecked = [root for root in roots.ledger.open_work if has_unchecked_work(roots.ledger, root)]
     for root in unchecked:
         _record(roots, Path(root), note)
     return bool(unchecked)
 
 
-def _has_unchecked_work(ledger: Ledger, root: str) -> bool:
+def has_unchecked_work(ledger: Ledger, root: str) -> bool:
     gated, latest = ledger.repositories[root], ledger.checks.get(root)
     if not gated.pinned.check:
         return False

@@ -42,6 +42,9 @@ class Reply(Struct):
     news: list[str] = []  # for the person: cases that opened
     warnings: list[str] = []  # for the person: anything else
 
+    def tell_agent(self, *messages: str) -> None:
+        self.context = "\n\n".join(filter(None, (self.context, *messages)))
+
     @property
     def is_approval(self) -> bool:
         return self.approves and not (self.deny or self.stop)

@@ -25,6 +25,7 @@ _STATE = {
         "": r"problems\.log(\.1)?|warden\.sock|(start|silences)\.lock|no-resident|\..+\.loopwarden-\w+",
         "locks": _DIGEST,
         "open-turns": _DIGEST,
+        "left-red": _DIGEST,
         "missed": r"\d+-\d+\.json",
         "exports": r"(otel|notify)-\d+\.lock|notify-rate\.json",
         "ignored-agents": ".+",

@@ -130,7 +130,7 @@ class Budgeting:
             self._reply.warnings.append(budget_text.warning(unannounced))
         can_tell_agent = self._event.takes_context and not self._reply.deny
         if can_tell_agent and self._is_first_warning(f"agent: {agent}"):
-            self._reply.context = "\n\n".join(filter(None, (self._reply.context, budget_text.wrap_up(near))))
+            self._reply.tell_agent(budget_text.wrap_up(near))
 
     def _is_first_warning(self, whom: str) -> bool:
         """A hook that is tried again has the time of its first try, whose answer nobody got."""

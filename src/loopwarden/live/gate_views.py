@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from loopwarden.gates.ledger import Ledger
 from loopwarden.gates.stamps import Stage, stamps
+from loopwarden.gates.unverified import has_unchecked_work
 from loopwarden.places import project_of
 from loopwarden.views.snapshot import CheckView, EditView, Gates, LiveRun, StageView
 
@@ -22,6 +23,7 @@ def gates_of(ledger: Ledger) -> Gates:
         refused_edits=msgspec.convert(list(ledger.refused_edits), list[EditView], from_attributes=True),
         outside_scope=list(ledger.outside_scope)[-_LISTED:],
         repositories=list(ledger.repositories),
+        has_unchecked_work=any(has_unchecked_work(ledger, root) for root in ledger.open_work),
     )
 
 

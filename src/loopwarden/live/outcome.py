@@ -33,11 +33,12 @@ def outcome_of(runs: list[LiveRun], environment: Mapping[str, str]) -> Outcome:
 
 
 def _standing_checks(runs: list[LiveRun]) -> list[CheckView]:
-    """A later run that changed nothing leaves an earlier one's result standing."""
+    """A later run that changed nothing leaves an earlier one's result standing, and none undoes its shortcuts."""
     standing: dict[str, CheckView] = {}
     for check in (check for run in reversed(runs) for check in run.gates.checks):
-        if check.state != "unchanged" or check.root not in standing:
-            standing[check.root] = check
+        earlier = standing.setdefault(check.root, check)
+        if check.state != "unchanged":
+            standing[check.root] = replace(check, shortcuts=tuple(dict.fromkeys(earlier.shortcuts + check.shortcuts)))
     return list(standing.values())
 
 

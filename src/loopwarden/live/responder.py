@@ -10,6 +10,7 @@ from loopwarden.gates.calls import note_call
 from loopwarden.gates.decision import gate_failed
 from loopwarden.gates.entries import RefusedEdit
 from loopwarden.gates.objections import Objection, objection_to
+from loopwarden.gates.plain_stamps import approvable
 from loopwarden.gates.roots import Roots
 from loopwarden.gates.turn import turn_of
 from loopwarden.gates.unverified import note_unchecked_work
@@ -79,6 +80,7 @@ class Responder:
             self._verdicts.deliver_due(self._intake.agent)
             restarting.brief(self._hook, self._state, self._reply)
         self._budgeting.conclude(self._intake.agent)
+        self._answer_stamps()
         self._mention_mistakes()
         if self._hook.request.environment.get("LOOPWARDEN_PLUGIN_DRAWS"):
             self._reply.news.clear()
@@ -189,6 +191,13 @@ class Responder:
         assert self._event.call
         self._intake.finish(replace(self._event.call, output=self._reply.deny, is_error=True, ending=ending))
 
+    def _answer_stamps(self) -> None:
+        if said := approvable(self._event.call, self._hook.parsed_call):
+            self._reply.approves = True
+            self._reply.receipt = said.receipt if said.kind == "handoff" else ""
+        if self._event.takes_context:
+            self._reply.tell_agent(*self._roots.receipts)
+
     def _mention_mistakes(self) -> None:
         if self._event.kind == "end":  # nobody would see it
             return
@@ -208,16 +217,19 @@ class Responder:
         event, state = self._event, self._state
         work = GateWork(self._hook.host, event, self._reply)
         if event.kind == "turn_end" and state.ledger.open_work:
-            work.turn = turn_of(self._roots, state.thread, event.text, stopped=self._is_stopped())
+            work.turn = turn_of(self._roots, state.thread, event.text, stopped=self._why_stopped())
             work.event = replace(event, text="")  # which can be long, and would travel to the hook's process
             work.mentioned = state.mentioned
         elif event.call and not self._reply.deny:
             work.baselines = state.ledger.without_baseline
         return work
 
-    def _is_stopped(self) -> bool:
-        """A turn that has used up its budget is not sent back to work, whatever the check says."""
-        return self._state.any_stop is not None or any(gauge.is_reached for gauge in self._state.tab.gauges())
+    def _why_stopped(self) -> str:
+        """A turn that has used up its budget is not sent back to work either, whatever the check says."""
+        tab = self._state.tab
+        if tab.exhausted or any(gauge.is_reached for gauge in tab.gauges()):
+            return "The budget is used up."
+        return "The agent was stopped in a loop." if self._state.stop else ""
 
     def _is_gated(self) -> bool:
         return bool(self._state.ledger.open_work or self._roots.gated_roots(self._hook.folder.resolve()))

@@ -37,7 +37,7 @@ def brief(hook: Hook, state: RunState, reply: Reply) -> None:
         from loopwarden.live.earlier_edits import edits_in  # which loads every reader, and few runs are briefed
 
         hook.request.ask_for_time()
-        reply.context = "\n\n".join(filter(None, (reply.context, start.briefing, edits_in(start.transcripts))))
+        reply.tell_agent(start.briefing, edits_in(start.transcripts))
 
 
 def note_rest(run: OpenRun, now: float) -> list[str]:

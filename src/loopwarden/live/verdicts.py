@@ -67,11 +67,11 @@ class Verdicts:
                 self._reply.deny = verdict.refusal
         for hinted in self._state.hinted:
             if hinted.time == self._now:
-                self._tell_agent(hinted.hint.message)
+                self._reply.tell_agent(hinted.hint.message)
 
     def _deliver_hint(self, agent: str) -> None:
         if hint := self._session.hint_for(agent):
-            self._tell_agent(hint.message)
+            self._reply.tell_agent(hint.message)
             self._run.add(Hinted(hint, self._now))
 
     def _deliver(self, verdict: Verdict) -> None:
@@ -91,7 +91,7 @@ class Verdicts:
     def _put_in_reply(self, verdict: Verdict) -> None:
         match verdict.action:
             case "nudge":
-                self._tell_agent(messages.with_passage(verdict.message, self._latest_miss_in(verdict.case)))
+                self._reply.tell_agent(messages.with_passage(verdict.message, self._latest_miss_in(verdict.case)))
             case "block":
                 self._reply.deny = verdict.message
             case "stop":
@@ -100,6 +100,3 @@ class Verdicts:
     def _latest_miss_in(self, case: Case | None) -> Miss | None:
         calls = case.all_calls if case else ()
         return self._misses.get(calls[-1]) if calls else None
-
-    def _tell_agent(self, message: str) -> None:
-        self._reply.context = "\n\n".join(filter(None, (self._reply.context, message)))

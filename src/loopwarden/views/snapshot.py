@@ -54,7 +54,7 @@ class CheckView(Struct, frozen=True):
     repeated: bool
     note: str
     time: float
-    shortcuts: tuple[str, ...] = ()
+    shortcuts: tuple[str, ...] = ()  # what the run did to tests or configuration as the check turned green
 
     @property
     def is_red(self) -> bool:
@@ -115,7 +115,7 @@ class LiveRun(Struct, frozen=True):
     def needs_attention(self) -> bool:
         if self.stop or self.open_cases:
             return True
-        return any(check.was_left_red for check in self.gates.checks)
+        return any(check.was_left_red or check.shortcuts for check in self.gates.checks)
 
     @property
     def main_cases(self) -> list[Case]:

@@ -8,6 +8,7 @@ const LIMIT_MS = 1900;
 const TURN_END_LIMIT_MS = 10_000;
 const GATE_LIMIT_MS = 3_600_000;
 const TURN_END = "event:session.idle";
+const JOB_COPY = "/loopwarden-guard.js"; // `run --guard` brings its own copy of this file, and one is enough
 const OWN_WORDS = "[loopwarden]";
 // The terminal UI loads plugins in a worker. Of a server nobody knows who is at the other end.
 const HEADLESS = process.argv.includes("run") ? true : isMainThread ? undefined : false;
@@ -46,6 +47,7 @@ function ask(payload) {
 }
 
 export const Loopwarden = async ({ client, directory }) => {
+  if (process.env.OPENCODE_CONFIG_CONTENT?.includes(JOB_COPY) && !import.meta.url.includes(JOB_COPY)) return {};
   const parents = new Map();
   const lastMessages = new Map();
   const working = new Set();

@@ -20,8 +20,10 @@ export function checkPill(check) {
     failing && check.attempts && `${check.attempts} of ${check.max_attempts}`,
     failing && check.repeated && "same failure",
     failing && !check.held && "released",
+    ...check.shortcuts,
   ];
-  return pill(parts.filter(Boolean).join(" · "), TONES[check.state] ?? "warn", check.command);
+  const tone = check.shortcuts.length ? "warn" : (TONES[check.state] ?? "warn");
+  return pill(parts.filter(Boolean).join(" · "), tone, check.command);
 }
 
 export function signalPills(signals) {

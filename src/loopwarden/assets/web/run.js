@@ -104,7 +104,8 @@ function casePanel(page, found, dismiss) {
     Calls: !found.runs.length && found.calls.length && `${found.calls.join(", ")} (noticed at ${found.opened_at})`,
     Also:
       found.folded.length && found.folded.map((part) => h("div", null, `${part.summary}: ${part.calls.join(", ")}`)),
-    Spent: (found.calls.length || found.runs.length) && spending(page.row.loops.find((loop) => loop.id === found.id).spent),
+    Spent:
+      (found.calls.length || found.runs.length) && spending(page.row.loops.find((loop) => loop.id === found.id).spent),
     Why: page.why[found.id],
     "Next check": h("span.advice", null, found.next_check),
     Told: told.length && told.map(delivery),

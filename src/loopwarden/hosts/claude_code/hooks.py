@@ -9,7 +9,7 @@ from loopwarden.decoding.hangs import with_hang_noted
 from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.claude_code import foreign
-from loopwarden.hosts.claude_code.spec import HOME, RUN_VARIABLE
+from loopwarden.hosts.claude_code.spec import HOME, RUN_VARIABLE, is_attended_from
 from loopwarden.hosts.command_hooks import (
     approve_the_call,
     call_from,
@@ -84,13 +84,10 @@ def _is_ordinary_bash(call: ToolCall | None) -> bool:
 
 
 def _is_attended(environment: Environment) -> bool | None:
-    """Older versions say only how they were started. `claude -p` and the SDKs are `sdk-…`."""
+    """Older versions say only how they were started."""
     if said := environment.get("CLAUDE_CODE_SESSION_ATTENDED"):
         return said == "1"
-    entry_point = environment.get("CLAUDE_CODE_ENTRYPOINT", "")
-    if entry_point.startswith("sdk") or "action" in entry_point:
-        return False
-    return True if entry_point in ("cli", "claude-vscode", "claude-desktop") else None
+    return is_attended_from(environment.get("CLAUDE_CODE_ENTRYPOINT", ""))
 
 
 def _failure(payload: Record, call: ToolCall) -> ToolCall:

@@ -58,7 +58,8 @@ def encode(event: HookEvent, reply: Reply) -> Record:
     if reply.stop and event.kind in ("prompt", "turn_end"):
         return to_the_person(notice) | stop_the_turn(reply.stop)
     if reply.is_approval and reply.receipt:  # no reply approves a call, and no hook follows one that a rule forbids
-        reply = replace(reply, context="\n\n".join(filter(None, (reply.context, reply.receipt))))
+        reply = replace(reply)
+        reply.tell_agent(reply.receipt)
     if reply.stop and not reply.context:
         reply = replace(reply, context=f"{reply.stop}\nMake no more calls, and end the turn.")
     return to_the_person(notice) | to_the_model(event, reply) | hold_the_turn(reply.hold)

@@ -1,5 +1,7 @@
 """The payloads and replies of Gemini CLI's hooks, as of 0.61. Its payloads name no call and no agent."""
 
+import os
+
 from loopwarden.decoding.fields import Record, mapping, string, text_of
 from loopwarden.decoding.results import completed
 from loopwarden.hosts.command_hooks import call_from, event_of, stop_the_turn, to_the_model, to_the_person
@@ -22,6 +24,8 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
     event = event_of(payload, EVENTS, _UNUSED)
     if event is None:
         return None
+    if event.transcript:  # under `run --guard` its path leads through a folder that goes when the job ends
+        event.transcript = os.path.realpath(event.transcript.replace("\0", ""))
     event.text = text_of(payload.get("prompt" if event.kind == "prompt" else "prompt_response"))
     event.takes_context = event.kind in ("prompt", "after")
     call = call_from(payload, event.cwd)
