@@ -9,7 +9,7 @@ from loopwarden.hosts.install_plan import hook_command
 FAILURE = "FAILED test_cart.py::test_total - assert 3 == 5"
 RED = f"Exit code 1\n{FAILURE}\n1 failed in 0.1s"
 # What `loopwarden shutdown` does, without loading the engine once more for every test.
-END_RESIDENT = "from loopwarden.live.client import exchange, pack; exchange(pack(['shutdown', '/'], b''))"
+END_RESIDENT = "from loopwarden.live.messenger import exchange, pack; exchange(pack(['shutdown', '/'], b''))"
 
 _serial = count()
 

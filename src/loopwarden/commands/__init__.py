@@ -1,6 +1,5 @@
 """The command line: one module per verb."""
 
-import os
 import sys
 
 
@@ -10,10 +9,9 @@ def main() -> None:
     only_asks = not {"--print-command", "--help", "-h"}.isdisjoint(sys.argv)
     match sys.argv[1:]:
         case ["hook" | "mod", _, *_] if has_shortcuts and not only_asks:
-            from loopwarden.live import client
+            from loopwarden.live import messenger
 
-            client.main(sys.argv[1:])
-            os._exit(0)  # as the client does by itself: tidying up would show in a team's hook
+            messenger.run_hook(sys.argv[1:])
         case ["status", "--line"] if has_shortcuts:
             from loopwarden.commands.status_line import print_line
 

@@ -17,11 +17,11 @@ from loopwarden.engine.rules import THRESHOLDS
 from loopwarden.hosts import HOSTS, host_named
 from loopwarden.hosts.spec import Host
 from loopwarden.installing.one_job import host_started_by, with_hooks
-from loopwarden.live.client import is_disabled
 from loopwarden.live.gate_notes import JOB_VARIABLE
 from loopwarden.live.jobs import notices_from
 from loopwarden.live.journal.entries import Configured, Opened
 from loopwarden.live.journal.state import RunState
+from loopwarden.live.messenger import is_disabled
 from loopwarden.live.outcome import nothing_watched, outcome_of
 from loopwarden.live.rpc import WardenError, add_to, ask, live_runs, show
 from loopwarden.redact import excerpt, printable

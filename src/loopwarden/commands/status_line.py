@@ -5,17 +5,17 @@ import select
 import sys
 from contextlib import suppress
 
-from loopwarden.live import client
+from loopwarden.live import messenger
 
 _WAIT_FOR_INPUT = 0.05  # seconds
 _MAX_INPUT = 2**20  # bytes
 
 
 def print_line() -> None:
-    request = client.pack(["line", os.getcwd()], _piped_input())  # noqa: PTH109
+    request = messenger.pack(["line", os.getcwd()], _piped_input())  # noqa: PTH109
     line = None
     with suppress(OSError, EOFError, ValueError):
-        line = client.exchange(request)
+        line = messenger.exchange(request)
     if not isinstance(line, bytes):
         from loopwarden.live.rpc import WardenError, work_here
 

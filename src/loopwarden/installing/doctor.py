@@ -14,7 +14,7 @@ from loopwarden.hosts import HOSTS, all_hosts
 from loopwarden.installing import bb
 from loopwarden.installing.finding import Finding, ago
 from loopwarden.installing.host_doctor import host_findings
-from loopwarden.live.client import is_disabled
+from loopwarden.live.messenger import is_disabled
 from loopwarden.live.rpc import WardenError, live_runs, resident_id
 from loopwarden.places import places, project_of
 from loopwarden.settings import Settings, lenient_settings

@@ -18,7 +18,7 @@ from loopwarden.hosts.team_hooks import HOW_TO_INSTALL, team_command
 from loopwarden.installing.finding import Finding, ago
 from loopwarden.installing.plans import Installation
 from loopwarden.installing.team import TeamHooks
-from loopwarden.live.client import is_disabled
+from loopwarden.live.messenger import is_disabled
 from loopwarden.live.request import PROBE
 from loopwarden.places import home_folder, places, project_of
 from loopwarden.views.snapshot import LiveRun

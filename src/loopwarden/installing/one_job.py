@@ -17,7 +17,7 @@ from loopwarden.hosts.programs import HostCommand, host_command
 from loopwarden.hosts.site import Site
 from loopwarden.hosts.spec import Host
 from loopwarden.installing import shims
-from loopwarden.live.client import is_disabled
+from loopwarden.live.messenger import is_disabled
 from loopwarden.places import project_of
 
 _EMPTY_ENVIRONMENT = ("-", "-i", "--ignore-environment")  # options of `env`

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from loopwarden import problems
 from loopwarden.files import lenient_json
-from loopwarden.live import client, gate_notes, launcher
+from loopwarden.live import gate_notes, launcher, messenger
 from loopwarden.live.gate_notes import MissedHook
 from loopwarden.live.request import Request, unpack
 
@@ -23,21 +23,21 @@ _PATIENCE_WITH_NEW_RESIDENT = 1.2  # seconds
 def finish(request: bytes, answer: object, began: float) -> bytes:
     """Return the hook's reply, and never raise: whatever goes wrong, the agent goes on.
 
-    `answer` is what `client.exchange` returned or raised, and `began` is the hook's start on the monotonic clock.
+    `answer` is what `messenger.exchange` returned or raised, and `began` is the hook's start on the monotonic clock.
     """
     note = None
     try:
         if isinstance(answer, BaseException) and not request:
             raise answer  # the payload could not even be read
         note = _note_for_the_gates(unpack(request))
-        client.set_alarm(_time_left(answer, began, may_be_gated=note is not None))
+        messenger.set_alarm(_time_left(answer, began, may_be_gated=note is not None))
         if isinstance(answer, BaseException):
             answer = _ask_a_new_resident(request, answer)
         if isinstance(answer, bytes):
             return answer
         return _work_here(request, answer)
     except BaseException as error:  # noqa: BLE001
-        client.set_alarm(0)
+        messenger.set_alarm(0)
         return _give_up(error, note)
 
 
@@ -62,8 +62,8 @@ def _note_for_the_gates(request: Request) -> MissedHook | None:
 def _time_left(answer: object, began: float, *, may_be_gated: bool) -> float:
     is_gate_work = isinstance(answer, tuple)
     if is_gate_work:
-        return client.GATE_LIMIT
-    limit = client.GATE_LIMIT if may_be_gated else client.LIMIT
+        return messenger.GATE_LIMIT
+    limit = messenger.GATE_LIMIT if may_be_gated else messenger.LIMIT
     seconds = limit - (time.monotonic() - began)
     if seconds <= 0:
         raise KeyboardInterrupt  # as the alarm does
@@ -76,10 +76,10 @@ def _ask_a_new_resident(request: bytes, failure: BaseException) -> object:
         return None
     old_one_hangs = isinstance(failure, TimeoutError | KeyboardInterrupt)
     with suppress(OSError, EOFError, ValueError):
-        os.chdir(client.working_folder())  # we could not come back to one that has been deleted
+        os.chdir(messenger.working_folder())  # we could not come back to one that has been deleted
         launcher.start(_state_folder(), replace=old_one_hangs)
         if not old_one_hangs:
-            return client.exchange(request, _PATIENCE_WITH_NEW_RESIDENT)
+            return messenger.exchange(request, _PATIENCE_WITH_NEW_RESIDENT)
     return None
 
 
@@ -112,4 +112,4 @@ def _unverified_reply(cause: str) -> bytes:
 
 
 def _state_folder() -> Path:
-    return Path(os.fsdecode(client.state_folder())).absolute()
+    return Path(os.fsdecode(messenger.state_folder())).absolute()

@@ -7,10 +7,10 @@ from contextlib import chdir, suppress
 from pathlib import Path
 
 from loopwarden import problems, processes
-from loopwarden.live import client
+from loopwarden.live import messenger
 from loopwarden.locks import locked
 
-SOCKET = Path(os.fsdecode(client.SOCKET))  # within the state folder
+SOCKET = Path(os.fsdecode(messenger.SOCKET))  # within the state folder
 
 # The hook client cannot afford to read the settings, so this file tells it when they want no resident process.
 _NOT_WANTED = "no-resident"
@@ -48,7 +48,7 @@ def start(state_folder: Path, *, replace: bool) -> None:
 def _is_listening() -> bool:
     with socket.socket(socket.AF_UNIX) as probe:
         probe.settimeout(_TIME_TO_CONNECT)
-        return probe.connect_ex(client.SOCKET) == 0
+        return probe.connect_ex(messenger.SOCKET) == 0
 
 
 def _is_still_starting() -> bool:
@@ -59,7 +59,7 @@ def _start_on_new_socket() -> None:
     """We bind the socket and hand it over, so hooks that arrive during the start queue up instead of each starting."""
     SOCKET.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(client.SOCKET)
+        listener.bind(messenger.SOCKET)
         SOCKET.chmod(0o600)  # nobody can connect before `listen`
         listener.listen(_MAX_QUEUED)
         processes.start("loopwarden.live.resident", listener, {"LANG": "C.UTF-8"})

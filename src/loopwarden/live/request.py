@@ -33,7 +33,7 @@ class Request(NamedTuple):
 
 
 def unpack(data: bytes) -> Request:
-    """Undo `client.pack`."""
+    """Undo `messenger.pack`."""
     client, time, (*words, folder), raw_environment, body = marshal.loads(data)
     environment = {os.fsdecode(name): os.fsdecode(value) for name, value in raw_environment.items()}
     own_home = environment.get("LOOPWARDEN_HOME")

@@ -13,7 +13,7 @@ from threading import Lock, Thread
 import msgspec
 
 from loopwarden import problems
-from loopwarden.live import client, launcher
+from loopwarden.live import launcher, messenger
 from loopwarden.live.answering import MustWaitError
 from loopwarden.live.gate_work import GateWork, carry_out
 from loopwarden.live.journal.database import JournalError
@@ -83,7 +83,7 @@ class _Resident:
             self._leave()
         if request.operation in ("ping", "shutdown"):
             return str(os.getpid()).encode()
-        if not _is_same_file(request.client, client.__file__):
+        if not _is_same_file(request.client, messenger.CLIENT):
             return None
         if request.operation in ("hook", "show"):
             self._used_at = time.monotonic()
@@ -137,7 +137,7 @@ class _Resident:
 
 def _ask_to_hold_on(connection: socket.socket) -> None:
     with suppress(OSError):
-        connection.sendall(client.HOLD_ON)
+        connection.sendall(messenger.HOLD_ON)
 
 
 def _has_gone(connection: socket.socket) -> bool:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from loopwarden.live import client
+from loopwarden.live import messenger
 from loopwarden.live.journal.entries import Entry
 from loopwarden.live.request import Request, unpack
 from loopwarden.places import places
@@ -33,10 +33,10 @@ class WardenError(Exception):
 
 def ask(*words: str, body: bytes = b"", patience: float = 5) -> bytes:
     """Return the warden's answer. Unlike a hook, this starts no resident process."""
-    request = client.pack([*words, client.working_folder()], body)
+    request = messenger.pack([*words, messenger.working_folder()], body)
     answer = None
     with suppress(OSError, EOFError, ValueError):
-        answer = client.exchange(request, patience)
+        answer = messenger.exchange(request, patience)
     if isinstance(answer, bytes):
         return answer
     return work_here(request, answer)
@@ -61,7 +61,7 @@ def show(run: LiveRun) -> list[int]:
 def resident_id(*, shut_down: bool = False) -> int | None:
     operation = "shutdown" if shut_down else "ping"
     with suppress(OSError, EOFError, ValueError):
-        answer = client.exchange(client.pack([operation, "/"], b""))
+        answer = messenger.exchange(messenger.pack([operation, "/"], b""))
         if isinstance(answer, bytes):
             return int(answer)
     return None
@@ -112,7 +112,7 @@ def _do_gate_work(work: "GateWork") -> bytes:
     from loopwarden.gates.turn_end import DEADLINE
     from loopwarden.live.gate_work import carry_out
 
-    client.set_alarm(DEADLINE if work.turn else client.GATE_LIMIT)
+    messenger.set_alarm(DEADLINE if work.turn else messenger.GATE_LIMIT)
     for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the check is ended too
         signal.signal(ending, signal.default_int_handler)
     return carry_out(work, os.environ, _ask_patiently)
