@@ -39,7 +39,7 @@ def test_json_has_the_fixed_shape(user):
         "calls": [1, 2, 3, 4],
         "status": "open",
     }
-    assert case["spent"] == {"calls": 4, "seconds": None, "tokens": None, "dollars": None}
+    assert case["spent"] == {"calls": 4, "seconds": None, "tokens": None, "dollars": None, "estimated": False}
     evidence = {"tool": "Bash", "failures": 4, "threshold": 3, "threshold_source": "static"}
     assert run["signals"] == [{"kind": "repeated_tool_failure", "severity": "warning", "evidence": evidence}]
 

@@ -60,7 +60,9 @@ def test_recorded_payloads_give_the_cases_of_their_transcript(user, name):
         agent.raw(json.dumps(payload).encode())
     [scanned] = user.json("scan", DATA / f"hosts/claude-code/{name}.jsonl.gz")["runs"]
     live = agent.status
-    assert live["cases"] == [{key: case[key] for key in Case.__struct_fields__} for case in scanned["cases"]]
+    found = [{key: case[key] for key in Case.__struct_fields__} for case in scanned["cases"]]
+    # Payloads hold no usage, and the transcript that they name is not there, so live the cost is unknown.
+    assert live["cases"] == [case | {"spent": None} for case in found]
     assert (live["calls"], live["outcomes"]) == (scanned["calls"], scanned["outcomes"])
 
 

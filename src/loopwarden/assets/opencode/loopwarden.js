@@ -8,7 +8,7 @@ const LIMIT_MS = 1900;
 const TURN_END_LIMIT_MS = 10_000;
 const GATE_LIMIT_MS = 3_600_000;
 const TURN_END = "event:session.idle";
-const JOB_COPY = "/loopwarden-guard.js"; // `run --guard` brings its own copy of this file, and one is enough
+const JOB_COPY = "loopwarden-guard.js"; // `run --guard` brings its own copy of this file, and one is enough
 const OWN_WORDS = "[loopwarden]";
 // The terminal UI loads plugins in a worker. Of a server nobody knows who is at the other end.
 const HEADLESS = process.argv.includes("run") ? true : isMainThread ? undefined : false;
