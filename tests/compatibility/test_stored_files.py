@@ -62,6 +62,13 @@ def test_its_run_goes_on_without_a_second_nudge(user, stored):
     assert (context(reply), agent.status["cases"][-1]["evidence"]["rounds"]) == ("", 4)
 
 
+def test_its_run_comes_under_a_budget_with_the_calls_that_it_had_made(user, stored):
+    user.configure("[budget]\ncalls = 1")
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "cwd": stored["project"]}
+    assert f"{stored['calls']} of 1 call" in denial(Agent(user).send("PreToolUse", tool_use_id="new", **call))
+    assert user.run("status", "--check", "run-1").returncode == 3
+
+
 def digest(*parts):
     """As the first release names its files. Written out here, so that a change to the product's shows."""
     return blake2b("\0".join(map(str, parts)).encode(), digest_size=8).hexdigest()

@@ -72,6 +72,26 @@ def test_gates_show_and_the_page_outlives_a_restart(user, page):
         expect(page.get_by_text("Refused: README.md")).to_be_visible()
 
 
+def test_spending_shows_against_the_budget_and_in_a_case(user, page):
+    user.configure("[budget]\ndollars = 4")
+    agent, transcript = Agent(user), user.home / "run-1.jsonl"
+
+    def pay_a_dollar_and_fail(number):
+        reply = {"id": f"m{number}", "model": "claude-opus-4-5", "usage": {"input_tokens": 200_000}, "content": []}
+        with transcript.open("a") as file:
+            file.write(json.dumps({"type": "assistant", "message": reply}) + "\n")
+        agent.fail(transcript_path=str(transcript))
+
+    with dashboard(user.env) as url:
+        page.goto(url)
+        for number in range(3):
+            pay_a_dollar_and_fail(number)
+        expect(page.locator(".pills")).to_contain_text("$3.00 of $4.00")
+        expect(page.locator(".finding")).to_contain_text("600K tokens · $3.00")
+        pay_a_dollar_and_fail(3)
+        expect(page.locator(".pill.bad")).to_contain_text(["stopped at its budget", "$4.00 of $4.00"])
+
+
 def test_history_joins_transcripts_and_journal_and_its_links_can_be_kept(user, page):
     projects = user.home / ".claude/projects/app"
     projects.mkdir(parents=True)

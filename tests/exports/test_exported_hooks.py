@@ -77,6 +77,16 @@ def test_gate_decisions(user, receiver, resident):
     assert not any(SECRET.encode() in body for _, _, body in receiver.requests)
 
 
+def test_a_budgets_warning_and_its_end_are_told_once_with_the_spending(user, receiver, resident):
+    receiver.set_up("budget = {calls = 5}", resident=resident)
+    agent = Agent(user)
+    refused = [bool(denial(agent.succeed(f"make part-{number}"))) for number in range(7)]
+    assert refused == [False] * 5 + [True] * 2
+    told = [(event["name"], event["budget.run.calls.used"], event["run.budget"]) for event in receiver.events]
+    assert told == [("budget.warning", 4, "4 of 5 calls"), ("budget.reached", 5, "5 of 5 calls")]
+    assert sorted("5 of 5 calls" in message["message"] for message in receiver.messages) == [False, True]
+
+
 def test_a_signal_that_lapses_and_returns_is_told_once(user, receiver):
     receiver.set_up()
     agent = Agent(user)
