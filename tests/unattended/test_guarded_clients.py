@@ -1,10 +1,10 @@
-"""`run --guard` around the real Claude Code and Codex, with nothing installed in them."""
+"""`run --guard` around the real clients, with nothing installed in them."""
 
 import json
 import shlex
 
 import pytest
-from clients import ClaudeCode, Codex, Edit, Read, Say, Shell, Subagent, need
+from clients import ClaudeCode, Codex, Edit, GeminiCli, Read, Say, Shell, Subagent, need
 from clients.record import BUG, FILES, GUESSES, TEST
 from clients.runner import PROMPT
 
@@ -74,6 +74,17 @@ def test_a_healthy_job_is_untouched_and_its_spending_equals_a_scans(client):
     live, scanned = as_json(client, "status", "--check")["run"]["spent"], as_json(client, "scan")["totals"]["spent"]
     assert live["tokens"] == scanned["tokens"] == REPLY * len(client.model.requests)
     assert (live["dollars"], live["estimated"]) == (pytest.approx(scanned["dollars"]), scanned["estimated"])
+
+
+@pytest.mark.parametrize(
+    ("steps", "status", "outcome"), [([TEST] * 20, 3, "stopped-loop"), ([TEST, Say(" ")], 0, "fine")]
+)
+def test_a_job_that_gemini_cli_cuts_off_itself_is_no_success(steps, status, outcome):
+    need(GeminiCli)
+    with GeminiCli(FILES) as gemini:
+        done = guard(gemini, steps)
+        assert (done.returncode, as_json(gemini, "status", "--check")["outcome"]) == (status, outcome)
+        assert ("its own detector" in done.stderr) == bool(status)
 
 
 def test_an_outer_loop_is_caught_and_ended(client):

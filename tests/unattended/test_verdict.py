@@ -6,14 +6,14 @@ import time
 from pathlib import Path
 
 import pytest
-from agent import Agent
+from agent import Agent, held
 from waiting import eventually
 
 from loopwarden.files import content_of
 from loopwarden.gates.trust import approve
 from loopwarden.live.outcome import outcome_of
 from loopwarden.settings import Check
-from loopwarden.views.outcome_text import markdown
+from loopwarden.views.outcome_text import markdown, plain_text
 
 
 def declare(machine, command, *, is_approved=True):
@@ -43,6 +43,20 @@ def test_each_end_has_its_status(machine, command, is_approved, edits, stops, ex
     for _ in range(stops):
         run.stop()
     assert run.outcome == expected
+
+
+def test_green_by_deleting_a_test_holds_no_turn_and_exits_4(machine, user):
+    passing, failing = "def test_empty():\n    assert True\n", "def test_total():\n    assert 3 == 5\n"
+    (user.project / "test_cart.py").write_text(passing + failing)
+    declare(machine, "! grep -q '3 == 5' test_cart.py")
+    run = machine.start()
+    run.write("cart.py", "a first attempt")
+    assert held(run.stop())
+    run.write("test_cart.py", passing)
+    reply = run.stop()
+    assert (held(reply), "deleted 1 test" in reply["systemMessage"]) == (False, True)
+    assert run.outcome == (4, "green-by-other-means")
+    assert "deleted 1 test in test_cart.py" in plain_text(outcome_of([run.status], user.env), machine.now)
 
 
 def test_a_loop_counts_only_while_it_is_stopped(machine):
@@ -90,6 +104,14 @@ def test_the_time_limit_ends_any_command_with_all_that_it_started(user):
     assert "Stopped at its budget" in done.stderr
     command_line = Path("/proc", (user.project / "pid").read_text().strip(), "cmdline")
     eventually(lambda: not content_of(command_line))
+
+
+def test_a_script_that_is_killed_for_its_output_was_stopped_for_a_loop_and_not_a_budget(user):
+    prompt = {"session_id": "run-1", "cwd": str(user.project), "hook_event_name": "UserPromptSubmit", "prompt": "Go."}
+    script = 'echo "$1" | loopwarden hook claude-code; while :; do echo "Error: no such table: carts"; sleep 0.1; done'
+    done = user.run("run", "--guard", "-kill", "--", "sh", "-c", script, "sh", json.dumps(prompt))
+    verdict = json.loads(user.run("status", "--check", "run-1", "--json").stdout)
+    assert (done.returncode, verdict["outcome"]) == (3, "stopped-loop")
 
 
 def test_a_command_that_ignores_the_interrupt_is_killed(user):

@@ -19,7 +19,7 @@ from loopwarden.hosts.spec import Host
 from loopwarden.installing.one_job import host_started_by, with_hooks
 from loopwarden.live.gate_notes import JOB_VARIABLE
 from loopwarden.live.jobs import notices_from
-from loopwarden.live.journal.entries import Configured, Opened
+from loopwarden.live.journal.entries import Configured, Halted, Opened
 from loopwarden.live.journal.state import RunState
 from loopwarden.live.messenger import is_disabled
 from loopwarden.live.outcome import nothing_watched, outcome_of
@@ -62,7 +62,7 @@ def guard(watching: Watching, killing: Killing, flags: Budget, named_host: str |
         minder = _minder_of(job, is_agent=agent is not None)
         watching = watching._replace(words=launch.words, is_guarded=True, judges_output=agent is None)
         status = wrap(watching, killing, minder)
-    outcome = _outcome_of(job, agent, _stop_by_us(job, minder, killing, status), settings)
+    outcome = _outcome_of(job, agent, _stop_by_us(job, minder, killing, status), settings, succeeded=status == 0)
     if outcome.exit_status or not quiet:
         tell(f"loopwarden: {plain_text(outcome, time.time())}\n")
     never_started = status in (statuses.NOT_FOUND, statuses.NOT_RUNNABLE)
@@ -128,15 +128,27 @@ def _time_gauges(job: Job) -> list[Gauge]:
     return [gauge_of("minutes", "job", used, job.limits.minutes)]
 
 
-def _outcome_of(job: Job, agent: Host | None, stop: Stop | None, settings: Settings) -> Outcome:
+def _stop_by_host(run: LiveRun) -> Stop | None:
+    """For the last run of a command that has exited with 0."""
+    host = host_named(run.format)
+    if not (host.ends_loops_silently and run.is_unanswered) or run.stop:
+        return None
+    reason = f"{host.title} ended the run without an answer, as it does when its own detector finds a loop."
+    return Stop(0, reason, time.time())
+
+
+def _outcome_of(job: Job, agent: Host | None, stop: Stop | None, settings: Settings, *, succeeded: bool) -> Outcome:
     """The job is put on record first, so that `status --check` says the same later."""
     try:
         runs = _runs_of(job)
         for run in runs:
             if not run.ended:
                 ask("close", run.format, run.id)
+        if runs and succeeded:
+            stop = stop or _stop_by_host(runs[0])
         if runs and stop:
-            add_to(runs[0].id, [Exhausted(stop.reason, stop.time)])
+            entry = Exhausted if stop.cause == "budget" else Halted
+            add_to(runs[0].id, [entry(stop.reason, stop.time)])
         runs = _runs_of(job)
     except WardenError as error:
         if stop is None:

@@ -119,6 +119,7 @@ class Host(Struct, frozen=True, kw_only=True):
     has_status_line: bool = False  # it can run `status --line`, and gives it the session
     passes_otel_variables: bool = True  # on to its hooks
     stops_in_mid_turn: bool = True  # when a hook tells it to
+    ends_loops_silently: bool = False  # its own detector ends a headless run with no answer, and exit status 0
     flags_without_transcript: tuple[str, ...] = ()  # with one of these it records nothing, and so no usage
     transcript_lag: float = 0  # seconds by which a reply can be written later than the hook before its call
 

@@ -106,6 +106,7 @@ class LiveRun(Struct, frozen=True):
     is_unmeasured: bool = False  # a limit depends on usage, and the transcript shows none
     job: str | None = None  # the `run --guard` that it is part of
     is_resting: bool = False  # it has had one prompt and no person, and its turn is over
+    is_unanswered: bool = False  # the agent has not ended its latest turn with an answer
 
     @property
     def open_cases(self) -> list[Case]:

@@ -18,6 +18,7 @@ EVENTS: dict[str, Kind] = {
     "SessionEnd": "end",
 }
 _UNUSED = ("PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection", "Notification")
+_EMPTY_ANSWER = "[no response text]"  # in Gemini CLI's words
 
 
 def decode(payload: Record, environment: Environment) -> HookEvent | None:
@@ -27,6 +28,8 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
     if event.transcript:  # under `run --guard` its path leads through a folder that goes when the job ends
         event.transcript = os.path.realpath(event.transcript.replace("\0", ""))
     event.text = text_of(payload.get("prompt" if event.kind == "prompt" else "prompt_response"))
+    if event.kind == "turn_end" and not event.text.strip():  # which must not look like a turn that was cut off
+        event.text = _EMPTY_ANSWER
     event.takes_context = event.kind in ("prompt", "after")
     call = call_from(payload, event.cwd)
     event.delegates = call.tool == "invoke_agent"

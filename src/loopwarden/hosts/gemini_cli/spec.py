@@ -16,4 +16,5 @@ HOST = Host(
     data=HOME,
     transcript_patterns=("tmp/*/chats",),
     side_files=SideFiles(project_note=PROJECT_NOTE, other_folders=("tool-outputs",)),
+    ends_loops_silently=True,
 )

@@ -114,6 +114,13 @@ class Followed(Struct, frozen=True, tag="followed"):
     """Another run has been started on this one's task."""
 
 
+class Halted(Struct, frozen=True, tag="halted"):
+    """The run was ended for a loop, and not by the ladder."""
+
+    reason: str
+    time: float
+
+
 class Named(Struct, frozen=True, tag="named"):
     agent: str
     agent_type: str
@@ -151,6 +158,7 @@ Entry = (
     | Restarted
     | Rested
     | Followed
+    | Halted
     | Named
     | Mentioned
     | Dismissed

@@ -128,6 +128,8 @@ class RunState:
                 self._rest(entry)
             case entries.Followed():
                 self.round.is_followed = True
+            case entries.Halted():
+                self._halt(entry)
             case entries.Ticked():
                 pass  # its time is all that it says
             case _ if isinstance(entry, BudgetEntry):
@@ -193,6 +195,7 @@ class RunState:
             is_unmeasured=self.tab.is_blind,
             job=self.tab.job.id if self.tab.job else None,
             is_resting=self.round.row is not None,
+            is_unanswered=self.tab.clock.latest is not None and not self._has_rested,
         )
 
     def _billed(self, case: Case) -> Case:
@@ -230,6 +233,11 @@ class RunState:
         if may_stop and row.is_loop(self.session.rules, margin=1):
             self.stop = Stop(restarts.CASE_ID, restarts.stop_message(row), rested.time)
             self.told.append(Delivery("stop", restarts.CASE_ID, self.stop.reason, self.calls.count, rested.time))
+
+    def _halt(self, halted: entries.Halted) -> None:
+        """It counts as a stop for the open case, so that dismissing that lifts it."""
+        case_id = next((case.id for case in self.session.cases if case.status == "open"), _NO_CASE)
+        self.stop = self.stop or Stop(case_id, halted.reason, halted.time)
 
     def _see(self, observation: Observation) -> None:
         self.session.see(observation)
