@@ -1,17 +1,14 @@
 """What a hook costs under a budget, as ratios within one run: `python benchmarks/budget.py`."""
 
 import json
-import os
-import subprocess
-import sys
-import tempfile
 from datetime import UTC, datetime
-from pathlib import Path
 from statistics import median
 
 from hooks import BARE, SAMPLES, payloads, seconds
+from resident import peak_megabytes, scratch_home
 
 from loopwarden.hosts.install_plan import hook_command
+from loopwarden.live.rpc import live_runs
 
 BUDGET = "[budget]\ndollars = 1e6\ntokens = 1_000_000_000_000\ncalls = 1_000_000\nminutes = 1e6\ndaily_dollars = 1e6\n"
 LARGE = 100 * 10**6  # bytes
@@ -50,20 +47,13 @@ def main(home):
         bare.append(seconds(BARE))
         on_small.append(call(small, number))
         on_large.append(call(large, number))
-    from loopwarden.live.rpc import live_runs, resident_id
-
     assert all(run.spent for run in live_runs(0))
-    peak = next(line for line in Path(f"/proc/{resident_id()}/status").read_text().split("\n") if "VmHWM" in line)
     print(f"hook / bare Python:            {median(on_small) / median(bare):.2f} ({median(on_small) * 1000:.1f} ms)")
     print(f"the same on 100 MB:            {median(on_large) / median(bare):.2f}")
     print(f"first reading of 100 MB, once: {catching_up:.1f} s")
-    print(f"resident at its peak:          {int(peak.split()[1]) / 1024:.0f} MB")
+    print(f"resident at its peak:          {peak_megabytes():.0f} MB")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["LOOPWARDEN_HOME"] = folder
-        try:
-            main(Path(folder))
-        finally:
-            subprocess.run([sys.executable, "-m", "loopwarden", "shutdown"], stdout=subprocess.DEVNULL, check=False)
+    with scratch_home() as home:
+        main(home)

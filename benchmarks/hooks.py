@@ -1,14 +1,13 @@
 """What a hook costs, as ratios within one run: `python benchmarks/hooks.py [HOST]`."""
 
 import json
-import os
 import shlex
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 from statistics import median
+
+from resident import peak_megabytes, scratch_home
 
 from loopwarden.hosts.install_plan import hook_command
 
@@ -79,18 +78,11 @@ def main(host="claude-code"):
         bare.append(seconds(BARE))
         early.append(call(host, f"short-{sample // 4 % 49}", 48 + sample % 4 + sample // 196 * 4))
         late.append(call(host, "long", 5000 + sample))
-    from loopwarden.live.rpc import resident_id
-
-    peak = next(line for line in Path(f"/proc/{resident_id()}/status").read_text().split("\n") if "VmHWM" in line)
     print(f"hook / bare Python:    {median(early) / median(bare):.2f} ({median(early) * 1000:.1f} ms)")
     print(f"call 5,000 / call 50:  {median(late) / median(early):.2f}")
-    print(f"resident with 50 runs: {int(peak.split()[1]) / 1024:.0f} MB at its peak")
+    print(f"resident with 50 runs: {peak_megabytes():.0f} MB at its peak")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["LOOPWARDEN_HOME"] = home
-        try:
-            main(*sys.argv[1:])
-        finally:
-            subprocess.run([sys.executable, "-m", "loopwarden", "shutdown"], stdout=subprocess.DEVNULL, check=False)
+    with scratch_home():
+        main(*sys.argv[1:])

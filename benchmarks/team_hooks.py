@@ -4,12 +4,10 @@ Run it with that installation's own Python.
 """
 
 import json
-import os
-import subprocess
-import tempfile
 from statistics import median
 
 from hooks import BARE, SAMPLES, payloads, seconds
+from resident import scratch_home
 
 from loopwarden.hosts.install_plan import hook_command
 from loopwarden.hosts.team_hooks import team_command
@@ -31,9 +29,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["LOOPWARDEN_HOME"] = home
-        try:
-            main()
-        finally:
-            subprocess.run(["loopwarden", "shutdown"], stdout=subprocess.DEVNULL, check=False)
+    with scratch_home():
+        main()
