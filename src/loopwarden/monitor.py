@@ -11,11 +11,11 @@ from loopwarden.decoding.recording import Recording
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, Prompt, ToolCall
 from loopwarden.engine.hints import Hint
-from loopwarden.engine.ladder import Mode, Verdict
+from loopwarden.engine.ladder import Verdict
 from loopwarden.engine.messages import with_passage
 from loopwarden.engine.observing.calls import intent_of
 from loopwarden.engine.observing.parsed import ParsedCall
-from loopwarden.engine.rules import Kind
+from loopwarden.engine.rules import Kind, Mode
 from loopwarden.engine.session import Session
 from loopwarden.engine.signals import Signal
 from loopwarden.redact import masked_id

@@ -19,10 +19,10 @@ from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import Audience
 from loopwarden.engine.observations import Intent, Observation, SeenCall, SeenPrompt
 from loopwarden.engine.patterns import Refuses
+from loopwarden.engine.rules import Mode
 from loopwarden.engine.tracker import Tracker
 from loopwarden.redact import excerpt
 
-Mode = Literal["watch", "nudge", "block", "stop"]
 Action = Literal["allow", "notify", "nudge", "block", "stop"]
 
 _ROUNDS_TO_SECOND_NUDGE = 2  # after the first

@@ -10,6 +10,7 @@ from loopwarden.engine.reasons import Reason
 Kind = Literal[
     "retry", "edit-retry", "same-error", "failed-edit", "repeat", "cycle", "oscillation", "monologue", "complaint"
 ]
+Mode = Literal["watch", "nudge", "block", "stop"]
 
 THRESHOLDS = range(3, 11)
 

@@ -8,13 +8,13 @@ from loopwarden.engine.detectors.streak import Streak
 from loopwarden.engine.diagnoses.nearest_text import Miss, why_it_missed
 from loopwarden.engine.events import Message, NeutralEvent, Prompt
 from loopwarden.engine.hints import Hint
-from loopwarden.engine.ladder import Action, Ladder, Mode, Verdict
+from loopwarden.engine.ladder import Action, Ladder, Verdict
 from loopwarden.engine.observations import Intent, Observation, SeenCall
 from loopwarden.engine.observing.calls import observe_call
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.observing.prompts import observe_prompt
 from loopwarden.engine.observing.prose import observe_message
-from loopwarden.engine.rules import Rules
+from loopwarden.engine.rules import Mode, Rules
 from loopwarden.engine.shown_files import ShownFiles
 from loopwarden.engine.signals import Signal
 from loopwarden.engine.tracker import Tracker

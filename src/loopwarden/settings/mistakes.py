@@ -7,8 +7,7 @@ from typing import get_args
 
 import msgspec
 
-from loopwarden.engine.ladder import Mode
-from loopwarden.engine.rules import Kind
+from loopwarden.engine.rules import Kind, Mode
 from loopwarden.globs import PatternError, globs_of
 from loopwarden.redact import excerpt
 from loopwarden.settings.schema import Settings

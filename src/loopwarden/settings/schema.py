@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec.structs import asdict, replace
 
-from loopwarden.engine.ladder import Mode
-from loopwarden.engine.rules import THRESHOLDS, Kind, Rules
+from loopwarden.engine.rules import THRESHOLDS, Kind, Mode, Rules
 
 _MAX_LIMIT = 10**15
 

@@ -8,7 +8,8 @@ from loopwarden.budget.gauges import Gauge
 from loopwarden.engine.cases import Case
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.hints import Hint
-from loopwarden.engine.ladder import Action, Mode
+from loopwarden.engine.ladder import Action
+from loopwarden.engine.rules import Mode
 from loopwarden.engine.signals import Signal
 from loopwarden.engine.spent import Spent
 from loopwarden.gates.entries import RED_STATES, CheckState

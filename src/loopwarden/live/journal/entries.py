@@ -9,10 +9,10 @@ from msgspec import Struct, field
 from loopwarden.budget.entries import BudgetEntry
 from loopwarden.engine.endings import RunEnding
 from loopwarden.engine.hints import Hint
-from loopwarden.engine.ladder import Action, Mode
+from loopwarden.engine.ladder import Action
 from loopwarden.engine.observations import Role, SeenCall, SeenMessage, SeenPrompt
 from loopwarden.engine.restarts import Restarts
-from loopwarden.engine.rules import Rules
+from loopwarden.engine.rules import Mode, Rules
 from loopwarden.gates.entries import GateEntry
 
 
