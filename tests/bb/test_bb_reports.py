@@ -89,8 +89,13 @@ def test_deleted_threads_are_dropped_also_while_the_plugin_is_away(user, ide):
 
 def test_doctor_names_a_missing_plugin(user, ide):
     ide.do("unload")
-    in_thread(user, ide.url, "thr_a")
-    eventually(lambda: "status 404; is the plugin installed?" in user.run("doctor").stdout)
+    agent = in_thread(user, ide.url, "thr_a")
+
+    def doctor_after_a_report():
+        agent.succeed()  # on a busy machine a hook can run out of time, and then only the next one reports
+        return user.run("doctor").stdout
+
+    eventually(lambda: "status 404; is the plugin installed?" in doctor_after_a_report())
 
 
 @pytest.mark.parametrize("listening", [False, True], ids=["down", "never answers"])
