@@ -8,6 +8,8 @@ from clients.script import Action, Call, Edit, Read, Shell, Subagent, Write
 from clients.wire import chat_completions
 
 DISABLED = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE", "CLAUDE_CODE")
+# A run is too short to gain from Bun's last compiler or its parallel collector, which take a fifth of its CPU time.
+FOR_SHORT_RUNS = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_numberOfGCMarkers": "1"}
 
 
 class OpenCode(Client):
@@ -17,7 +19,7 @@ class OpenCode(Client):
     transcript_glob = ".local/share/opencode/opencode.db"
 
     def configure(self) -> None:
-        self.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in DISABLED}
+        self.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in DISABLED} | FOR_SHORT_RUNS
         # OpenCode installs its plugin package at startup. The model's 404 makes it give up at once.
         self.env["npm_config_registry"] = self.model.url
         provider = {
