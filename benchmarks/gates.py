@@ -1,13 +1,13 @@
 """What the gates cost in a repository of 50,000 files, as ratios within one run: `python benchmarks/gates.py`."""
 
 import json
-import os
 import subprocess
 import tempfile
 from pathlib import Path
 from statistics import median
 
 from hooks import seconds
+from resident import scratch_home
 
 from loopwarden.hosts.install_plan import hook_command
 
@@ -45,9 +45,5 @@ def main(scratch):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["LOOPWARDEN_HOME"] = f"{folder}/home"
-        try:
-            main(Path(folder))
-        finally:
-            subprocess.run(["loopwarden", "shutdown"], stdout=subprocess.DEVNULL, check=False)
+    with tempfile.TemporaryDirectory() as folder, scratch_home():
+        main(Path(folder))

@@ -13,6 +13,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from resident import scratch_home
+
 from loopwarden.hosts.install_plan import hook_command
 
 AGENTS = 10
@@ -75,9 +77,5 @@ def main(scratch, busy=8):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["LOOPWARDEN_HOME"] = f"{folder}/home"
-        try:
-            sys.exit(main(Path(folder), *sys.argv[1:]))
-        finally:
-            subprocess.run(["loopwarden", "shutdown"], stdout=subprocess.DEVNULL, check=False)
+    with tempfile.TemporaryDirectory() as folder, scratch_home():
+        sys.exit(main(Path(folder), *sys.argv[1:]))
