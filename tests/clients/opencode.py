@@ -8,7 +8,7 @@ from clients.script import Action, Call, Edit, Read, Shell, Subagent, Write
 from clients.wire import chat_completions
 
 DISABLED = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE", "CLAUDE_CODE")
-# A run is too short to gain from Bun's last compiler or its parallel collector, which take a fifth of its CPU time.
+# A run is too short to gain from Bun's top JIT tier or parallel garbage collection, a fifth of its CPU time.
 FOR_SHORT_RUNS = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_numberOfGCMarkers": "1"}
 
 

@@ -79,7 +79,7 @@ def test_a_healthy_job_is_untouched_and_its_spending_equals_a_scans(client):
 @pytest.mark.parametrize(
     ("steps", "status", "outcome"), [([TEST] * 20, 3, "stopped-loop"), ([TEST, Say(" ")], 0, "fine")]
 )
-def test_a_job_that_gemini_cli_cuts_off_itself_is_no_success(steps, status, outcome):
+def test_gemini_clis_own_cut_off_exits_3_and_a_blank_answer_does_not(steps, status, outcome):
     need(GeminiCli)
     with GeminiCli(FILES) as gemini:
         done = guard(gemini, steps)

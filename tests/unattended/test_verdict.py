@@ -11,6 +11,7 @@ from waiting import eventually
 
 from loopwarden.files import content_of
 from loopwarden.gates.trust import approve
+from loopwarden.live.journal.entries import Dismissed, Halted
 from loopwarden.live.outcome import outcome_of
 from loopwarden.settings import Check
 from loopwarden.views.outcome_text import markdown, plain_text
@@ -57,6 +58,16 @@ def test_green_by_deleting_a_test_holds_no_turn_and_exits_4(machine, user):
     assert (held(reply), "deleted 1 test" in reply["systemMessage"]) == (False, True)
     assert run.outcome == (4, "green-by-other-means")
     assert "deleted 1 test in test_cart.py" in plain_text(outcome_of([run.status], user.env), machine.now)
+
+
+def test_a_stop_from_outside_the_ladder_is_lifted_with_its_case(machine):
+    run = machine.start()
+    for _ in range(3):
+        run.fail()
+    machine.add(run, Halted("The host cut it off.", machine.now))
+    assert run.outcome == (3, "stopped-loop")
+    machine.add(run, Dismissed(run.status.open_cases[0].id))
+    assert run.outcome == (0, "fine")
 
 
 def test_a_loop_counts_only_while_it_is_stopped(machine):

@@ -131,7 +131,8 @@ def _time_gauges(job: Job) -> list[Gauge]:
 def _stop_by_host(run: LiveRun) -> Stop | None:
     """For the last run of a command that has exited with 0."""
     host = host_named(run.format)
-    if not (host.ends_loops_silently and run.is_unanswered) or run.stop:
+    was_cut_off = host.ends_loops_silently and run.is_unanswered
+    if run.stop or not was_cut_off:
         return None
     reason = f"{host.title} ended the run without an answer, as it does when its own detector finds a loop."
     return Stop(0, reason, time.time())
@@ -147,8 +148,8 @@ def _outcome_of(job: Job, agent: Host | None, stop: Stop | None, settings: Setti
         if runs and succeeded:
             stop = stop or _stop_by_host(runs[0])
         if runs and stop:
-            entry = Exhausted if stop.cause == "budget" else Halted
-            add_to(runs[0].id, [entry(stop.reason, stop.time)])
+            entry_type = Exhausted if stop.cause == "budget" else Halted
+            add_to(runs[0].id, [entry_type(stop.reason, stop.time)])
         runs = _runs_of(job)
     except WardenError as error:
         if stop is None:

@@ -170,6 +170,7 @@ class RunState:
         failures = sorted(self.session.failures, key=lambda streak: -streak.rounds)[:_MAX_TRACKED]
         cases = [self._billed(with_agent_type(case, self.agent_types)) for case in self.session.cases]
         of_restarts = self.round.cases(self.session.rules, self.project)
+        has_had_a_turn = self.tab.clock.latest is not None
         return LiveRun(
             id=self.id,
             format=self.host,
@@ -195,7 +196,7 @@ class RunState:
             is_unmeasured=self.tab.is_blind,
             job=self.tab.job.id if self.tab.job else None,
             is_resting=self.round.row is not None,
-            is_unanswered=self.tab.clock.latest is not None and not self._has_rested,
+            is_unanswered=has_had_a_turn and not self._has_rested,
         )
 
     def _billed(self, case: Case) -> Case:
