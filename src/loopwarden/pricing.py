@@ -19,8 +19,6 @@ Basis = Literal[
     "assumed",  # nothing like the model is listed
 ]
 
-DECIMALS = 6
-
 _MILLION = 1e6
 _PRICES_HOLD_FOR = HOUR / 2  # some change with the time of day
 _PRICE_KEYS = ("input_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok", "output_mtok")
@@ -54,10 +52,6 @@ class _Tariff(NamedTuple):
 _ASSUMED = _Tariff([(-1, _Rates(5, 0.5, 6.25, 10, 25))], "assumed")
 
 
-def tokens_in(spends: list[Spend]) -> int | None:
-    return sum(spend.tokens for spend in spends) or None
-
-
 def has_price_list() -> bool:
     """Until it has been loaded, the next price can take a good part of a second."""
     return "genai_prices" in sys.modules
@@ -67,9 +61,24 @@ def price_of(spend: Spend, time: float | None) -> Price:
     """`time` stands in for the reply's own. The library takes half a millisecond for a sum, so it only gives rates."""
     if spend.dollars:
         return Price(spend.dollars, "known")
+    tariff = _tariff_for(spend, time)
+    return Price(_dollars(spend, next(rates for start, rates in tariff.tiers if spend.input > start)), tariff.basis)
+
+
+def price_by_total(spend: Spend, total: Spend, time: float | None) -> Price:
+    """The reply's part of what the host says that its model has cost. Our rates only weigh the kinds of token."""
+    _, rates = _tariff_for(spend, time).tiers[-1]
+    if not _dollars(total, rates):  # its relative is free
+        _, rates = _ASSUMED.tiers[-1]
+    return Price((total.dollars or 0) * _dollars(spend, rates) / _dollars(total, rates), "known")
+
+
+def _tariff_for(spend: Spend, time: float | None) -> _Tariff:
     when = spend.time or time
-    tariff = _tariff_of(spend.model, when and when - when % _PRICES_HOLD_FOR) if spend.model else _ASSUMED
-    rates = next(rates for start, rates in tariff.tiers if spend.input > start)
+    return _tariff_of(spend.model, when and when - when % _PRICES_HOLD_FOR) if spend.model else _ASSUMED
+
+
+def _dollars(spend: Spend, rates: _Rates) -> float:
     uncached = max(spend.input - spend.cache_read - spend.cache_write, 0)
     millionths = (
         uncached * rates.input
@@ -78,7 +87,7 @@ def price_of(spend: Spend, time: float | None) -> Price:
         + spend.cache_write_1h * rates.cache_write_1h
         + spend.output * rates.output
     )
-    return Price(millionths / _MILLION, tariff.basis)
+    return millionths / _MILLION
 
 
 @lru_cache(maxsize=4096)

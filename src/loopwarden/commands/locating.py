@@ -12,6 +12,7 @@ from loopwarden.commands.scanner import Scanner
 from loopwarden.engine import restarts
 from loopwarden.engine.cases import Case
 from loopwarden.redact import printable
+from loopwarden.scan.copies import counted_once
 from loopwarden.scan.restarts import with_restarts
 from loopwarden.scan.results import Findings, Run
 from loopwarden.scan.selection import Selection
@@ -52,7 +53,10 @@ def recorded_with_id(prefix: str, likely_path: str | None = None) -> list[Record
 
 
 def only_recorded_with_id(prefix: str) -> Recorded:
-    return _the_one(recorded_with_id(prefix), f"with an id that starts with {prefix!r}", "Give its path.")
+    found = recorded_with_id(prefix)
+    originals = {(run.path, run.id) for run in counted_once([each.run for each in found]) if not run.copy_of}
+    found = [each for each in found if (each.run.path, each.run.id) in originals]
+    return _the_one(found, f"with an id that starts with {prefix!r}", "Give its path.")
 
 
 def live_with_id(prefix: str) -> "LiveRun | None":

@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -11,21 +10,24 @@ import msgspec
 from msgspec.structs import replace
 
 from loopwarden.commands.context import LOOP_FOUND, UNREADABLE, console, current_settings
+from loopwarden.commands.scan_stream import Stream, print_json
 from loopwarden.commands.scanner import Scanner, warn
 from loopwarden.engine.rules import THRESHOLDS, Rules
 from loopwarden.hosts import host_titles
 from loopwarden.places import DEMO
 from loopwarden.redact import printable
-from loopwarden.scan.recurring import recurring_in
-from loopwarden.scan.restarts import restart_cases, with_restarts
-from loopwarden.scan.results import Findings, Problem, Run, ScannedCase, totals_of
-from loopwarden.scan.selection import Selection, parse_since
+from loopwarden.scan.results import Findings, Problem
+from loopwarden.scan.selection import Selection, minutes_in, parse_time
+from loopwarden.scan.summary import summary_of
 from loopwarden.transcripts.discovery import host_locations
+from loopwarden.views.quantities import counted
+
+_MONTHS_IN_A_YEAR = 12
 
 _HELP = f"""Find loops in recorded runs.
 
-PATH is a transcript or a folder of them, plain or gzipped, in any supported format. It may be a URL such as
-s3://bucket/runs/. With no PATH, your own {host_titles("and")} runs are scanned.
+PATH is a transcript or a folder of them, plain or compressed, in any supported format. It may be a URL such as
+s3://bucket/runs/ or 's3://bucket/*/agent'. With no PATH, your own {host_titles("and")} runs are scanned.
 
 \b
 Examples:
@@ -36,11 +38,15 @@ Examples:
 """
 
 
-def _since(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
+def _time(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
+    minutes = minutes_in(text)
+    if minutes and minutes <= _MONTHS_IN_A_YEAR:
+        meant = f"For {counted(minutes, 'month')}, give {30 * minutes}d."
+        warn(f"--{param.name} {text.strip()} means {counted(minutes, 'minute')} ago. {meant}")
     try:
-        return parse_since(text, time.time())
+        return parse_time(text, time.time(), ends_period=param.name == "until")
     except (ValueError, OverflowError) as error:
         raise click.BadParameter("give an age such as 90m, 12h, 7d or 2w, or a date such as 2026-03-01") from error
 
@@ -59,8 +65,11 @@ def _report_path(ctx: click.Context, param: click.Parameter, path: Path | None) 
 @click.command(help=_HELP, short_help="Find loops in recorded runs.")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @click.option("--demo", is_flag=True, help="Scan a small bundled example.")
-@click.option("--since", callback=_since, metavar="WHEN", help="Only runs active since then: 12h, 7d, 2026-03-01.")
-@click.option("--project", metavar="FOLDER", help="Only runs in this folder, given by path or by name.")
+@click.option("--since", callback=_time, metavar="WHEN", help="Only since then: 90m (minutes), 12h, 7d, 2026-03-01.")
+@click.option("--until", callback=_time, metavar="WHEN", help="Only until then. A date includes its day.")
+@click.option(
+    "--project", metavar="FOLDER", help="Only runs in this folder or its worktrees, given by path or by name."
+)
 @click.option(
     "--threshold", type=click.IntRange(THRESHOLDS[0], THRESHOLDS[-1]), help="Rounds that make a loop (default 3)."
 )
@@ -68,7 +77,7 @@ def _report_path(ctx: click.Context, param: click.Parameter, path: Path | None) 
     "--top",
     type=click.IntRange(0),
     default=10,
-    help="Loops, and recurring failures, to show (default 10); 0 shows all.",
+    help="Projects, loops and recurring failures to show (default 10); 0 shows all.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
 @click.option("--jsonl", is_flag=True, help="Print a line of JSON for each run and error, as they come.")
@@ -86,6 +95,7 @@ def scan(
     paths: tuple[str, ...],
     demo: bool,
     since: float | None,
+    until: float | None,
     project: str | None,
     threshold: int | None,
     top: int,
@@ -103,38 +113,34 @@ def scan(
         raise click.UsageError("Give --json or --jsonl, not both.")
     if cluster is not None and not cluster.strip():
         raise click.UsageError("--cluster needs a scheduler's address, such as tcp://scheduler:8786.")
+    if since is not None and until is not None and until < since:
+        raise click.UsageError("--until lies before --since.")
     rules = current_settings(threshold=threshold).rules_for_any_project
-    selection = Selection(since, project)
+    selection = Selection(since, project, until)
     scanner = Scanner(rules, selection, jobs, cluster, cached=not (no_cache or demo), streaming=jsonl)
-    findings = Findings()  # a stream keeps nothing, unless it is for the page
-    streamed: list[Run] = []
-    looped = unreadable = False
+    stream = Stream(selection, rules)
+    files: list[Findings] = []  # a stream keeps nothing, unless it is for the page
+    unreadable = False
     for found in scanner.findings(_locations(paths, demo)):
-        if any(run.cases for run in found.runs):
-            looped = True
-        if found.errors:
-            unreadable = True
+        unreadable |= bool(found.errors)
         if jsonl:
-            _print_stream(found)
-            streamed += [_outline_of(run) for run in found.runs if run.started and run.project]
+            stream.print(found)
+            _complain(found.errors)
         if html or not jsonl:
-            _add_to(findings, found)
-    restarts = _print_restarts(streamed, rules) if jsonl else []
-    findings.runs = with_restarts(findings.runs, rules)
-    looped = looped or bool(restarts) or any(run.cases for run in findings.runs)
+            files.append(found)
+    stream.print_restarts()
+    findings = summary_of(files, selection, rules)
     if html:
         _write_page(html, findings, rules)
     if not jsonl:
-        findings.recurring = recurring_in(findings.runs)
-        findings.totals = totals_of(findings.runs)
         if as_json:
-            _print_json(msgspec.to_builtins(findings))
+            print_json(msgspec.to_builtins(findings))
         elif findings.runs:
-            _print_report(findings, top, demo)
+            _print_report(findings, selection, top, demo)
         elif not findings.errors:
-            click.echo(_why_empty(paths, selection))
+            click.echo(_why_empty(paths, selection, files))
         _complain(findings.errors)
-    if fail_on_loop and looped:
+    if fail_on_loop and (stream.has_loop or any(run.cases for run in findings.runs)):
         sys.exit(LOOP_FOUND)
     if unreadable:
         sys.exit(UNREADABLE)
@@ -148,12 +154,6 @@ def _locations(paths: tuple[str, ...], demo: bool) -> list[str]:
     return host_locations(Path.home(), os.environ)
 
 
-def _add_to(findings: Findings, found: Findings) -> None:
-    findings.runs += found.runs
-    findings.errors += found.errors
-    findings.skipped += found.skipped
-
-
 def _write_page(path: Path, findings: Findings, rules: Rules) -> None:
     from loopwarden.dashboard.report import write_report
 
@@ -161,44 +161,14 @@ def _write_page(path: Path, findings: Findings, rules: Rules) -> None:
     warn(f"Wrote {path}")
 
 
-def _print_report(findings: Findings, top: int, demo: bool) -> None:
+def _print_report(findings: Findings, selection: Selection, top: int, demo: bool) -> None:
     from loopwarden.views.scan_report import print_report
 
     if demo:  # where the package is installed is of no interest
         findings = replace(findings, runs=[replace(run, path=DEMO.name) for run in findings.runs])
-        print_report(console(), findings, top, "`loopwarden show --demo` gives its rounds.")
+        print_report(console(), findings, selection, top, "`loopwarden show --demo` gives its rounds.")
     else:
-        print_report(console(), findings, top)
-
-
-def _print_stream(found: Findings) -> None:
-    _print_lines("run", [replace(run, ending=msgspec.UNSET) for run in found.runs])
-    _print_lines("error", found.errors)
-    _complain(found.errors)
-
-
-def _outline_of(run: Run) -> Run:
-    """As much of a run as a stream has to keep, to join it to others at the end."""
-    return replace(run, cases=[], signals=[], outcomes="", damage=[], hints=[], failures=[])
-
-
-def _print_restarts(runs: list[Run], rules: Rules) -> list[ScannedCase]:
-    cases = []
-    for index, case in restart_cases(runs, rules):
-        _print_json({"type": "restarts", "path": runs[index].path, "case": msgspec.to_builtins(case)})
-        cases.append(case)
-    return cases
-
-
-def _print_lines(kind: str, items: Iterable[msgspec.Struct]) -> None:
-    for item in items:
-        _print_json({"type": kind, **msgspec.to_builtins(item)})
-
-
-def _print_json(value: object) -> None:
-    import json  # msgspec refuses a file name that is not text
-
-    click.echo(json.dumps(value))
+        print_report(console(), findings, selection, top)
 
 
 def _complain(problems: list[Problem]) -> None:
@@ -206,9 +176,14 @@ def _complain(problems: list[Problem]) -> None:
         warn(f"Cannot read {problem.path}: {problem.message}")
 
 
-def _why_empty(paths: tuple[str, ...], selection: Selection) -> str:
+def _why_empty(paths: tuple[str, ...], selection: Selection, files: list[Findings]) -> str:
     if selection != Selection():
-        return "No run matches --since and --project."
+        flags = " and ".join(f"--{name}" for name, value in selection._asdict().items() if value is not None)
+        undated = sum(run.ended is None for found in files for run in found.runs) if selection.has_period else 0
+        remark = f" {counted(undated, 'undated run')}, placed by when the file was last written." if undated else ""
+        return f"No run matches {flags}.{remark}"
+    if paths and (skipped := sum(found.skipped for found in files)):
+        return f"No transcripts found there, only {counted(skipped, 'file')} in no known format."
     if paths:
         return "No transcripts found there."
     return f"No runs of {host_titles('or')} found. Give a PATH, or try: loopwarden scan --demo"

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import click
-from msgspec.structs import replace
 
 from loopwarden.commands.context import console
 from loopwarden.engine.rules import Rules
@@ -29,11 +28,7 @@ class Scanner(NamedTuple):
     streaming: bool
 
     def findings(self, locations: list[str]) -> Iterator[Findings]:
-        """The findings of each file, with only the selected runs. Files come first, then URLs."""
-        for found in self._unselected(locations):
-            yield replace(found, runs=list(filter(self.selection.holds, found.runs)))
-
-    def _unselected(self, locations: list[str]) -> Iterator[Findings]:
+        """The findings of each file that may hold a selected run. Files come first, then URLs."""
         urls = list(filter(_is_url, locations))
         paths = [location for location in locations if location not in urls]
         files = list(filter(self.selection.may_hold, candidates(paths)))

@@ -20,6 +20,7 @@ from loopwarden.live.rpc import WardenError, ask, live_runs
 from loopwarden.live.warden import Warden
 from loopwarden.places import places
 from loopwarden.scan.one_file import steps_in
+from loopwarden.scan.projects import names_of, project_of_run
 from loopwarden.scan.results import Findings, Run, Step
 from loopwarden.units import DAY, MINUTE
 from loopwarden.views.snapshot import LiveRun
@@ -79,7 +80,13 @@ class Library:
     def now(self) -> bytes:
         recent = [run for run in self._live.values() if run.updated > time.time() - DAY]
         recent.sort(key=lambda run: (bool(run.ended), not run.needs_attention, -run.updated))
-        runs = [{"key": key_of(run), "attention": run.needs_attention, "run": run} for run in recent[:_MAX_NOW]]
+        del recent[_MAX_NOW:]
+        projects = {folder: project_of_run(folder) for folder in {run.project for run in recent}}
+        names = names_of(set(projects.values()))
+        runs = [
+            {"key": key_of(run), "name": names[projects[run.project]], "attention": run.needs_attention, "run": run}
+            for run in recent
+        ]
         return msgspec.json.encode({"runs": runs, "version": str(self._version), "trouble": self.trouble})
 
     def history(self) -> bytes:

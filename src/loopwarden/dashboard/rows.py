@@ -3,13 +3,16 @@
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loopwarden.digests import digest
 from loopwarden.engine.cases import Case
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.signals import Signal
 from loopwarden.redact import mask, printable
+from loopwarden.scan.projects import names_of, project_of_run
 from loopwarden.scan.results import Run, ScannedCase, Spent, Step
+from loopwarden.scan.totals import without_copies
 from loopwarden.views.reason_text import why
 from loopwarden.views.snapshot import LiveRun
 
@@ -27,6 +30,8 @@ class LoopRow(Struct, omit_defaults=True):
     would_block: bool = False
     would_stop: bool = False
     calls_after_stop: int = 0
+    time: float | None = None  # of its latest round, where that is known
+    inherited: bool = False  # a fork's: it is counted in the parent, and `spent` is only for further rounds
 
 
 class RunRow(Struct, omit_defaults=True):
@@ -36,6 +41,10 @@ class RunRow(Struct, omit_defaults=True):
     time: float | None
     calls: int
     loops: list[LoopRow] = []
+    name: str = ""  # of its project
+    undated: bool = False  # `time` is then when its file was written
+    inherited_calls: int = 0
+    dollars: float | None = None  # for all of it that is not inherited
 
 
 class RunPage(Struct):
@@ -56,6 +65,8 @@ class Pair(Struct, frozen=True):
 
     recorded: Run | None = None
     live: LiveRun | None = None
+    project: str | None = None
+    name: str = ""
 
     @property
     def run(self) -> Run | LiveRun:
@@ -64,9 +75,21 @@ class Pair(Struct, frozen=True):
         return max(known, key=attrgetter("calls"))  # the first of two that are equal
 
     def row(self, key: str) -> RunRow:
-        run = self.run
+        run, recorded = self.run, self.recorded
         time = self.live.updated if self.live else run.ended
-        return RunRow(key, run.format, _shown(run.project), time, run.calls, list(map(self._loop, run.cases)))
+        spent = recorded.spent if recorded else run.spent
+        return RunRow(
+            key=key,
+            host=run.format,
+            project=_shown(self.project),
+            time=time or (recorded.written if recorded else None),
+            calls=run.calls,
+            loops=list(map(self._loop, run.cases)),
+            name=_shown(self.name),
+            undated=time is None,
+            inherited_calls=run.calls - run.own_calls if isinstance(run, Run) else 0,
+            dollars=spent.dollars if spent else None,
+        )
 
     def page(self, key: str, steps: list[Step]) -> RunPage:
         run, path = self.run, _shown(self.recorded.path if self.recorded else None)
@@ -84,8 +107,6 @@ class Pair(Struct, frozen=True):
         )
 
     def _loop(self, case: Case) -> LoopRow:
-        calls = case.all_calls
-        span = calls[-1] - calls[0] + 1 if calls else 0
         evidence = case.evidence
         row = LoopRow(
             case.id,
@@ -94,27 +115,42 @@ class Pair(Struct, frozen=True):
             case.summary,
             evidence.command,
             evidence.excerpt,
-            case.spent or Spent(span, None, None, None),
+            case.spent or Spent(len(case.all_calls), None, None, None),
             failure=next(iter(evidence.keys), ""),
         )
-        recorded = self.recorded.cases if self.recorded else []
-        if twin := next((other for other in recorded if other.opened_at == case.opened_at), None):
+        if twin := self._recorded_twin(case):
             _add_cost(row, twin)
         if self.live:
             ids = {other.id for other in self.live.cases if other.opened_at == case.opened_at}
             row.nudged = any(told.action == "nudge" and told.case in ids for told in self.live.told)
         return row
 
+    def _recorded_twin(self, case: Case) -> ScannedCase | None:
+        if isinstance(case, ScannedCase):
+            return case
+        recorded = self.recorded.cases if self.recorded else []
+        alike = [other for other in recorded if other.opened_at == case.opened_at]
+        return max(alike, key=lambda other: other.kind == case.kind, default=None)
+
 
 def paired(recorded: list[Run], live: list[LiveRun]) -> dict[str, Pair]:
     """By a key that stays the same from one day to the next, for bookmarks."""
     pairs = {key_of(run): Pair(live=run) for run in live}
-    for run in recorded:
+    for run in without_copies(recorded):
         known = pairs.get(key := key_of(run))
         while known and known.recorded:  # files are not merged for sharing an id
             known = pairs.get(key := digest(key, run.path))
         pairs[key] = Pair(run, known.live if known else None)
-    return pairs
+    return _with_projects(pairs)
+
+
+def _with_projects(pairs: dict[str, Pair]) -> dict[str, Pair]:
+    projects = {
+        key: pair.recorded.project if pair.recorded and pair.recorded.project else project_of_run(pair.run.project)
+        for key, pair in pairs.items()
+    }
+    names = names_of(set(projects.values()))
+    return {key: replace(pair, project=projects[key], name=names[projects[key]]) for key, pair in pairs.items()}
 
 
 def key_of(run: Run | LiveRun) -> str:
@@ -124,7 +160,7 @@ def key_of(run: Run | LiveRun) -> str:
 
 
 def _add_cost(row: LoopRow, case: ScannedCase) -> None:
-    row.spent = case.spent
+    row.spent, row.time, row.inherited = case.bill, case.ended, case.inherited
     row.would_block, row.would_stop = case.would_block_at is not None, case.would_stop_at is not None
     if case.would_stop_at is not None and case.calls:
         row.calls_after_stop = max(case.all_calls[-1] - case.would_stop_at, 0)

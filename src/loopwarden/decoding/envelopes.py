@@ -36,6 +36,11 @@ def opened(text: str, *, shell: bool, has_status: bool) -> Result:
     return Result(text)
 
 
+def cell_handle(cell: str) -> str:
+    """Codex numbers its scripts apart from its processes."""
+    return f"cell {cell}"
+
+
 def near_end(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
     return pattern.search(text, max(len(text) - EDGE, 0))
 
@@ -67,7 +72,7 @@ def _code_in(digits: str | None) -> int | None:
 
 
 _SCRIPT_HEADER = re.compile(
-    r"Script (completed|failed|running with cell ID \w+)\nWall time .*\nOutput:\s*(?:Script error:\n)?"
+    r"Script (completed|failed|running with cell ID (\w+))\nWall time .*\nOutput:\s*(?:Script error:\n)?"
 )
 
 
@@ -80,7 +85,7 @@ def _script_header(text: str) -> Result | None:
         return _json_object(printed) or Result(printed)
     if header[1] == "failed":
         return Result(printed, is_error=True)
-    return Result(printed, ending="running")
+    return Result(printed, ending="running", job=cell_handle(header[2]))
 
 
 _CODE_KEYS = ("exit_code", "returncode", "exitCode")

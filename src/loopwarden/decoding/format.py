@@ -1,5 +1,6 @@
 """What a reader of transcripts has to provide."""
 
+import os
 from collections.abc import Callable, Iterator
 from enum import IntEnum, auto
 from pathlib import Path
@@ -41,4 +42,5 @@ class Database(NamedTuple):
 
 
 def log_of(database: Path) -> Path:
-    return database.with_name(database.name + LOG_ENDING)
+    """It lies beside the database itself, and not beside a link to that."""
+    return Path(os.path.realpath(database) + LOG_ENDING)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.envelopes import cell_handle
 from loopwarden.decoding.fields import first_filled, identifier
 from loopwarden.decoding.hangs import INTERRUPT_KEYS, with_hang_noted
 from loopwarden.decoding.results import without_job_note
@@ -31,7 +32,7 @@ class Jobs:
             return call
         output = (without_job_note(job.output) + call.output)[-_MAX_OUTPUT:]
         if call.ending == "running":
-            self._running[handle] = replace(job, output=output)
+            self._running[new_handle or handle] = replace(job, output=output)
             return call
         return _standing_for(job, call, output)
 
@@ -64,6 +65,8 @@ def _is_interrupt(call: ToolCall) -> bool:
 def _handle_in(call: ToolCall) -> str:
     if session := identifier(first_filled(call.input, "session_id", "sessionId")):
         return session
+    if cell := identifier(call.input.get("cell_id")):
+        return cell_handle(cell)
     if call.kind == "shell":
         return _TERMINAL
     return ""

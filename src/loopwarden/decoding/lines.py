@@ -1,13 +1,16 @@
 """A file's lines in UTF-8, whatever its packing and encoding, within limits on their size."""
 
-import gzip
 import io
 import os
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from loopwarden.decoding.packing import Packing, packing_of
 from loopwarden.files import encoding_of
+
+if TYPE_CHECKING:
+    from loopwarden.decoding.packing import Unpacked
 
 _MB = 2**20
 MAX_RECORD_BYTES = 64 * _MB
@@ -17,8 +20,7 @@ _MAX_RATIO = 100  # …so many times its size
 _LINE_COST = 256  # bytes that a line counts for at least, since millions of empty ones take time too
 _BUFFER = 2**18  # lines are long, and a small buffer doubles the time to find their ends
 
-_GZIP = b"\x1f\x8b"
-_TELLING_BYTES = 4  # the first of a text, which tell its encoding
+_TELLING_BYTES = 4  # the first of a file, which tell its packing or its encoding
 
 
 class UnreadableError(Exception):
@@ -28,15 +30,19 @@ class UnreadableError(Exception):
 def lines_of(path: Path) -> Iterator[bytes]:
     """Every line, blank ones too. Raises EOFError where an archive is cut off."""
     with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
-        if not file.peek(len(_GZIP)).startswith(_GZIP):
+        packing = packing_of(file.peek(_TELLING_BYTES))
+        if packing is None:
             yield from _lines_in(file)
             return
         limit = max(_MIN_UNPACKED, os.fstat(file.fileno()).st_size * _MAX_RATIO)
         try:
-            with gzip.GzipFile(fileobj=file) as unpacked:
+            with packing.open(file) as unpacked:
+                _check_start(unpacked, packing)
                 yield from _within(limit, _lines_in(unpacked))
-        except (zlib.error, gzip.BadGzipFile) as error:
-            raise _damaged_archive(error) from error
+        except EOFError as error:
+            raise EOFError(f"the {packing.name} data is cut off") from error
+        except packing.errors as error:
+            raise _damaged_archive(packing, error) from error
 
 
 def check_size(data: bytes | bytearray, what: str) -> None:
@@ -46,11 +52,15 @@ def check_size(data: bytes | bytearray, what: str) -> None:
         raise UnreadableError(f"{what} has more than the limit of {_MAX_VALUES:,} commas and brackets")
 
 
-def _lines_in(stream: "io.BufferedReader[io.FileIO] | gzip.GzipFile") -> Iterator[bytes]:
+def _check_start(unpacked: "Unpacked", packing: Packing) -> None:
     try:
-        encoding = encoding_of(stream.peek(_TELLING_BYTES)[:_TELLING_BYTES])
+        unpacked.peek(_TELLING_BYTES)
     except EOFError as error:
-        raise _damaged_archive(error) from error
+        raise _damaged_archive(packing, error) from error
+
+
+def _lines_in(stream: "io.BufferedReader[io.FileIO] | Unpacked") -> Iterator[bytes]:
+    encoding = encoding_of(stream.peek(_TELLING_BYTES)[:_TELLING_BYTES])
     if encoding == "utf-8":
         while line := stream.readline(MAX_RECORD_BYTES + 1):
             yield _checked(line)
@@ -77,5 +87,5 @@ def _within(bytes_left: int, lines: Iterator[bytes]) -> Iterator[bytes]:
         yield line
 
 
-def _damaged_archive(error: Exception) -> UnreadableError:
-    return UnreadableError(f"the gzip data is damaged ({error})")
+def _damaged_archive(packing: Packing, error: Exception) -> UnreadableError:
+    return UnreadableError(f"the {packing.name} data is damaged ({error})")

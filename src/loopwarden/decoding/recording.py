@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loopwarden.decoding.jobs import Jobs
+from loopwarden.decoding.marks import UNMARKED, if_random, mark_of
 from loopwarden.decoding.prompts import prompt_from
 from loopwarden.decoding.results import unwrap, with_result
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, ToolCall
@@ -28,6 +29,7 @@ class Spend(Struct, frozen=True):
     cache_write_1h: int = 0  # the part of `cache_write` that is kept for an hour, and costs more
     time: float | None = None
     is_inherited: bool = False  # a fork has copied it from the run that paid for it
+    mark: int = UNMARKED
 
     @property
     def tokens(self) -> int:
@@ -41,6 +43,9 @@ class Recording:
         self.format = format
         self.calls = 0
         self.spends: dict[object, Spend] = {}
+        self.totals: dict[str | None, Spend] = {}  # by model, where the host adds up what it has cost
+        self.marks: list[int] = []  # one for each call
+        self.is_fork = False  # the file says that it starts with another run's past
         # These two are stored and shown as they stand here, so they are masked.
         self.id: str | None = None
         self.project: str | None = None
@@ -48,6 +53,7 @@ class Recording:
         self.is_attended: bool | None = None  # whether a person sat at it, where the file says
         self._listener = listener
         self._known_ids: set[str] = set()
+        self._tellings: set[int] = set()
         self._waiting: list[ToolCall] = []
         self._jobs = Jobs()
 
@@ -65,6 +71,10 @@ class Recording:
         if agent and type and agent != MAIN_AGENT:
             self.agent_types[masked_id(agent)] = name_excerpt(type)
 
+    def note_total(self, total: Spend) -> None:
+        if total.dollars and total.tokens:
+            self.totals[total.model] = total
+
     def prompt(self, text: str, time: float | None = None, agent: str = MAIN_AGENT, automatic: bool = False) -> None:
         if prompt := prompt_from(text, agent, time, automatic):
             self._listener(prompt)
@@ -80,15 +90,21 @@ class Recording:
         time: float | None = None,
         agent: str = MAIN_AGENT,
         batch: str | None = None,
+        *,
+        origin: str | None = None,
     ) -> None:
-        """Count a call, unless its id was seen before."""
-        if id in self._known_ids:
+        """Count a call, unless the file has told of it before.
+
+        `origin` is what stays the same where a fork or an export repeats the call, if a random id does not say that.
+        """
+        call = replace(call, id=_masked(id), time=time, agent=agent, batch=usable_id(batch), number=self.calls + 1)
+        is_id_new = id not in self._known_ids
+        if id and usable_id(id) and self._is_told_again(call, id):
             return
-        if usable := usable_id(id):
-            self._known_ids.add(usable)
         self.calls += 1
         self.note_project(call.cwd)
-        call = replace(call, id=_masked(id), time=time, agent=agent, batch=usable_id(batch), number=self.calls)
+        origin = (if_random(usable_id(id)) if is_id_new else None) or origin or self._moment(time)
+        self.marks.append(mark_of(origin, call.command or call.path) if origin else UNMARKED)
         self._waiting.append(call)
         if len(self._waiting) > _MAX_WAITING:
             self._give_up_on(self._waiting.pop(0))
@@ -114,22 +130,48 @@ class Recording:
         call = replace(with_result(call, result), time=time or call.time)
         self._listener(self._jobs.joined(call, result.job))
 
-    def spend(self, spend: Spend, key: object = None, first_call: int | None = None) -> None:
+    def spend(
+        self, spend: Spend, key: object = None, first_call: int | None = None, *, origin: str | None = None
+    ) -> None:
         """Note a reply's cost. Of several reports under the same key, the largest counts."""
+        self.is_fork |= spend.is_inherited
         if key is None:
             key = len(self.spends)
         if earlier := self.spends.get(key):
             if earlier.tokens > spend.tokens:
                 return
-            first_call = earlier.first_call
-        elif first_call is None:
-            first_call = self.calls + 1
-        self.spends[key] = replace(spend, first_call=first_call, agent=masked_id(spend.agent))
+            first_call, mark = earlier.first_call, earlier.mark
+        else:
+            origin = origin or self._moment(spend.time)
+            mark = mark_of("reply", origin, spend.input) if origin else UNMARKED
+        self.spends[key] = replace(
+            spend, first_call=first_call or self.calls + 1, agent=masked_id(spend.agent), mark=mark
+        )
 
     def finish(self) -> None:
         for call in self._waiting:
             self._give_up_on(call)
         self._waiting.clear()
+
+    def _moment(self, time: float | None) -> str | None:
+        return f"{self.id} {time}" if self.id and time else None
+
+    def _is_told_again(self, call: ToolCall, id: str) -> bool:
+        """Some providers give every call the same id, so that alone says nothing."""
+        telling = hash((id, call.time, call.batch, call.tool, call.command, call.path))
+        if telling in self._tellings:
+            return True
+        namesakes = [waiting for waiting in self._waiting if waiting.id == call.id] if id in self._known_ids else []
+        self._tellings.add(telling)
+        self._known_ids.add(id)
+        if any(waiting.input == call.input for waiting in namesakes):
+            return True
+        for waiting in namesakes:
+            was_left_unanswered = waiting.agent == call.agent and waiting.batch != call.batch
+            if was_left_unanswered:  # or it would be given this call's result
+                self._waiting.remove(waiting)
+                self._give_up_on(waiting)
+        return False
 
     def _take_waiting(self, id: str | None, agent: str | None) -> ToolCall | None:
         for position, call in enumerate(self._waiting):

@@ -1,7 +1,8 @@
 """Turn a file into JSON records, whatever its line habits, and keep count of the damage."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -9,8 +10,9 @@ import msgspec
 from loopwarden.decoding.fields import Record, mappings, one_or_many
 from loopwarden.decoding.lines import MAX_RECORD_BYTES, check_size, lines_of
 from loopwarden.decoding.lines import UnreadableError as UnreadableError
+from loopwarden.decoding.neighbours import Neighbours
 from loopwarden.files import lenient_json_at
-from loopwarden.redact import without_escapes
+from loopwarden.redact import name_excerpt, without_escapes
 
 _MAX_DAMAGED = 1000  # lines before the first record, or spots in one record
 _MAX_CAUSES = 5  # damaged lines whose cause is kept
@@ -24,8 +26,11 @@ _strict_json = msgspec.json.Decoder().decode
 class Source:
     """The records of JSON Lines or of one JSON document. A top-level list gives its items."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, neighbours: Neighbours | None = None, *, with_parts: bool = True) -> None:
         self.path = path
+        self.neighbours = neighbours or Neighbours()
+        self.parts: list[Path] = []  # the other files that have been read as parts of its runs
+        self._with_parts = with_parts
         self.line: int | None = None  # where the latest record stands; unknown inside a document
         self.damaged_lines = 0
         self.damage: list[str] = []  # the position and cause of the first few
@@ -39,6 +44,35 @@ class Source:
                     yield item
                 else:
                     self._other_values += 1
+
+    @property
+    def names(self) -> list[Path]:
+        """Its path and, if that is a link, the one that it leads to. Its neighbours may lie beside either."""
+        path = self.path.absolute()
+        return [path, Path(os.path.realpath(path))] if path.is_symlink() else [path]
+
+    def has_part(self, path: Path) -> bool:
+        return self._with_parts and self.neighbours.has_file(path)
+
+    def parts_in(self, folder_of: Callable[[Path], Path], pattern: str, *, nested: bool) -> list[Path]:
+        """The files whose names fit, in the folder that goes with the transcript's path."""
+        if not self._with_parts:
+            return []
+        found = (self.neighbours.files_in(folder_of(name), pattern, nested=nested) for name in self.names)
+        return next(filter(None, found), [])
+
+    def records_of_part(self, path: Path) -> Iterator[Record]:
+        """Trouble with a part is damage to this file, whose run is still worth having."""
+        self.parts.append(path)
+        part = Source(path)
+        try:
+            yield from part.records()
+        except (OSError, UnreadableError) as error:
+            part.line = None
+            part.note_damage(str(getattr(error, "strerror", None) or error))
+        self.damaged_lines += part.damaged_lines
+        self.damage += [f"{name_excerpt(path.name)}: {cause}" for cause in part.damage]
+        del self.damage[_MAX_CAUSES:]
 
     def records_in(self, line: bytes) -> list[Record]:
         try:
@@ -68,9 +102,9 @@ class Source:
                 self.line = number
                 if not line.isspace():
                     yield line
-        except EOFError:  # a cut archive still gives what it has
+        except EOFError as error:  # a cut archive still gives what it has
             self.line = number + 1
-            self.note_damage("the gzip data is cut off")
+            self.note_damage(str(error))
 
     def _values(self, lines: Iterator[bytes]) -> Iterator[object]:
         """Until its first value a file may turn out to be one document, or no JSON at all."""

@@ -52,7 +52,7 @@ class Case(Struct, frozen=True):
     folded: tuple[Folded, ...] = ()
     agent_type: str = ""  # of a subagent, where the host gives it
     runs: tuple[str, ...] = ()  # the latest of them, in a case whose rounds are whole runs
-    spent: Spent | None = None  # from its first call to its last, where usage is read
+    spent: Spent | None = None  # on its rounds and the work that belongs to them, where usage is read
 
     @property
     def all_calls(self) -> tuple[int, ...]:

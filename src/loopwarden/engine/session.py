@@ -50,6 +50,10 @@ class Session:
         return self._tracker.rules
 
     @property
+    def latest_call(self) -> int:
+        return self._tracker.latest_call
+
+    @property
     def cases(self) -> list[Case]:
         """Open and closed, the oldest first."""
         return [case.view() for case in self.casebook.files]

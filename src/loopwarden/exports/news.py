@@ -124,7 +124,7 @@ def _facts_of_spent(prefix: str, spent: Spent | None) -> dict[str, Fact]:
     if spent is None:
         return {}
     known = {f"{prefix}.{name}": value for name, value in asdict(spent).items() if value is not None}
-    return known | {f"{prefix}.spent": spending([spent])}
+    return known | {f"{prefix}.spent": spending(spent)}
 
 
 def _spending_facts(run: LiveRun) -> dict[str, Fact]:

@@ -1,14 +1,13 @@
 """The unit of work that travels to another process: several files, and where each stands in the report."""
 
 import os
-import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from loopwarden.engine.rules import Rules
-from loopwarden.fleet.remote import RemoteObject
+from loopwarden.fleet.remote import SCANNING, RemoteObject
 from loopwarden.scan.one_file import scan_file
 from loopwarden.scan.results import Findings, Problem
 from loopwarden.transcripts.discovery import Candidate
@@ -16,9 +15,6 @@ from loopwarden.transcripts.discovery import Candidate
 # A task costs a scheduler milliseconds, so a batch should take a few hundred of them.
 _MOST_FILES = 32
 _MOST_BYTES = 8 * 2**20
-
-# A worker's threads overlap downloads. Scanning needs the interpreter's lock anyway, and shares a parser.
-_SCANNING = threading.Lock()
 
 
 class SharedFile(NamedTuple):
@@ -39,8 +35,9 @@ class SharedFile(NamedTuple):
         absolute = file.path and os.path.join(os.getcwd(), file.path)  # noqa: PTH109, PTH118
         return SharedFile(file.path, absolute, size, file.named)
 
-    def scan(self, scan_file: Callable[[Candidate], Findings]) -> Findings:
-        return scan_file(Candidate(self.absolute, self.named))
+    def scan(self, rules: Rules) -> Findings:
+        with SCANNING:
+            return scan_file(Candidate(self.absolute, self.named), rules)
 
 
 # This sorts into the order of a local scan: the number of the file or URL, then (is a folder, name) along the path.
@@ -82,12 +79,7 @@ def _problem_with(file: SharedFile | RemoteObject | Problem, message: str) -> Pr
 def _scan(file: SharedFile | RemoteObject | Problem, rules: Rules) -> Findings:
     if isinstance(file, Problem):
         return Findings(errors=[file])
-
-    def alone(candidate: Candidate) -> Findings:
-        with _SCANNING:
-            return scan_file(candidate, rules)
-
-    findings = file.scan(alone)
+    findings = file.scan(rules)
     findings.runs = [replace(run, path=file.path) for run in findings.runs]
     findings.errors = [Problem(file.path, problem.message) for problem in findings.errors]
     return findings

@@ -6,7 +6,7 @@ from datetime import datetime
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from loopwarden.fleet.urls import cause, login, without_login
+from loopwarden.fleet.urls import cause, has_folders, login, without_login
 
 INSTALL_EXTRA = "pip install 'loopwarden[cluster]'"
 
@@ -21,6 +21,8 @@ class Store:
     def __init__(self, url: str) -> None:
         fsspec = import_module("fsspec")  # an extra, whose absence is reported for each URL
 
+        self.url = url
+        self.has_folders = has_folders(url)
         self._is_s3 = url.startswith(("s3://", "s3a://"))
         options = {}
         if self._is_s3 and (keys := login(url)):  # s3fs would take the login for a part of the bucket's name
@@ -38,15 +40,22 @@ class Store:
 
     def beneath(self, folder: str) -> Iterator[Entry]:
         """Every object at any depth, in the store's own order."""
-        return self._s3_pages(folder) if self._is_s3 else self._walk(folder)
+        return self._s3_pages(f"{folder}/") if self._is_s3 else self._walk(folder)
+
+    def starting_with(self, start: str) -> Iterator[str]:
+        """The keys of a folder's own objects that start so."""
+        folder = start.rpartition("/")[0]
+        if self._is_s3:
+            return (entry.key for entry in self._s3_pages(start, Delimiter="/"))
+        return (key for key in self._files.ls(folder, detail=False) if key.startswith(start))
 
     def copy(self, key: str, target: str) -> None:
         self._files.get_file(key, target)
 
-    def _s3_pages(self, folder: str) -> Iterator[Entry]:
+    def _s3_pages(self, start: str, **options: str) -> Iterator[Entry]:
         """s3fs's own listings hold every page in memory, or make a request for each subfolder."""
-        bucket, _, prefix = f"{folder}/".partition("/")
-        request = {"Bucket": bucket, "Prefix": prefix, **self._files.req_kw}
+        bucket, _, prefix = start.partition("/")
+        request = {"Bucket": bucket, "Prefix": prefix, **options, **self._files.req_kw}
         while True:
             page = self._files.call_s3("list_objects_v2", **request)
             for item in page.get("Contents", []):

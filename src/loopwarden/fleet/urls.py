@@ -17,6 +17,11 @@ def is_url(location: str) -> bool:
     return _URL.match(location) is not None
 
 
+def has_folders(url: str) -> bool:
+    """A web server has none to look into."""
+    return not url.startswith(("http://", "https://"))
+
+
 def shown(url: str) -> str:
     """The URL without the login, and without the query, which may be a signature."""
     return _QUERY.sub("", without_login(url))

@@ -12,6 +12,7 @@ A host that can be given hooks for one job has a fifth: `guarding` has `GUARDING
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -47,25 +48,20 @@ class Folder(Struct, frozen=True):
         return Path(start, self.inside)
 
 
-class SubagentFiles(Struct, frozen=True):
-    """The subagents of the transcript `SESSION.jsonl` have files of their own, anywhere beneath `SESSION/folder`."""
+class PartFiles(Struct, frozen=True, kw_only=True):
+    """The files that a reader reads with a transcript, such as its subagents', and that are no runs beside it.
 
-    folder: str
-    pattern: str  # of a file's name, without its ending
+    Both patterns start in the same folder. They may hold `*`, `**/`, and a `{key}` that is the same in both.
+    """
 
-
-class ProjectNote(Struct, frozen=True):
-    """A file that names the project of some transcripts, and lies beside the folder that holds them."""
-
-    name: str
-    beside: str
+    transcript: str
+    part: str
 
 
 class SideFiles(Struct, frozen=True, kw_only=True):
     """What a host keeps among its transcripts."""
 
-    subagents: SubagentFiles | None = None
-    project_note: ProjectNote | None = None
+    parts: PartFiles | None = None
     other_folders: tuple[str, ...] = ()  # these hold no transcripts
     other_endings: tuple[str, ...] = ()  # files with these are not worth following
 
@@ -113,6 +109,8 @@ class Host(Struct, frozen=True, kw_only=True):
     home: Folder  # of its settings
     data: Folder
     transcript_patterns: tuple[str, ...]  # the folders and databases beneath `data` that hold its runs
+    transcript_variable: str | None = None  # names one more, absolutely or beneath `data`
+    other_data: tuple[Folder, ...] = ()  # laid out like `data`
     side_files: SideFiles = SideFiles()
 
     has_file_for_each_run: bool = True
@@ -157,8 +155,13 @@ class Host(Struct, frozen=True, kw_only=True):
 
     def transcript_locations(self, environment: Environment) -> list[str]:
         """The folders and databases that hold its runs, as far as they exist."""
-        data = self.data.path(environment).expanduser()
-        return [str(path) for pattern in self.transcript_patterns for path in sorted(data.glob(pattern))]
+        folders = [folder.path(environment).expanduser() for folder in (self.data, *self.other_data)]
+        found = [
+            path for data in folders for pattern in self.transcript_patterns for path in sorted(data.glob(pattern))
+        ]
+        if named := environment.get(self.transcript_variable or ""):
+            found += filter(os.path.exists, [folders[0] / named])
+        return list(dict.fromkeys(map(str, found)))
 
 
 def module_of(host: str, part: str) -> ModuleType:

@@ -73,7 +73,7 @@ class Intake:
         return began
 
     def finish(self, call: ToolCall) -> None:
-        if call.id in self._calls.finished_ids:
+        if call.id in self._calls.finished_ids and not self._namesake_of(call):
             return
         parsed, began = self._with_its_beginning(call)
         if began is None:
@@ -103,7 +103,8 @@ class Intake:
     def _with_its_beginning(self, call: ToolCall) -> tuple[ParsedCall, Began | None]:
         """Parse a finished call, and find the entry with which it began: by its id or, without one, by its key."""
         if call.id:
-            began = self._calls.pending_with_id(call.id)
+            with_id = self._calls.pending_with_id(call.id)
+            began = (self._namesake_of(call) if len(with_id) > 1 else None) or next(iter(with_id), None)
             return _parse(self._where_it_started(call, began)), began
         parsed = _parse(call)
         began = self._calls.pending_with_key(parsed.key)
@@ -111,6 +112,11 @@ class Intake:
         if started.cwd != call.cwd:
             parsed = _parse(started)
         return parsed, began
+
+    def _namesake_of(self, call: ToolCall) -> Began | None:
+        """Which of the calls that share an id this is, by its key."""
+        with_id = self._calls.pending_with_id(call.id)
+        return next((began for began in with_id if began.call_key == _parse(replace(call, cwd=began.cwd)).key), None)
 
     def _where_it_started(self, call: ToolCall, began: Began | None) -> ToolCall:
         """The folder that counts is the one that the command started in, and some hosts name the one it ended in."""

@@ -16,13 +16,38 @@ _COPY_WITHIN = 30.0  # seconds
 
 
 def note_arrival(hook: Hook, run: OpenRun) -> Arrival:
-    """A retry has the time of its first try. The copy of a call that has an id needs no care here."""
+    """A retry has the time of its first try. The copy of a call that has an id is left to `has_begun`."""
     is_call_without_id = hook.event.kind in ("before", "after") and _call_id(hook) is None
     if hook.event.kind in ("prompt", "turn_end") or is_call_without_id:
         return _arrival_by_digest(hook, run)
     if (hook.event.kind, hook.time, _call_id(hook)) in run.state.taken_in:
         return "retry"
     return "first"
+
+
+def has_begun(hook: Hook, run: OpenRun) -> bool:
+    """Whether the call that this hook announces has come through another channel, and is under way or over.
+
+    Some providers give every call the same id. So a call with a known id is a new one, unless it shows otherwise.
+    """
+    parsed, calls = hook.parsed_call, run.state.calls
+    if parsed is None or not parsed.call.id:
+        return False
+    if any(began.call_key == parsed.key for began in calls.pending_with_id(parsed.call.id)):
+        return True
+    ended = calls.finished_ids.get(parsed.call.id)
+    if ended is None:
+        return False
+    denial = next((old for old in reversed(run.state.heard) if old.digest == hook.digest), None)
+    if denial and denial.time == ended:
+        return denial.channel != hook.channel and hook.time - ended < _COPY_WITHIN
+    return hook.time < ended
+
+
+def note_denial(hook: Hook, run: OpenRun) -> None:
+    """A call that is denied is over at once, and so before the other channels have brought it."""
+    if _call_id(hook):
+        run.add(Heard(hook.digest, hook.channel, hook.time, copy=False))
 
 
 def _arrival_by_digest(hook: Hook, run: OpenRun) -> Arrival:

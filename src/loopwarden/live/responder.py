@@ -23,7 +23,7 @@ from loopwarden.live.hook import Hook, existing_folder
 from loopwarden.live.intake import Intake
 from loopwarden.live.journal.entries import Attended, Configured, Mentioned, Opened
 from loopwarden.live.journal.runs import OpenRun
-from loopwarden.live.repeats import note_arrival
+from loopwarden.live.repeats import has_begun, note_arrival, note_denial
 from loopwarden.live.settings_reader import SettingsReader
 from loopwarden.live.verdicts import Verdicts
 from loopwarden.redact import excerpt, printable
@@ -111,15 +111,12 @@ class Responder:
         self._note_surroundings()
         self._budgeting.note_limits()
         self._take_event()
-        parsed, calls = self._hook.parsed_call, self._state.calls
-        if parsed and calls.pending_with_id(parsed.call.id):  # it has come through another channel
+        parsed = self._hook.parsed_call
+        if parsed and has_begun(self._hook, self._run):
             return
         if ask_ladder:
             self._budgeting.enforce()
         if parsed is None:
-            return
-        if parsed.call.id in calls.finished_ids:
-            self._guard_namesake(parsed)
             return
         began = self._intake.begin(parsed)
         if ask_ladder and not self._reply.deny:
@@ -171,12 +168,6 @@ class Responder:
         else:
             note_call(self._roots, parsed, number, self._hook.time)
 
-    def _guard_namesake(self, parsed: ParsedCall) -> None:
-        """The call has the id of one that is over. Some providers give all calls one id, and gates must see them."""
-        if not (self._reply.deny or self._deny_if_gates_object()):
-            milliseconds = round(self._hook.time * 1000)
-            note_call(self._roots, parsed, number=-milliseconds, began=self._hook.time)  # a number that no call has
-
     def _deny_if_gates_object(self) -> Objection | None:
         parsed = self._hook.parsed_call
         if parsed is None or self._reply.deny:
@@ -189,6 +180,7 @@ class Responder:
     def _finish_denied(self, ending: Ending) -> None:
         """Most hosts say no more of a call that a hook has denied, so we record its end ourselves."""
         assert self._event.call
+        note_denial(self._hook, self._run)
         self._intake.finish(replace(self._event.call, output=self._reply.deny, is_error=True, ending=ending))
 
     def _answer_stamps(self) -> None:

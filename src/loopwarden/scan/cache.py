@@ -1,4 +1,4 @@
-"""Findings of earlier scans. An entry holds for one state of the file, the settings and loopwarden's own code."""
+"""Findings of earlier scans. An entry holds while the file, its parts, the settings and our code are unchanged."""
 
 import os
 import sqlite3
@@ -12,7 +12,7 @@ from loopwarden.digests import digest
 from loopwarden.engine.rules import Rules
 from loopwarden.places import code_version, file_state
 from loopwarden.scan.results import Findings
-from loopwarden.transcripts.discovery import Candidate, read_with
+from loopwarden.transcripts.discovery import Candidate
 
 
 class Cache:
@@ -30,8 +30,7 @@ class Cache:
         try:
             if not S_ISREG(path.stat().st_mode):
                 return None
-            files = [path, *read_with(path)]
-            return digest(self._version, repr(candidate), *map(file_state, files))
+            return digest(self._version, repr(candidate), file_state(path))
         except (OSError, ValueError):
             return None
 
@@ -43,7 +42,8 @@ class Cache:
             row = self._database.execute(query, (_name(candidate), key)).fetchone()
             if row is None:
                 return None
-            return msgspec.json.decode(row[0], type=Findings)
+            findings = msgspec.json.decode(row[0], type=Findings)
+            return findings if _has_same_neighbours(findings) else None
         except sqlite3.OperationalError:
             return None
         except (sqlite3.Error, msgspec.DecodeError, UnicodeError):
@@ -79,6 +79,10 @@ class Cache:
         with suppress(OSError):
             self._file.unlink()
         return self._open()
+
+
+def _has_same_neighbours(findings: Findings) -> bool:
+    return all(file_state(Path(path)) == state for path, state in (findings.neighbours or {}).items())
 
 
 def _forget_deleted_files(database: sqlite3.Connection) -> None:

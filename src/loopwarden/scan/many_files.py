@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from loopwarden.decoding.packing import PACKED_ENDINGS
 from loopwarden.engine.rules import Rules
 from loopwarden.scan.cache import Cache
 from loopwarden.scan.results import Findings
@@ -14,7 +15,7 @@ from loopwarden.transcripts.discovery import Candidate
 _BATCH_BYTES = 2**20
 _SMALL_BATCH_BYTES = 2**17  # so that even a small scan uses the processes that `--jobs` asks for
 _FILE_COST = 10_000  # bytes that take as long as opening a file
-_GZIP_RATIO = 5
+_PACKING_RATIO = 5
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # records make no cycles, and the collector would keep looking through them
 
 
@@ -87,6 +88,6 @@ def _cost_of(file: Candidate) -> int:
         size = Path(file.path).stat().st_size
     except (OSError, ValueError):
         return 0
-    if file.path.endswith(".gz"):
-        size *= _GZIP_RATIO
+    if file.path.endswith(PACKED_ENDINGS):
+        size *= _PACKING_RATIO
     return size + _FILE_COST

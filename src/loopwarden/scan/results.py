@@ -13,12 +13,21 @@ from loopwarden.engine.remedies import Remedy
 from loopwarden.engine.signals import Signal
 from loopwarden.engine.spent import Spent as Spent
 from loopwarden.engine.spent import total_of
+from loopwarden.scan.trace import Trace
 
 
 class ScannedCase(Case, frozen=True, kw_only=True):
     spent: Spent
-    would_block_at: int | None = None  # the call after which those modes would have stepped in
-    would_stop_at: int | None = None
+    would_block_at: int | None = None  # the first call that the mode `block` would have refused
+    would_stop_at: int | None = None  # the call at which the mode `stop` would have ended the turn
+    started: float | None = None  # by its own rounds
+    ended: float | None = None
+    inherited: bool = False  # it is counted in another run, of which this one is a fork or a copy
+    spent_in_earlier_runs: Spent | None = None  # by a case of restarts
+
+    @property
+    def bill(self) -> Spent:
+        return total_of([self.spent, self.spent_in_earlier_runs]) if self.spent_in_earlier_runs else self.spent
 
 
 class RunFailure(Struct, frozen=True):
@@ -30,6 +39,8 @@ class RunFailure(Struct, frozen=True):
     times: int
     spent: Spent
     remedies: list[Remedy]
+    started: float | None = None
+    ended: float | None = None
 
 
 class Recurring(Struct, frozen=True):
@@ -46,6 +57,14 @@ class Recurring(Struct, frozen=True):
     remedied_in: int  # runs
 
 
+class Inherited(Struct, frozen=True):
+    """What a fork repeats of another run."""
+
+    path: str
+    id: str | None
+    calls: int
+
+
 class Run(Struct, frozen=True):
     path: str
     format: str
@@ -53,7 +72,7 @@ class Run(Struct, frozen=True):
     cases: list[ScannedCase]
     signals: list[Signal]
     id: str | None
-    project: str | None
+    project: str | None  # its folder or, if that is in a worktree, the repository
     ended: float | None  # seconds since the epoch
     damaged_lines: int
     outcomes: str  # a letter for each call: "f" failed, "e" edited, "." anything else
@@ -62,7 +81,21 @@ class Run(Struct, frozen=True):
     failures: list[RunFailure] = []
     started: float | None = None
     spent: Spent | None = None  # by the whole run, without what a fork has copied
-    ending: RunEnding | UnsetType = UNSET  # for joining runs that follow one another, and not printed
+    folder: str | None = None  # in which it started
+    written: float | None = None  # when its file was, if it carries no dates
+    copy_of: str | None = None  # the path of the file in which all of it is counted
+    inherited: Inherited | None = None
+    # These are for joining and comparing runs, and are not printed.
+    ending: RunEnding | UnsetType = UNSET
+    trace: Trace | UnsetType = UNSET
+
+    @property
+    def own_cases(self) -> list[ScannedCase]:
+        return [case for case in self.cases if not case.inherited]
+
+    @property
+    def own_calls(self) -> int:
+        return self.calls - (self.inherited.calls if self.inherited else 0)
 
 
 def outcome_mark(call: SeenCall) -> str:
@@ -92,15 +125,20 @@ class Problem(Struct, frozen=True):
 
 
 class Totals(Struct, frozen=True):
+    """Copies, forks and overlaps count once. Time, tokens and money are summed as far as they are known."""
+
     runs: int
     calls: int
     loops: int
-    spent: Spent  # by all runs, as far as it is known
+    spent: Spent  # in the loops
+    spent_in_all: Spent
+    loops_without_price: int
+    undated_runs: int
 
 
-def totals_of(runs: list[Run]) -> Totals:
-    spent = total_of([run.spent for run in runs if run.spent])
-    return Totals(len(runs), sum(run.calls for run in runs), sum(len(run.cases) for run in runs), spent)
+class ProjectTotals(Totals, frozen=True):
+    project: str | None
+    name: str  # as much of the path's end as tells it from the others
 
 
 class Findings(Struct):
@@ -110,3 +148,5 @@ class Findings(Struct):
     skipped: int = 0  # files in folders that are no transcripts
     recurring: list[Recurring] = []
     totals: Totals | None = None
+    projects: list[ProjectTotals] = []
+    neighbours: dict[str, str] | UnsetType = UNSET  # of one file, for the cache: see `Neighbours.states`

@@ -20,32 +20,28 @@ from loopwarden.decoding.fields import (
     time_of,
 )
 from loopwarden.decoding.format import Format, KnownBy
-from loopwarden.decoding.recording import Recording, Spend, StartRun
+from loopwarden.decoding.marks import if_random
+from loopwarden.decoding.recording import Recording, Spend, StartRun, usable_id
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
 from loopwarden.hosts import all_hosts
 from loopwarden.transcripts import atif_results, screen, swe_agent
+from loopwarden.transcripts.atif_files import is_trajectory, trajectories_by_agent
+from loopwarden.transcripts.chat_usage import cache_writes_in
 
 _FILLER = re.compile(r"Executed \S+( \S+)?\Z|\(no assistant text\)|\(tool use\)|\[tool call\]")
 _WRAPPED_CALLS = [host.transcripts.wrapped_call for host in all_hosts()]
 
 
-def recognises(record: Record) -> bool:
-    if not isinstance(record.get("steps"), list):
-        return False
-    return "schema_version" in record or "agent" in record
-
-
 def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
     """The first trajectory is the main agent's, and every other one a subagent's."""
     run = start()
-    agents = _agent_names()
-    for top in filter(recognises, records):
-        run.note_id(identifier(top.get("session_id")))
-        run.note_project(string(top.get("project_path")))
-        for trajectory in (top, *mappings(top.get("subagent_trajectories"))):
-            reader = _Reader(run, next(agents), mapping(trajectory, "agent"))
+    for trajectories, agent in zip(trajectories_by_agent(records, source), _agent_names(), strict=False):
+        reader = _Reader(run, agent, mapping(trajectories[0], "agent"))
+        for trajectory in trajectories:
+            run.note_id(identifier(trajectory.get("session_id")))
+            run.note_project(string(trajectory.get("project_path")))
             for step in mappings(trajectory.get("steps")):
                 reader.add(step)
 
@@ -136,13 +132,17 @@ class _Reader:
         metrics = mapping(record, "metrics")
         if not metrics:
             return
+        written, for_an_hour = cache_writes_in(metrics | mapping(metrics, "extra"))
         spend = Spend(
             string(record.get("model_name")) or self._model,
             count(metrics.get("prompt_tokens")),
             count(metrics.get("completion_tokens")),
             count(metrics.get("cached_tokens")),
+            cache_write=written,
+            cache_write_1h=for_an_hour,
             dollars=amount(metrics.get("cost_usd")) or None,
             agent=agent,
+            time=time_of(record.get("timestamp")),
         )
         self._run.spend(spend)
 
@@ -158,7 +158,8 @@ class _Reader:
         for record in step.calls:
             waiting = _Unanswered(identifier(record.get("tool_call_id")), str(self._run.calls), _describe(record, cwd))
             self._unanswered.append(waiting)
-            self._run.call(waiting.call, waiting.own_id, step.time, step.agent, batch)
+            origin = if_random(usable_id(waiting.id_in_file))
+            self._run.call(waiting.call, waiting.own_id, step.time, step.agent, batch, origin=origin)
 
     def _take_results(self, step: _Step, results: list[Record]) -> None:
         if len(step.results) == 1 and self._types_keys():
@@ -203,4 +204,4 @@ def _describe(call: Record, cwd: str | None) -> ToolCall:
     return describe(name, arguments, cwd)
 
 
-FORMAT = Format("atif", KnownBy.STRUCTURE, recognises, read)
+FORMAT = Format("atif", KnownBy.STRUCTURE, is_trajectory, read)

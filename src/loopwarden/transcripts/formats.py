@@ -7,15 +7,17 @@ from operator import attrgetter
 from pathlib import Path
 
 from loopwarden.decoding.fields import Record
-from loopwarden.decoding.format import Database, Format
+from loopwarden.decoding.format import Database, Format, log_of
+from loopwarden.decoding.packing import PACKED_ENDINGS
 from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.events import Event
 from loopwarden.hosts import all_hosts
 from loopwarden.transcripts import atif, events, mini_swe_agent, openhands, openhands_sdk, swe_agent
+from loopwarden.transcripts.strangers import shows_tool_calls
 
 RECORDS_TO_TELL = 500
-TRANSCRIPT_ENDINGS = (".jsonl", ".ndjson", ".json", ".traj", ".gz")
+TRANSCRIPT_ENDINGS = (".jsonl", ".ndjson", ".json", ".traj", *PACKED_ENDINGS)
 
 _LISTED = (
     events.FORMAT,  # first, since an event may have any further keys, also those that mark another format
@@ -42,10 +44,10 @@ def stepwise_format(record: Record) -> Format | None:
     return _format_of(record, _STEPWISE)
 
 
-def read_file(path: Path, start: Callable[[str], Recording], changed_since: float = 0) -> int:
+def read_file(path: Path, start: Callable[[str], Recording]) -> int:
     """Do as `read_source` does, and return the number of damaged lines."""
     source = Source(path)
-    read_source(source, start, changed_since)
+    read_source(source, start)
     return source.damaged_lines
 
 
@@ -56,6 +58,7 @@ def read_source(source: Source, start: Callable[[str], Recording], changed_since
     """
     try:
         if database := _database_of(source.path):
+            source.neighbours.has_file(log_of(source.path))  # SQLite will read it, so it has to be noted
             database.read(source.path, partial(start, database.name), changed_since)
         else:
             _read_records(source, start)
@@ -64,7 +67,7 @@ def read_source(source: Source, start: Callable[[str], Recording], changed_since
 
 
 def whole_runs(path: Path, changed_since: float = 0) -> list[tuple[Recording, list[Event]]]:
-    """Each run in the file with its events, all in memory."""
+    """Each run in the file with its events, all in memory. Its parts are left to be followed by themselves."""
     runs: list[tuple[Recording, list[Event]]] = []
 
     def start(format: str) -> Recording:
@@ -72,7 +75,7 @@ def whole_runs(path: Path, changed_since: float = 0) -> list[tuple[Recording, li
         runs.append((Recording(format, seen.append), seen))
         return runs[-1][0]
 
-    read_file(path, start, changed_since)
+    read_source(Source(path, with_parts=False), start, changed_since)
     return runs
 
 
@@ -92,11 +95,37 @@ def _read_records(source: Source, start: Callable[[str], Recording]) -> None:
     for record in records:
         head.append((source.line, record))
         if format := _format_of(record, _FORMATS):
-            format.read(chain(_replayed(head, source), records), partial(start, format.name), source)
+            _read_as(format, chain(_replayed(head, source), records), start, source)
             return
         if len(head) > RECORDS_TO_TELL:
             break
     raise _why_no_run(source, head)
+
+
+def _read_as(format: Format, records: Iterator[Record], start: Callable[[str], Recording], source: Source) -> None:
+    """A file whose calls the reader cannot see is another agent's. It must not pass for a run without loops."""
+    runs: list[Recording] = []
+    before_any_call: list[Record] = []
+
+    def start_run() -> Recording:
+        runs.append(start(format.name))
+        return runs[-1]
+
+    def keeping_the_first() -> Iterator[Record]:
+        for record in records:
+            before_any_call.append(record)
+            yield record
+            if any(run.calls for run in runs):
+                before_any_call.clear()
+                break
+            if len(before_any_call) == RECORDS_TO_TELL:
+                break
+        yield from records
+
+    format.read(keeping_the_first(), start_run, source)
+    is_left_unexplained = not (source.damaged_lines or any(run.calls for run in runs))
+    if is_left_unexplained and shows_tool_calls(before_any_call):
+        raise NotATranscriptError(f"it looks like {format.name}, but has its tool calls in another agent's shape")
 
 
 def _format_of(record: Record, formats: list[Format]) -> Format | None:

@@ -10,7 +10,7 @@ from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe
 from loopwarden.engine.events import ToolCall
-from loopwarden.transcripts.openhands import chat_spend
+from loopwarden.transcripts.chat_usage import chat_spend
 
 _BLOCK = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\n(.*?)\n```", re.DOTALL)
 

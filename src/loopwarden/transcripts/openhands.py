@@ -6,7 +6,6 @@ from loopwarden.decoding.envelopes import NO_EXIT_YET
 from loopwarden.decoding.fields import (
     Record,
     amount,
-    count,
     identifier,
     integer,
     items,
@@ -18,9 +17,10 @@ from loopwarden.decoding.fields import (
     time_of,
 )
 from loopwarden.decoding.format import Format, KnownBy
-from loopwarden.decoding.recording import Recording, Spend, StartRun
+from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe
+from loopwarden.transcripts.chat_usage import chat_spend
 
 EVENTS_TO_TELL = 5  # at the start of a history
 
@@ -141,13 +141,6 @@ def add_text(event: Record, text: str, time: float | None, run: Recording) -> No
         run.prompt(text, time)
     else:
         run.message(text, time)
-
-
-def chat_spend(reply: Record, usage: Record, dollars: float | None) -> Spend:
-    """What a reply in the Chat Completions shape cost."""
-    cached = count(mapping(usage, "prompt_tokens_details").get("cached_tokens"))
-    sent, received = count(usage.get("prompt_tokens")), count(usage.get("completion_tokens"))
-    return Spend(string(reply.get("model")), sent, received, cached, dollars=dollars or None)
 
 
 FORMAT = Format("openhands", KnownBy.KEYS, recognises, read)

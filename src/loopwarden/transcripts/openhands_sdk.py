@@ -1,6 +1,9 @@
 """The events of the OpenHands SDK, which replaced those of the classic agent."""
 
+import re
 from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
 
 from loopwarden.decoding.envelopes import NO_EXIT_YET
 from loopwarden.decoding.fields import (
@@ -18,27 +21,55 @@ from loopwarden.decoding.format import Format, KnownBy
 from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
+from loopwarden.hosts.spec import PartFiles
 from loopwarden.transcripts.openhands import EVENTS_TO_TELL, add_text
 
+# The SDK writes a file for each event, and the first stands for the run.
+PARTS = PartFiles(transcript="event-00000-*.json", part="event-*.json")
+
+_NUMBERED = re.compile(r"event-(\d{1,12})-")
 _RESULTS = ("ObservationEvent", "AgentErrorEvent", "UserRejectObservation")
 _EVENTS = ("SystemPromptEvent", "MessageEvent", "ActionEvent", *_RESULTS)
 
 
 def recognises(record: Record) -> bool:
-    return any(event.get("kind") in _EVENTS for event in [record, *mappings(record.get("history"))[:EVENTS_TO_TELL]])
+    return any(map(_is_event, [record, *mappings(record.get("history"))[:EVENTS_TO_TELL]]))
 
 
 def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
+    later_files = _files_after(source)
     loose: _Reader | None = None
-    for record in records:
-        if record.get("kind") in _EVENTS:
+    for record in chain(records, chain.from_iterable(map(source.records_of_part, later_files))):
+        if _is_event(record):
             if loose is None:
-                loose = _Reader(start())
+                loose = _Reader(start(), _conversation_of(source.names[0]) if later_files else None)
             loose.add(record)
         elif recognises(record):
             reader = _Reader(start(), string(record.get("instance_id")))
             for event in mappings(record["history"]):
                 reader.add(event)
+
+
+def _is_event(record: Record) -> bool:
+    """A conversation can start with any kind of event, such as a hook's."""
+    kind = string(record.get("kind")) or ""
+    return kind in _EVENTS or (kind.endswith("Event") and {"id", "source", "timestamp"} <= record.keys())
+
+
+def _files_after(source: Source) -> list[Path]:
+    if _number_of(source.path) != 0:
+        return []
+    files = source.parts_in(lambda first: first.parent, PARTS.part, nested=False)
+    return sorted((file for file in files if _number_of(file) != 0), key=lambda file: _number_of(file) or 0)
+
+
+def _number_of(file: Path) -> int | None:
+    numbered = _NUMBERED.match(file.name)
+    return int(numbered[1]) if numbered else None
+
+
+def _conversation_of(file: Path) -> str | None:
+    return file.parent.parent.name if file.parent.name == "events" else None
 
 
 class _Reader:

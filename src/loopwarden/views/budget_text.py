@@ -28,7 +28,7 @@ def amounts(gauge: Gauge) -> str:
 
 
 def budget_lines(run: LiveRun) -> list[str]:
-    lines = [f"Spent: {spending([run.spent])}"] if run.spent else []
+    lines = [f"Spent: {spending(run.spent)}"] if run.spent else []
     if run.budget:
         lines.append(f"Budget: {_listed(run.budget)}")
     return [*lines, UNMEASURED] if run.is_unmeasured else lines

@@ -39,7 +39,7 @@ def evidence_rows(case: Case) -> list[tuple[str, str]]:
 
 
 def spent_row(case: Case) -> tuple[str, str]:
-    return "Spent", spending([case.spent]) if case.spent else ""
+    return "Spent", spending(case.spent) if case.spent else ""
 
 
 def _within(text: str, folder: str | None) -> str:

@@ -25,7 +25,7 @@ def print_status(console: Console, runs: list[LiveRun], now: float) -> None:
             whose = f", subagent {agent_name(case)}" if agent_name(case) else ""
             console.print(Text.assemble(plain(f"  {headline(case)}", "red"), plain(f" (case {case.id}{whose})", "dim")))
             if case.spent:
-                console.print(plain(f"    Spent in it: {spending([case.spent])}", "dim"))
+                console.print(plain(f"    Spent in it: {spending(case.spent)}", "dim"))
         _print_rest(console, run)
 
 

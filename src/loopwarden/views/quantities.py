@@ -22,3 +22,8 @@ def tokens(number: int) -> str:
 
 def money(dollars: float) -> str:
     return "under $0.01" if dollars < 0.005 else f"${dollars:,.2f}"
+
+
+def percent(part: float, whole: float) -> str:
+    share = part / whole
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"

@@ -34,7 +34,7 @@ def _rows(failure: Recurring) -> list[tuple[str, Text]]:
     rows = [
         ("Result", plain(failure.excerpt, "red")),
         ("Call", plain(failure.command)),
-        ("Spent", Text(spending([failure.spent]) + remark)),
+        ("Spent", Text(spending(failure.spent) + remark)),
     ]
     if failure.agents_md:
         rows.append(("Remedy", Text(f"This worked in {counted(failure.remedied_in, 'run')}. A line for AGENTS.md:")))

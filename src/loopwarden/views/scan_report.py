@@ -2,16 +2,18 @@
 
 import math
 from collections import Counter
-from datetime import datetime
 
 from rich.console import Console
 from rich.text import Text
 
 from loopwarden.engine.signals import SIGNAL_ADVICE
 from loopwarden.scan.results import Findings, Run, ScannedCase
+from loopwarden.scan.selection import Selection
+from loopwarden.scan.totals import without_copies
 from loopwarden.views.case_card import case_card, handle, plain
 from loopwarden.views.quantities import counted
 from loopwarden.views.recurring_report import print_recurring
+from loopwarden.views.scan_totals import moment, print_totals
 from loopwarden.views.spending_text import spending
 
 _HOW_TO_SHOW = "`loopwarden show`, with what a card has after Run, gives its rounds."
@@ -23,15 +25,19 @@ _NARROWEST_STRIP = 10
 _MARKS = {"loop": ("█", "red"), "f": ("×", "yellow"), "e": ("+", "blue"), ".": ("·", "dim")}
 
 
-def print_report(console: Console, findings: Findings, top: int, how_to_show: str = _HOW_TO_SHOW) -> None:
-    loops = [(run, case) for run in findings.runs for case in run.cases]
-    loops.sort(key=lambda loop: (loop[1].evidence.rounds, loop[1].spent.calls), reverse=True)
-    console.print(_totals(findings.runs, [case for _, case in loops]))
+def print_report(
+    console: Console, findings: Findings, selection: Selection, top: int, how_to_show: str = _HOW_TO_SHOW
+) -> None:
+    runs = without_copies(findings.runs)
+    loops = [(run, case) for run in runs for case in run.own_cases]
+    loops.sort(key=lambda loop: (loop[1].evidence.rounds, loop[1].bill.calls), reverse=True)
+    print_totals(console, findings, selection, top)
     shown = loops[: top or None]
     runs_in_file = Counter(run.path for run in findings.runs)
     for run, case in shown:
-        above = [("Run", handle(run.path, case, run.id if runs_in_file[run.path] > 1 else None)), ("", _origin(run))]
-        below = [("", _strip(run, case, console.width - _CARD_MARGIN)), ("Spent", Text(spending([case.spent])))]
+        run_id = run.id if runs_in_file[run.path] > 1 else None
+        above = [("Run", handle(run.path, case, run_id)), ("", _origin(run, case))]
+        below = [("", _strip(run, case, console.width - _CARD_MARGIN)), ("Spent", Text(spending(case.bill)))]
         console.print()
         console.print(case_card(case, above, below))
     if shown:
@@ -40,8 +46,8 @@ def print_report(console: Console, findings: Findings, top: int, how_to_show: st
     if len(loops) > len(shown):
         console.print(f"\n{counted(len(loops) - len(shown), 'more loop')} not shown: --top 0 shows all.")
     print_recurring(console, findings.recurring, top)
-    _print_signals(console, findings.runs)
-    _print_hints(console, findings.runs)
+    _print_signals(console, runs)
+    _print_hints(console, runs)
     for run in findings.runs:
         if run.damaged_lines:
             _print_damage(console, run)
@@ -58,20 +64,9 @@ def _print_damage(console: Console, run: Run) -> None:
         console.print(plain(f"  {cause}", "yellow"))
 
 
-def _totals(runs: list[Run], cases: list[ScannedCase]) -> Text:
-    scanned = f"{counted(len(runs), 'run')} ({counted(sum(run.calls for run in runs), 'call')})"
-    if not cases:
-        return Text.assemble(("No loops", "bold green"), f" in {scanned}.")
-    share = f"{len([run for run in runs if run.cases])} of " if len(runs) > 1 else ""
-    headline = Text.assemble((counted(len(cases), "loop"), "bold red"), f" in {share}{scanned}")
-    if len(cases) > 1:
-        kinds = ", ".join(f"{number} {kind}" for kind, number in Counter(case.kind for case in cases).most_common())
-        headline.append(f": {kinds}\nSpent in them: {spending([case.spent for case in cases])}")
-    return headline
-
-
-def _origin(run: Run) -> Text:
-    when = datetime.fromtimestamp(run.ended).strftime("%Y-%m-%d %H:%M") if run.ended else None
+def _origin(run: Run, case: ScannedCase) -> Text:
+    ended = case.ended or run.ended
+    when = moment(ended) if ended else None
     return plain(" · ".join(filter(None, (run.format, when, counted(run.calls, "call")))), "dim")
 
 
@@ -94,15 +89,22 @@ def _legend() -> Text:
 
 
 def _print_hints(console: Console, runs: list[Run]) -> None:
-    hinted = [run for run in runs if run.hints]
+    in_each_run = (sum(hint.at > run.calls - run.own_calls for hint in run.hints) for run in runs)
+    hinted = [number for number in in_each_run if number]
     if not hinted:
         return
-    hints = counted(sum(len(run.hints) for run in hinted), "hint")
+    hints = counted(sum(hinted), "hint")
     console.print(Text(f"\nToo weak for a loop: {hints} due in {counted(len(hinted), 'run')}, listed by --json", "dim"))
 
 
 def _print_signals(console: Console, runs: list[Run]) -> None:
-    signals = [(signal.evidence, run) for run in runs for signal in run.signals]
+    known = {(run.path, run.id, signal.evidence.tool) for run in runs for signal in run.signals}
+    signals = [
+        (signal.evidence, run)
+        for run in runs
+        for signal in run.signals
+        if not (run.inherited and (run.inherited.path, run.inherited.id, signal.evidence.tool) in known)
+    ]
     if not signals:
         return
     signals.sort(key=lambda pair: pair[0].failures, reverse=True)

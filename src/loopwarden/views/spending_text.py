@@ -5,22 +5,18 @@ from loopwarden.views import quantities
 from loopwarden.views.quantities import counted
 
 
-def spending(spents: list[Spent]) -> str:
-    seconds = [spent.seconds for spent in spents if spent.seconds is not None]
-    tokens = [spent.tokens for spent in spents if spent.tokens is not None]
-    dollars = [spent.dollars for spent in spents if spent.dollars is not None]
-    remark = " (estimate)" if any(spent.estimated for spent in spents) else ""
-
-    def told(known: int, amount: str, unknown: str) -> str:
-        if not known:
-            return f"{unknown} unknown"
-        return amount if known == len(spents) else f"at least {amount}"
-
+def spending(spent: Spent) -> str:
     return " · ".join(
         (
-            counted(sum(spent.calls for spent in spents), "call"),
-            told(len(seconds), quantities.duration(sum(seconds)), "time"),
-            told(len(tokens), quantities.tokens(sum(tokens)), "tokens"),
-            told(len(dollars), quantities.money(sum(dollars)) + remark, "cost"),
+            counted(spent.calls, "call"),
+            "time unknown" if spent.seconds is None else quantities.duration(spent.seconds),
+            "tokens unknown" if spent.tokens is None else quantities.tokens(spent.tokens),
+            cost(spent),
         )
     )
+
+
+def cost(spent: Spent) -> str:
+    if spent.dollars is None:
+        return "cost unknown"
+    return quantities.money(spent.dollars) + (" (estimate)" if spent.estimated else "")

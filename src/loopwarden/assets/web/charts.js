@@ -14,15 +14,15 @@ export function grouped(items, keyOf) {
 }
 
 export function overTime(loops, measure) {
-  const dated = loops.filter((loop) => loop.run.time);
+  const dated = loops.filter((loop) => loop.time);
   if (!dated.length) return h("p.note", null, "These runs carry no dates.");
   const midnight = (time) => new Date(time * 1000).setHours(0, 0, 0, 0) / 1000;
-  const times = dated.map((loop) => midnight(loop.run.time)).sort((a, b) => a - b);
+  const times = dated.map((loop) => midnight(loop.time)).sort((a, b) => a - b);
   const first = Math.min(times[0], times.at(-1) - 13 * DAY);
   const days = Math.round((times.at(-1) - first) / DAY) + 1;
   const width = days <= 70 ? 1 : 7 * Math.ceil(days / 490);
   const slots = Array.from({ length: Math.ceil(days / width) }, () => []);
-  for (const loop of dated) slots[Math.floor(Math.round((midnight(loop.run.time) - first) / DAY) / width)].push(loop);
+  for (const loop of dated) slots[Math.floor(Math.round((midnight(loop.time) - first) / DAY) / width)].push(loop);
   const totals = slots.map((slot) => sum(slot, measure.of));
   const highest = Math.max(...totals);
   const bars = totals.map((total, index) => {
@@ -42,17 +42,17 @@ export function overTime(loops, measure) {
   ];
 }
 
-export function ranking(loops, keyOf, measure, link) {
-  const rows = grouped(loops, keyOf).map(([name, group]) => ({ name, total: sum(group, measure.of) }));
+export function ranking(loops, keyOf, measure, link, remark = () => null) {
+  const rows = grouped(loops, keyOf).map(([name, group]) => ({ name, group, total: sum(group, measure.of) }));
   rows.sort((a, b) => b.total - a.total);
   return rows
     .slice(0, 6)
-    .map(({ name, total }) =>
+    .map(({ name, group, total }) =>
       h(
         "a.rank",
-        { href: link(name) },
+        { href: link(name, group) },
         h("span.clip", null, name),
-        h("span.figure", null, total ? measure.show(total) : "unknown"),
+        h("span.figure", null, total ? measure.show(total) : "unknown", total && remark(total, group)),
         h(".track", null, h("i", { style: { width: `${(100 * total) / (rows[0].total || 1)}%` } })),
       ),
     );

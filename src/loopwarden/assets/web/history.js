@@ -1,14 +1,16 @@
 import { grouped, overTime, ranking } from "./charts.js";
 import { h, linkWith, mentions } from "./dom.js";
 import { code, empty, panel, pill, statusPill } from "./pieces.js";
-import { ago, counted, duration, money, number, projectName, spending, sum, tokens } from "./words.js";
+import { ago, counted, duration, money, number, percent, spending, sum, tokens } from "./words.js";
 
+const ownCalls = (run) => run.calls - (run.inherited_calls ?? 0);
+const ownLoops = (loops = []) => loops.filter((loop) => !loop.inherited);
 const MEASURES = {
-  loops: { name: "Loops", of: () => 1, show: number },
-  calls: { name: "Calls in loops", of: (loop) => loop.spent.calls, show: number },
+  loops: { name: "Loops", of: (loop) => (loop.inherited ? 0 : 1), show: number },
+  calls: { name: "Calls in loops", of: (loop) => loop.spent.calls, inAll: ownCalls, show: number },
   time: { name: "Time in loops", of: (loop) => loop.spent.seconds, show: duration },
   tokens: { name: "Tokens in loops", of: (loop) => loop.spent.tokens, show: tokens },
-  money: { name: "Money in loops", of: (loop) => loop.spent.dollars, show: money },
+  money: { name: "Money in loops", of: (loop) => loop.spent.dollars, inAll: (run) => run.dollars, show: money },
 };
 const PERIODS = [
   ["1", "Last day"],
@@ -24,20 +26,21 @@ export function historyView(history, params) {
       ? empty("Reading your transcripts…", "The first time takes longest.")
       : empty("No runs found", "Use an agent, or name a folder of transcripts: ", code("loopwarden dashboard PATH"));
   }
-  const { runs, loops } = filtered(history.runs, params);
+  // A loop that goes on in a fork is billed there too, but is one loop.
+  const { runs, billed } = filtered(history.runs, params);
+  const loops = ownLoops(billed);
   const measure = MEASURES[params.get("by")] ?? MEASURES.loops;
   const by = (title, name, keyOf) =>
     panel(
       title,
       null,
-      ranking(loops, keyOf, measure, (value) => linkWith({ [name]: value })),
+      ranking(billed, keyOf, measure, (value) => linkWith({ [name]: value })),
     );
+  const undated = runs.filter((run) => run.undated).length;
   const notes = [
     `in ${number(new Set(loops.map((loop) => loop.run)).size)} of ${counted(runs.length, "run")}`,
-    counted(
-      sum(runs, (run) => run.calls),
-      "call",
-    ),
+    counted(sum(runs, ownCalls), "call"),
+    undated && `${counted(undated, "undated run")}, placed by when the file was last written`,
     history.indexing && "still reading transcripts",
     history.unread && `${counted(history.unread, "file")} could not be read`,
   ];
@@ -58,13 +61,13 @@ export function historyView(history, params) {
           h(
             ".tiles",
             null,
-            Object.entries(MEASURES).map(([key, each]) => tile(key, each, loops, each === measure)),
+            Object.entries(MEASURES).map(([key, each]) => tile(key, each, billed, runs, each === measure)),
           ),
-          panel(`${measure.name} over time`, null, overTime(loops, measure)),
+          panel(`${measure.name} over time`, null, overTime(billed, measure)),
           h(
             ".thirds",
             null,
-            by("By project", "project", (loop) => projectName(loop.run.project)),
+            byProject(billed, runs, measure),
             by("By host", "host", (loop) => loop.run.host),
             by("By kind", "kind", (loop) => loop.kind),
           ),
@@ -82,22 +85,46 @@ function filtered(all, params) {
   const since = params.get("days") ? Date.now() / 1000 - params.get("days") * 86400 : 0;
   const query = params.get("q");
   const runs = [];
-  const loops = [];
+  const billed = [];
   for (const run of all) {
-    if ((run.time ?? 0) < since || !wants("host", run.host) || !wants("project", projectName(run.project))) continue;
-    const found = (run.loops ?? []).filter(
+    const isOfProject = wants("project", run.project) || wants("project", run.name);
+    if ((run.time ?? since) < since || !wants("host", run.host) || !isOfProject) continue;
+    const dated = (run.loops ?? []).map((loop) => ({ time: run.time, ...loop, run }));
+    const found = dated.filter(
       (loop) =>
+        (loop.time ?? since) >= since &&
         wants("kind", loop.kind) &&
         (!query || mentions(query, run.project, run.host, loop.kind, loop.command, loop.excerpt)),
     );
     if (found.length || !query || mentions(query, run.project, run.host)) runs.push(run);
-    loops.push(...found.map((loop) => ({ ...loop, run })));
+    billed.push(...found);
   }
-  return { runs, loops };
+  return { runs, billed };
+}
+
+function shareOf(part, runs, measure) {
+  const whole = measure.inAll ? sum(runs, measure.inAll) : 0;
+  return whole ? percent(part, whole) : null;
+}
+
+function byProject(billed, runs, measure) {
+  const runsByName = new Map(grouped(runs, (run) => run.name));
+  const link = (name, [{ run }]) => linkWith({ project: run.project || name });
+  const remark = (total, [{ run }]) => {
+    const share = shareOf(total, runsByName.get(run.name), measure);
+    return share && ` · ${share}`;
+  };
+  const note = measure.inAll && "With the share of all that the project used.";
+  return panel(
+    "By project",
+    note,
+    ranking(billed, (loop) => loop.run.name, measure, link, remark),
+  );
 }
 
 function filters(runs, params) {
   const choices = (values) => [...new Set(values)].sort().map((value) => [value, value]);
+  const projects = [...new Map(runs.map((run) => [run.project || run.name, run.name]))];
   const select = (name, any, options) =>
     h(
       "select",
@@ -107,26 +134,34 @@ function filters(runs, params) {
         onchange: (event) => location.assign(linkWith({ [name]: event.target.value })),
       },
       [["", any], ...options].map(([value, label]) =>
-        h("option", { value, selected: value === params.get(name) }, label),
+        h("option", { value, selected: [value, label].includes(params.get(name)) }, label),
       ),
     );
   return h(
     ".filters",
     null,
     select("days", "Any time", PERIODS),
-    select("project", "Any project", choices([...new Set(runs.map((run) => run.project))].map(projectName))),
+    select(
+      "project",
+      "Any project",
+      projects.sort(([, a], [, b]) => a.localeCompare(b)),
+    ),
     select("host", "Any host", choices(runs.map((run) => run.host))),
     select("kind", "Any kind", choices(runs.flatMap((run) => run.loops?.map((loop) => loop.kind) ?? []))),
   );
 }
 
-function tile(key, measure, loops, chosen) {
+function tile(key, measure, billed, runs, chosen) {
+  const loops = ownLoops(billed);
   const known = loops.filter((loop) => measure.of(loop) != null);
+  const total = sum(billed, measure.of);
+  const share = known.length && shareOf(total, runs, measure);
   return h(
     "a.tile",
     { href: linkWith({ by: key }), id: `by-${key}`, "aria-current": chosen && "true" },
     h("span.note", null, measure.name),
-    h("strong", null, known.length ? measure.show(sum(known, measure.of)) : "unknown"),
+    h("strong", null, known.length ? measure.show(total) : "unknown"),
+    share && h("span.note", null, `${share} of all`),
     known.length && known.length < loops.length && h("span.note", null, `known for ${known.length} of ${loops.length}`),
   );
 }
@@ -215,7 +250,7 @@ function worst(loops, measure, params) {
         ".line",
         null,
         h("code.clip.grow", null, loop.excerpt || loop.command),
-        h("span.note", null, `${projectName(loop.run.project)} · ${ago(loop.run.time)}`),
+        h("span.note", null, `${loop.run.name} · ${ago(!loop.run.undated && loop.time)}`),
       ),
     );
   return panel("Worst loops", null, paged(ranked, params, "loops", row));
@@ -226,10 +261,11 @@ function latest(runs, params) {
     h(
       "a.item.line",
       { href: `#/run/${run.key}`, id: `run-${run.key}`, "data-item": true },
-      h("strong", null, projectName(run.project)),
-      run.loops && pill(counted(run.loops.length, "loop"), "bad"),
+      h("strong", null, run.name),
+      ownLoops(run.loops).length && pill(counted(ownLoops(run.loops).length, "loop"), "bad"),
+      run.inherited_calls && pill("fork"),
       h(".grow"),
-      h("span.note", null, `${run.host} · ${counted(run.calls, "call")} · ${ago(run.time)}`),
+      h("span.note", null, `${run.host} · ${counted(run.calls, "call")} · ${ago(!run.undated && run.time)}`),
     );
   return (
     runs.length &&

@@ -1,6 +1,6 @@
 import { h, mentions } from "./dom.js";
 import { callKinds, code, dismissButton, empty, livePills, pill, signalPills } from "./pieces.js";
-import { ago, counted, projectName, spending } from "./words.js";
+import { ago, counted, spending } from "./words.js";
 
 export function nowView({ runs, trouble }, params, dismiss) {
   if (trouble) return empty("The journal cannot be read", trouble, " Run ", code("loopwarden doctor"), ".");
@@ -34,7 +34,7 @@ export function nowView({ runs, trouble }, params, dismiss) {
   ];
 }
 
-function liveCard({ key, run, attention }, dismiss) {
+function liveCard({ key, name, run, attention }, dismiss) {
   const failing = run.gates.checks.filter((check) => check.failure.length);
   const refused = run.gates.refused_edits.slice(-3);
   return h(
@@ -43,11 +43,7 @@ function liveCard({ key, run, attention }, dismiss) {
     h(
       ".line",
       null,
-      h(
-        "a.title",
-        { href: `#/run/${key}`, id: `run-${key}`, "data-item": true, title: run.project },
-        projectName(run.project),
-      ),
+      h("a.title", { href: `#/run/${key}`, id: `run-${key}`, "data-item": true, title: run.project }, name),
       h(
         "span.note.grow",
         null,

@@ -13,7 +13,7 @@ import {
   signalPills,
   statusPill,
 } from "./pieces.js";
-import { ago, counted, projectName, spending } from "./words.js";
+import { ago, counted, spending } from "./words.js";
 
 const DELIVERED = {
   notify: "You were told",
@@ -47,11 +47,13 @@ export function runView(page, params, dismiss) {
   const { row, live } = page;
   const kinds = callKinds(page.outcomes, page.cases);
   return [
-    h("h1", null, projectName(row.project)),
+    h("h1", null, row.name),
     h(
       "p.lead",
       null,
-      [row.host, counted(row.calls, "call"), counted(page.cases.length, "loop"), ago(row.time)].join(" · "),
+      [row.host, counted(row.calls, "call"), counted(page.cases.length, "loop"), ago(!row.undated && row.time)].join(
+        " · ",
+      ),
     ),
     h(".pills", null, live && livePills(live), signalPills(page.signals)),
     kinds.length && timeline(page, kinds, params),

@@ -8,7 +8,8 @@ export const tokens = (value) => compact.format(value);
 export const money = (value) => (value < 0.005 ? "< $0.01" : `$${value.toFixed(2)}`);
 export const day = (time) => dates.format(time * 1000);
 export const sum = (items, pick) => items.reduce((total, item) => total + (pick(item) ?? 0), 0);
-export const projectName = (path) => path?.split(/[\\/]/).findLast(Boolean) ?? "Unknown project";
+export const percent = (part, whole) =>
+  part > 0 && part / whole < 0.005 ? "< 1%" : `${Math.round((100 * part) / whole)}%`;
 
 export function duration(seconds) {
   const minutes = Math.round(seconds / 60);

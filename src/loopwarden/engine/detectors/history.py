@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import deque
+from typing import NamedTuple
 
 from loopwarden.engine.detectors.slips import Slips
 from loopwarden.engine.detectors.streak import MAX_LISTED
@@ -13,6 +14,14 @@ NEVER = -1
 _MAX_ACTS = 50
 _QUIET = 2 * MINUTE  # without an event, after which an automatic prompt is a scheduled turn
 _JOB_LIFETIME = 60  # steps for which a job that was not seen to end may still be running
+
+
+class _SlowCommand(NamedTuple):
+    """One that a transcript shows twice: as it starts, and with the poll that sees it end."""
+
+    label: str
+    slept_before: int
+    job_started_before: int
 
 
 class History:
@@ -42,6 +51,7 @@ class History:
         self.folder: str | None = None  # of its latest call
         self.call_before_prompt = NEVER  # the run's number for the latest call before the person's latest prompt
         self._latest_time: float | None = None
+        self._slow_command: _SlowCommand | None = None
 
     @property
     def job_may_be_running(self) -> bool:
@@ -85,6 +95,7 @@ class History:
             self.ran_at = self.step
         if call.tries_a_fix and not call.edited and "silent" in call.traits:
             self.quiet_change_at = self.step
+        self._follow_slow_command(call)
         if "sleeps" in call.traits:
             self.slept_at = self.step
         if "starts_job" in call.traits:
@@ -101,6 +112,17 @@ class History:
         self.slips.see(call, self.step)
         for path in call.edited:
             self._edits.append((self.step, path))
+
+    def _follow_slow_command(self, call: SeenCall) -> None:
+        """Once a slow command has its result, the waiting for it is over, and excuses no later round."""
+        if "shell" not in call.traits or call.role == "wait":
+            return
+        slow = self._slow_command
+        if call.ending == "running":
+            self._slow_command = _SlowCommand(call.label, self.slept_at, self.job_started_at)
+        elif slow and slow.label == call.label:
+            self.slept_at, self.job_started_at = slow.slept_before, slow.job_started_before
+            self._slow_command = None
 
     def _see_prompt(self, prompt: SeenPrompt) -> None:
         self.is_after_quiet = self._silence_before(prompt) > _QUIET

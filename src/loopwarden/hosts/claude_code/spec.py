@@ -1,10 +1,11 @@
 """The plain facts of Claude Code."""
 
-from loopwarden.hosts.spec import Folder, Host, SideFiles, SubagentFiles
+from loopwarden.hosts.spec import Folder, Host, PartFiles, SideFiles
 
 HOME = Folder("CLAUDE_CONFIG_DIR", ".claude")
 RUN_VARIABLE = "CLAUDE_CODE_SESSION_ID"
-SUBAGENTS = SubagentFiles(folder="subagents", pattern="agent-*")
+SUBAGENT_NAMES = "agent-*.jsonl"
+_SUBAGENTS = PartFiles(transcript="{key}.jsonl", part="{key}/subagents/**/" + SUBAGENT_NAMES)
 
 HOST = Host(
     name="claude-code",
@@ -17,7 +18,7 @@ HOST = Host(
     home=HOME,
     data=HOME,
     transcript_patterns=("projects",),
-    side_files=SideFiles(subagents=SUBAGENTS, other_folders=("tool-results",), other_endings=(".meta.json",)),
+    side_files=SideFiles(parts=_SUBAGENTS, other_folders=("tool-results",), other_endings=(".meta.json",)),
     has_status_line=True,
     passes_otel_variables=False,
     flags_without_transcript=("--no-session-persistence",),

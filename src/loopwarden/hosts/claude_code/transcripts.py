@@ -1,9 +1,7 @@
 """Claude Code's transcripts, their subagents' files, and `claude -p` streams."""
 
-import heapq
 from collections.abc import Iterator
 from contextlib import suppress
-from operator import itemgetter
 
 from loopwarden.decoding.fields import (
     Record,
@@ -18,14 +16,15 @@ from loopwarden.decoding.fields import (
     time_of,
 )
 from loopwarden.decoding.format import Format, KnownBy
+from loopwarden.decoding.marks import if_random
+from loopwarden.decoding.merging import merged_by_time
 from loopwarden.decoding.recording import Recording, StartRun, usable_id
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.files import text_in
-from loopwarden.hosts.claude_code.spec import HOME, HOST, SUBAGENTS, is_attended_from
-from loopwarden.hosts.claude_code.usage import meter, unwrapped, usage_in
-from loopwarden.hosts.side_files import subagent_files
+from loopwarden.hosts.claude_code.spec import HOME, HOST, SUBAGENT_NAMES, is_attended_from
+from loopwarden.hosts.claude_code.usage import meter, subagents_folder, totals_in, unwrapped, usage_in
 from loopwarden.hosts.spec import Environment, Transcripts
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
@@ -41,13 +40,12 @@ def recognises(record: Record) -> bool:
 
 
 def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
-    subagents = [Source(path) for path in subagent_files(SUBAGENTS, source.path)]
-    if subagents:
-        records = _merged_by_time(records, *(subagent.records() for subagent in subagents))
+    if subagents := source.parts_in(subagents_folder, SUBAGENT_NAMES, nested=True):
+        files = [records, *map(source.records_of_part, subagents)]
+        records = merged_by_time(files, lambda record: record.get("timestamp"))
     reader = _Reader(start())
     for record in records:
         reader.add(record)
-    source.damaged_lines += sum(subagent.damaged_lines for subagent in subagents)
 
 
 def processes(environment: Environment) -> Iterator[tuple[str | None, int]]:
@@ -59,16 +57,13 @@ def processes(environment: Environment) -> Iterator[tuple[str | None, int]]:
                 yield string(entry.get("sessionId")), process
 
 
-def _merged_by_time(*files: Iterator[Record]) -> Iterator[Record]:
-    return (record for _, record in heapq.merge(*map(_timed, files), key=itemgetter(0)))
-
-
-def _timed(records: Iterator[Record]) -> Iterator[tuple[float, Record]]:
-    latest = 0.0
-    for record in records:
-        if time := time_of(record.get("timestamp")):
-            latest = max(latest, time)
-        yield latest, record
+def _origin_of(record: Record) -> str | None:
+    """A fork copies a record with its `uuid`, and names the session that made the request."""
+    uuid = usable_id(string(record.get("uuid")))
+    session = first_string(record, ("requestSessionId", "sessionId", "session_id"))
+    if uuid and session:
+        return if_random(uuid) or f"{session} {uuid}"
+    return None
 
 
 class _Reader:
@@ -96,6 +91,9 @@ class _Reader:
                 self._user(record, agent)
             case "attachment":
                 self._attachment(record, agent)
+            case "cost-state" | "result":
+                for total in totals_in(record):
+                    self._run.note_total(total)
 
     def _note_entry_point(self, record: Record) -> None:
         if self._run.is_attended is None and (entry_point := string(record.get("entrypoint"))):
@@ -111,7 +109,7 @@ class _Reader:
         for block in mappings(message.get("content")):
             if block.get("type") == "tool_use":
                 call = describe(tool_name(block.get("name")), mapping(block, "input"), self._cwd)
-                self._run.call(call, string(block.get("id")), time, agent, batch)
+                self._run.call(call, string(block.get("id")), time, agent, batch, origin=_origin_of(record))
                 if (id := string(block.get("id"))) and (asked_for := string(call.input.get("subagent_type"))):
                     self._types_asked_for[id] = asked_for
             elif block.get("type") == "text" and is_from_model:
@@ -124,7 +122,7 @@ class _Reader:
         if usage is None:
             return id
         key, spend = usage
-        self._run.spend(spend, key)
+        self._run.spend(spend, key, origin=if_random(id) or _origin_of(record))
         if id and not usable_id(id):  # the token counts still tell one reply from the next
             return f"{agent} {spend.input}"
         return id

@@ -1,23 +1,49 @@
 """What Claude Code's replies have cost, by its transcript and its subagents' files."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from loopwarden.decoding.fields import Record, count, mapping, string, time_of
+from loopwarden.decoding.fields import Record, amount, count, mapping, string, time_of
+from loopwarden.decoding.packing import unpacked_name
 from loopwarden.decoding.recording import Spend
 from loopwarden.decoding.usage import Reading, Usage
 from loopwarden.engine.events import MAIN_AGENT
-from loopwarden.hosts.claude_code.spec import SUBAGENTS
-from loopwarden.hosts.side_files import subagent_files
+from loopwarden.hosts.claude_code.spec import SUBAGENT_NAMES
 
 
 def meter(reading: Reading) -> Iterator[Usage]:
     if not reading.transcript:
         return
-    for path in (reading.transcript, *map(str, subagent_files(SUBAGENTS, Path(reading.transcript)))):
+    folder = subagents_folder(Path(reading.transcript))
+    has_subagents = os.path.isdir(folder)  # noqa: PTH112 - which is quicker to learn than that it has no such files
+    of_subagents = sorted(folder.rglob(SUBAGENT_NAMES)) if has_subagents else []
+    for path in (reading.transcript, *map(str, of_subagents)):
         for record in reading.new_records(path, (b'"usage"',)):
             if usage := usage_in(*unwrapped(record)):
                 yield usage
+
+
+def subagents_folder(transcript: Path) -> Path:
+    return Path(unpacked_name(str(transcript)).removesuffix(".jsonl"), "subagents")
+
+
+def totals_in(record: Record) -> Iterator[Spend]:
+    """What Claude Code says that each model has cost so far. It knows the prices of models that are newer than ours."""
+    if record.get("hasUnknownModelCost"):
+        return
+    for model, usage in mapping(record, "modelUsage").items():
+        total = mapping(usage)
+        read, written = count(total.get("cacheReadInputTokens")), count(total.get("cacheCreationInputTokens"))
+        yield Spend(
+            model=model,
+            input=count(total.get("inputTokens")) + read + written,
+            output=count(total.get("outputTokens")),
+            cache_read=read,
+            cache_write=written,
+            cache_write_1h=min(count(total.get("cacheCreationEphemeral1hInputTokens")), written),
+            dollars=amount(total.get("costUSD")),
+        )
 
 
 def unwrapped(record: Record) -> tuple[Record, str]:

@@ -1,6 +1,8 @@
 """Codex's rollouts, from the first headerless ones to code mode."""
 
+import re
 from collections.abc import Iterator
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -8,6 +10,7 @@ from loopwarden.decoding.fields import (
     Record,
     arguments_of,
     first_filled,
+    identifier,
     integer,
     mapping,
     string,
@@ -22,6 +25,12 @@ from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.codex import code_mode
 from loopwarden.hosts.codex.spec import HOST, IS_ATTENDED
 from loopwarden.hosts.codex.usage import UsageReader
+
+# A fork with one of these refers to its parent's calls, and does not repeat them.
+_REFERS_TO_HISTORY = ("history_base", "forked_from_ordinal_exclusive", "subagent_history_start_ordinal")
+_YIELDED = re.compile(r"Script running with cell ID (\w+)")
+_FILE_URL = re.compile(r"file://(?:localhost(?=/))?(?P<server>[^/]*)(?P<path>.*)", re.DOTALL)
+_DRIVE = re.compile(r"/[A-Za-z]:(?:/|\Z)")
 
 
 def recognises(record: Record) -> bool:
@@ -40,10 +49,16 @@ def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
 
 def folder_of(item: Record, default: str | None) -> str | None:
     """Where a completed command ran."""
-    url = string(item.get("cwd"))
+    folder = string(item.get("cwd"))
+    url = _FILE_URL.match(folder or "")
     if url is None:
-        return default
-    return unquote(url.removeprefix("file://")) or default
+        return folder or default
+    path = unquote(url["path"])
+    if url["server"]:
+        return str(PureWindowsPath(f"//{url['server']}{path}"))
+    if _DRIVE.match(path):  # in the form that the rollout's other records have
+        return str(PureWindowsPath(path[1:]))
+    return path or default
 
 
 class _Script(NamedTuple):
@@ -61,6 +76,11 @@ class Reader:
         self._first_call = 1
         self._usage = UsageReader()
         self._scripts: dict[str | None, _Script] = {}
+        self._cells: dict[str, int] = {}  # scripts that have yielded, each with the number of its inner calls by then
+        self._waits: dict[str | None, tuple[str, ToolCall]] = {}  # calls that wait for one of those
+        self._inner_calls = 0
+        self._replays_parent = False
+        self._first_thread: str | None = None  # of the fork's line
 
     def add(self, record: Record) -> None:
         payload = mapping(record.get("payload", record))  # the first rollouts have no wrapper around their items
@@ -68,13 +88,30 @@ class Reader:
         if usage := self._usage.usage_in(record):
             self._note_reply(*usage)
         match record.get("type"):
-            case "session_meta" | "turn_context":
+            case "session_meta":
+                self._note_line_of_forks(payload)
+                self._context(payload)
+            case "turn_context":
                 self._context(payload)
             case "event_msg":
-                if payload.get("type") == "item_completed" and self._scripts:
+                if payload.get("type") == "item_completed" and (self._scripts or self._cells):
                     self._inner_call(mapping(payload, "item"), time)
             case _:
                 self._item(payload, time)
+
+    def _note_line_of_forks(self, payload: Record) -> None:
+        """An older fork replays its parent with new times, starting with the parent's own opening record."""
+        parent = string(payload.get("forked_from_id"))
+        if self._first_thread is None and parent:
+            self._run.is_fork = True
+            self._replays_parent = not any(key in payload for key in _REFERS_TO_HISTORY)
+        if self._replays_parent:
+            self._first_thread = parent or string(payload.get("id"))
+        else:
+            self._first_thread = self._first_thread or string(payload.get("id"))
+
+    def _origin(self, *position: object) -> str | None:
+        return self._first_thread and f"{self._first_thread} {position}"
 
     def _context(self, payload: Record) -> None:
         if cwd := string(payload.get("cwd")):
@@ -85,7 +122,7 @@ class Reader:
         self._run.note_project(self._cwd)
 
     def _note_reply(self, key: object, spend: Spend) -> None:
-        self._run.spend(spend, key, first_call=self._first_call)
+        self._run.spend(spend, key, first_call=self._first_call, origin=self._origin(key, spend.output))
         self._first_call = self._run.calls + 1
 
     def _item(self, item: Record, time: float | None) -> None:
@@ -114,7 +151,11 @@ class Reader:
     def _tool_call(self, item: Record, kind: str, id: str | None, time: float | None) -> None:
         name = string(item.get("name")) or kind.removesuffix("_call")
         arguments = arguments_of(first_filled(item, "arguments", "input", "action"))
-        self._call(describe(name, arguments, self._cwd), id, time)
+        call, cell = describe(name, arguments, self._cwd), identifier(arguments.get("cell_id"))
+        if cell and cell in self._cells:
+            self._waits[id] = cell, call
+            return
+        self._call(call, id, time)
         if id is None:  # a web search, whose result is not recorded
             self._run.result(None, "", cancelled=True)
 
@@ -123,6 +164,8 @@ class Reader:
             output = output.get("content")
         if id in self._scripts:
             self._end_script(id, text_of(output), time)
+        elif id in self._waits:
+            self._end_wait(id, text_of(output), time)
         else:
             self._run.result(id, text_of(output), time)
         self._batch += 1
@@ -130,6 +173,7 @@ class Reader:
     def _inner_call(self, item: Record, time: float | None) -> None:
         """In code mode the calls that a script makes show only as completed items."""
         id = string(item.get("id"))
+        self._inner_calls += item.get("type") in ("CommandExecution", "FileChange")
         if item.get("type") == "CommandExecution":
             self._call(describe("exec_command", {"cmd": item.get("command")}, folder_of(item, self._cwd)), id, time)
             self._run.result(id, text_of(item.get("aggregated_output")), exit_code=integer(item.get("exit_code")))
@@ -144,9 +188,21 @@ class Reader:
         if made_no_call or text.startswith("Script failed"):
             self._call(code_mode.call_in(script.source, self._cwd), id, time)
             self._run.result(id, text, time)
+        if cell := _YIELDED.match(text):
+            self._cells[cell[1]] = self._inner_calls
+
+    def _end_wait(self, id: str | None, text: str, time: float | None) -> None:
+        """A wait for a script is a call of its own on the same terms as the script."""
+        cell, wait = self._waits.pop(id)
+        saw_no_call = self._cells.pop(cell, None) == self._inner_calls
+        if saw_no_call or text.startswith("Script failed"):
+            self._call(wait, id, time)
+            self._run.result(id, text, time)
+        if _YIELDED.match(text):
+            self._cells[cell] = self._inner_calls
 
     def _call(self, call: ToolCall, id: str | None, time: float | None) -> None:
-        self._run.call(call, id, time, batch=str(self._batch))
+        self._run.call(call, id, time, batch=str(self._batch), origin=self._origin(id, self._run.calls))
 
 
 FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: Reader(run).add)

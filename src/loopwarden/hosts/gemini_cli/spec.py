@@ -1,9 +1,10 @@
 """The plain facts of Gemini CLI."""
 
-from loopwarden.hosts.spec import Folder, Host, ProjectNote, SideFiles
+from loopwarden.hosts.spec import Folder, Host, PartFiles, SideFiles
 
 HOME = Folder("GEMINI_CLI_HOME", default="", inside=".gemini")
-PROJECT_NOTE = ProjectNote(".project_root", beside="chats")
+_SANDBOXED = Folder("GEMINI_CLI_HOME", default="", inside=".cache/.gemini")  # its runs under macOS's sandbox
+_SUBAGENTS = PartFiles(transcript="chats/session-*-{key}.jsonl", part="chats/{key}-*/**/*.jsonl")
 HOOK_NAME = "loopwarden"  # by which the person can switch our hooks off
 
 HOST = Host(
@@ -15,6 +16,7 @@ HOST = Host(
     home=HOME,
     data=HOME,
     transcript_patterns=("tmp/*/chats",),
-    side_files=SideFiles(project_note=PROJECT_NOTE, other_folders=("tool-outputs",)),
+    other_data=(_SANDBOXED,),
+    side_files=SideFiles(parts=_SUBAGENTS, other_folders=("tool-outputs",)),
     ends_loops_silently=True,
 )

@@ -14,20 +14,24 @@ from loopwarden.decoding.fields import (
 )
 from loopwarden.decoding.recording import Recording, Spend
 from loopwarden.decoding.tools import describe, tool_name
+from loopwarden.hosts.opencode.spec import HOST
 
 
 def typed_text(parts: object) -> str:
     return text_of([part for part in mappings(parts) if part.get("type") == "text" and not part.get("synthetic")])
 
 
-def add_message(info: Record, parts: list[Record], agent: str, run: Recording) -> None:
+def add_message(info: Record, parts: list[Record], agent: str, run: Recording, began: float | None) -> None:
+    """A fork's messages have new ids but their old times, which lie before its session `began`."""
     time = time_of(mapping(info, "time").get("created"))
+    origin = f"{HOST.name} {time}" if time else None
+    run.is_fork |= bool(time and began and time < began)
     run.note_agent_type(agent, string(info.get("agent")))
     if info.get("role") == "user":
         run.prompt(typed_text(parts), time, agent)
         return
     if spend := spend_in(info, agent):
-        run.spend(spend)
+        run.spend(spend, origin=origin)
     cwd = string(mapping(info, "path").get("cwd")) or run.project
     batch = str(run.calls)
     for part in parts:
@@ -38,7 +42,7 @@ def add_message(info: Record, parts: list[Record], agent: str, run: Recording) -
                 batch = str(run.calls)
             case "tool":
                 call = describe(tool_name(part.get("tool")), mapping(part, "state", "input"), cwd)
-                run.call(call, None, time, agent, batch)
+                run.call(call, None, time, agent, batch, origin=origin)
                 _add_result(mapping(part, "state"), run)
 
 

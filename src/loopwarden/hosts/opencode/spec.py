@@ -13,5 +13,6 @@ HOST = Host(
     home=HOME,
     data=Folder("XDG_DATA_HOME", ".local/share", inside="opencode"),
     transcript_patterns=("opencode*.db",),
+    transcript_variable="OPENCODE_DB",
     has_file_for_each_run=False,
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from loopwarden.decoding.fields import Record, embedded_object, mapping, mappings, string
+from loopwarden.decoding.fields import Record, embedded_object, mapping, mappings, string, time_of
 from loopwarden.decoding.format import Database, Format, KnownBy
 from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source, UnreadableError
@@ -31,8 +31,9 @@ def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
         run = start()
         run.note_id(string(mapping(export, "info").get("id")))
         run.note_project(string(mapping(export, "info").get("directory")))
+        began = time_of(mapping(export, "info", "time").get("created"))
         for message in mappings(export["messages"]):
-            add_message(mapping(message, "info"), mappings(message.get("parts")), MAIN_AGENT, run)
+            add_message(mapping(message, "info"), mappings(message.get("parts")), MAIN_AGENT, run, began)
 
 
 def read_database(path: Path, start: StartRun, changed_since: float) -> None:
@@ -45,8 +46,9 @@ def read_database(path: Path, start: StartRun, changed_since: float) -> None:
 
 
 def _read_sessions(database: sqlite3.Connection, start: StartRun, changed_since: float) -> None:
-    sessions = database.execute("SELECT id, parent_id, directory FROM session ORDER BY time_created, id").fetchall()
-    parents = {id: parent for id, parent, _ in sessions}
+    query = "SELECT id, parent_id, directory, time_created FROM session ORDER BY time_created, id"
+    sessions = database.execute(query).fetchall()
+    parents = {id: parent for id, parent, _, _ in sessions}
     families: dict[str, list[str]] = {}
     for id in parents:
         families.setdefault(_root(id, parents), []).append(id)
@@ -54,12 +56,12 @@ def _read_sessions(database: sqlite3.Connection, start: StartRun, changed_since:
     if changed_since:
         recent = database.execute("SELECT id FROM session WHERE time_updated >= ?", (changed_since * 1000,))
         wanted = {_root(id, parents) for (id,) in recent if id in parents}
-    for id, _, directory in sessions:
+    for id, _, directory, created in sessions:
         if id in wanted:
             run = start()
             run.note_id(id)
             run.note_project(string(directory))
-            _read_family(database, families[id], run)
+            _read_family(database, families[id], run, time_of(created))
 
 
 def _root(id: str, parents: dict[str, str | None]) -> str:
@@ -73,14 +75,14 @@ def _root(id: str, parents: dict[str, str | None]) -> str:
     return id
 
 
-def _read_family(database: sqlite3.Connection, sessions: list[str], run: Recording) -> None:
+def _read_family(database: sqlite3.Connection, sessions: list[str], run: Recording, began: float | None) -> None:
     marks = ",".join("?" * len(sessions))
     query = f"SELECT id, session_id, data FROM message WHERE session_id IN ({marks}) ORDER BY time_created, id"
     for id, session, data in database.execute(query, sessions):
         rows = database.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", (id,))
         parts = [embedded_object(str(part)) for (part,) in rows]
         agent = MAIN_AGENT if session == run.id else session
-        add_message(embedded_object(str(data)), parts, agent, run)
+        add_message(embedded_object(str(data)), parts, agent, run, began)
 
 
 TRANSCRIPTS = Transcripts(

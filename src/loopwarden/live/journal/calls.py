@@ -17,7 +17,7 @@ class CallLog:
         self.count = count
         self.pending: BoundedDict[int, Began] = BoundedDict(_MAX_KEPT)  # by number
         self.latest_began: Began | None = None  # unless a result has come since
-        self.finished_ids: BoundedDict[str, None] = BoundedDict(_MAX_KEPT)
+        self.finished_ids: BoundedDict[str, float] = BoundedDict(_MAX_KEPT)  # with the time; until an id is used again
         self.marks_batches = False  # the host has been heard to end one
         self.batches: Counter[str] = Counter()  # by agent, the calls in batches that have ended
         self.batch_sizes: Counter[str] = Counter()  # by agent, the calls in the batch that is open
@@ -33,11 +33,9 @@ class CallLog:
         """Each call has one mark in this."""
         return self._outcomes.decode()
 
-    def pending_with_id(self, id: str | None) -> Began | None:
-        """A missing id matches no call."""
-        if not id:
-            return None
-        return next((began for began in reversed(self.pending.values()) if began.id == id), None)
+    def pending_with_id(self, id: str | None) -> list[Began]:
+        """The latest first. Some providers give all calls one id, and a missing id matches no call."""
+        return [began for began in reversed(self.pending.values()) if began.id == id] if id else []
 
     def pending_with_key(self, key: str) -> Began | None:
         return next((began for began in reversed(self.pending.values()) if began.call_key == key), None)
@@ -49,6 +47,7 @@ class CallLog:
     def begin(self, began: Began) -> None:
         self.count = max(self.count, began.number)
         self.pending[began.number] = self.latest_began = began
+        self.finished_ids.pop(began.id or "", None)
         self.batch_sizes[began.agent] += 1
 
     def finish(self, call: SeenCall) -> None:
@@ -56,7 +55,7 @@ class CallLog:
         if began and began.call_key != call.call_key:
             self._final_keys[began.call_key] = call.call_key
         if call.id:
-            self.finished_ids[call.id] = None
+            self.finished_ids[call.id] = call.time or 0
         self.count = max(self.count, call.number)
         self.latest_began = None
         if call.number <= _MAX_OUTCOMES:

@@ -55,7 +55,7 @@ class BatchEnded(Struct, frozen=True, tag="batch"):
 
 
 class Heard(Struct, frozen=True, tag="heard"):
-    """A payload that has no id, so that its second copy is known."""
+    """A payload that has no id, or whose call was denied, so that its second copy is known."""
 
     digest: str
     channel: str

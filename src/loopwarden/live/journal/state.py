@@ -8,14 +8,17 @@ from loopwarden.bounded import BoundedDict
 from loopwarden.budget.entries import BudgetEntry, Exhausted
 from loopwarden.budget.tab import Tab
 from loopwarden.engine import restarts
-from loopwarden.engine.cases import Case, pattern_of, with_agent_type
+from loopwarden.engine.billing import bill_for_loop
+from loopwarden.engine.cases import Case, with_agent_type
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.evidence import result_shown_by
 from loopwarden.engine.hints import Hint
+from loopwarden.engine.loop_work import calls_by_case
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.session import Session
-from loopwarden.engine.spent import Spent
+from loopwarden.engine.spent import SECOND_DECIMALS, Spent
+from loopwarden.engine.worklog import Worklog
 from loopwarden.gates.entries import Baselined, Ran, Wrote
 from loopwarden.gates.ledger import Ledger
 from loopwarden.live.gate_views import gates_of
@@ -32,6 +35,7 @@ _MAX_HEARD = 60
 _MAX_CLOSED_CASES = 100
 _MAX_DELIVERIES = 40
 _MAX_TRACKED = 5
+_MAX_LOGGED_CALLS = 2000
 _NO_CASE = 0  # the id for a verdict whose case these detectors do not find
 _ON_THE_CLOCK = (SeenCall, SeenPrompt, SeenMessage, entries.Began, entries.Ticked, Exhausted)
 
@@ -46,6 +50,7 @@ class RunState:
         self.calls = CallLog()
         self.tab = Tab()
         self.timeline = Timeline()
+        self._log = Worklog(_MAX_LOGGED_CALLS)
         self.round = Round()
         self.project: str | None = None
         self.started = self.updated = 0.0
@@ -164,11 +169,11 @@ class RunState:
                 self.apply(entry)
 
     def spent_in_all(self) -> Spent:
-        return self.tab.charges.in_all(self.calls.count, round(self.tab.clock.worked, 3))
+        return self.tab.charges.in_all(self.calls.count, round(self.tab.clock.worked, SECOND_DECIMALS))
 
     def snapshot(self) -> LiveRun:
         failures = sorted(self.session.failures, key=lambda streak: -streak.rounds)[:_MAX_TRACKED]
-        cases = [self._billed(with_agent_type(case, self.agent_types)) for case in self.session.cases]
+        cases = self._billed([with_agent_type(case, self.agent_types) for case in self.session.cases])
         of_restarts = self.round.cases(self.session.rules, self.project)
         has_had_a_turn = self.tab.clock.latest is not None
         return LiveRun(
@@ -199,13 +204,12 @@ class RunState:
             is_unanswered=has_had_a_turn and not self._has_rested,
         )
 
-    def _billed(self, case: Case) -> Case:
-        calls = case.all_calls
-        if not (calls and self.tab.charges.tokens):
-            return case
-        agent = None if pattern_of(case).spans_agents else case.agent
-        seconds = self.timeline.seconds_between(calls[0], calls[-1])
-        return replace(case, spent=self.tab.charges.of_stretch(calls[0], calls[-1], agent, seconds))
+    def _billed(self, cases: list[Case]) -> list[Case]:
+        if not self.tab.charges.tokens:
+            return cases
+        replies, calls = self.tab.charges.in_call_order, calls_by_case(cases, self._log)
+        bills = {id: bill_for_loop(numbers, self._log, replies) for id, numbers in calls.items() if numbers}
+        return [replace(case, spent=bills[case.id].spent(replies)) if case.id in bills else case for case in cases]
 
     def _note_time(self, entry: entries.Entry) -> None:
         if time := getattr(entry, "time", None):
@@ -218,7 +222,7 @@ class RunState:
     def _note_end_of(self, call: SeenCall) -> None:
         self.tab.see_calls(max(call.number - self.calls.count, 0))
         self.calls.finish(call)
-        self.timeline.note_end(call.number, call.time or self.updated, self.tab.clock.worked)
+        self.timeline.note_end(call.number, call.time or self.updated)
 
     def _restart(self, start: entries.Restarted) -> None:
         self.round.start = start
@@ -242,6 +246,7 @@ class RunState:
 
     def _see(self, observation: Observation) -> None:
         self.session.see(observation)
+        self._log.see(observation, self.tab.clock.worked)
         self.round.tracker.see(observation)
         self._links.link_new_cases()
 

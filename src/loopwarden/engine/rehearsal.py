@@ -1,0 +1,98 @@
+"""What the modes `block` and `stop` would have done in a run that neither of them watched."""
+
+import pickle
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from loopwarden.engine.cases import Case
+from loopwarden.engine.ladder import Verdict
+from loopwarden.engine.observations import Intent, Observation, SeenCall, SeenPrompt
+from loopwarden.engine.session import Session
+
+StrictMode = Literal["block", "stop"]
+
+
+class _Step(NamedTuple):
+    """The mode has stepped in."""
+
+    at: int
+    case: Case
+
+
+class Rehearsal:
+    """The agent is taken to go on as it did. A call that is refused has no result, and a turn that is stopped is over.
+
+    Until a case has gone far enough for a refusal all modes agree, and only then does each get a session of its own.
+    """
+
+    def __init__(self, watching: Session) -> None:
+        self._watching = watching
+        self._replays: dict[StrictMode, _Replay] = {}
+
+    def see(self, seen: Observation, intent: Callable[[], Intent]) -> None:
+        """Call this once the watching session has seen the observation. `intent` is asked only about a call."""
+        if self._replays:
+            asked = intent() if isinstance(seen, SeenCall) else None
+            for replay in self._replays.values():
+                replay.see(seen, asked)
+        elif any(self._watching.escalations()):
+            state = pickle.dumps(self._watching)  # much quicker than `deepcopy`
+            self._replays = {mode: _Replay(pickle.loads(state), mode, seen.agent) for mode in ("block", "stop")}
+
+    def first_steps(self, mode: StrictMode, cases: Sequence[Case]) -> dict[int, int]:
+        """By a case's id: the first call that `block` refuses, or the one at which `stop` ends the turn."""
+        first: dict[int, int] = {}
+        for step in self._replays[mode].steps if self._replays else ():
+            if twin := _twin_of(step.case, cases):
+                first.setdefault(twin.id, step.at)
+        return first
+
+
+class _Replay:
+    def __init__(self, session: Session, mode: StrictMode, agent: str) -> None:
+        self.steps: list[_Step] = []
+        self._session = session
+        self._is_stopped = False
+        self._latest_call = session.latest_call
+        session.configure(session.rules, mode)
+        self._deliver_due(agent)
+
+    def see(self, seen: Observation, intent: Intent | None) -> None:
+        if isinstance(seen, SeenCall):
+            self._latest_call = seen.number
+        elif isinstance(seen, SeenPrompt) and not seen.automatic:
+            self._is_stopped = False
+        if self._is_stopped or (intent and self._refuses(intent)):
+            return
+        self._session.see(seen)
+        self._deliver_due(seen.agent)
+
+    def _refuses(self, intent: Intent) -> bool:
+        verdict = self._session.before(intent)
+        self._deliver(verdict)
+        if verdict.action == "block" and (second := self._session.before(intent)).action == "stop":
+            self._deliver(second)
+        return bool(verdict)
+
+    def _deliver_due(self, agent: str) -> None:
+        self._deliver(self._session.due(agent))
+
+    def _deliver(self, verdict: Verdict) -> None:
+        if verdict.case is None:
+            return
+        self._session.note_delivery(verdict.action, verdict.case.id)
+        self._is_stopped = verdict.action == "stop"
+        is_known = any(step.case.id == verdict.case.id for step in self.steps)
+        if verdict.action == self._session.mode and not is_known:
+            self.steps.append(_Step(self._latest_call, verdict.case))
+
+
+def _twin_of(replayed: Case, cases: Sequence[Case]) -> Case | None:
+    """Once calls have been refused, a replay may number its cases otherwise."""
+    calls = set(replayed.all_calls)
+
+    def likeness(case: Case) -> tuple[int, bool]:
+        return len(calls.intersection(case.all_calls)), case.id == replayed.id
+
+    twin = max((case for case in cases if case.agent == replayed.agent), key=likeness, default=None)
+    return twin if twin and any(likeness(twin)) else None

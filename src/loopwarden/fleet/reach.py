@@ -1,0 +1,53 @@
+"""Which objects a URL stands for: the one that it names, those in its folder, or those that match its pattern."""
+
+import posixpath
+from typing import NamedTuple
+
+from wcmatch import glob
+
+from loopwarden.fleet.urls import has_folders, shown
+from loopwarden.transcripts.discovery import SKIPPED_FOLDERS
+
+_LIKE_A_SHELL = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+
+
+class Reach(NamedTuple):
+    """In a chain such as `zip://runs::s3://bucket/a.zip`, the path belongs to the first link that has one."""
+
+    start: str  # the URL without its credentials, up to the pattern or the rest of the chain
+    pattern: str  # from the first folder or name with a `*`
+    outer: str  # the rest of the chain
+
+    @staticmethod
+    def of(url: str) -> "Reach":
+        scheme, _, rest = shown(url).partition("://")
+        path, link, outer = rest.partition("::") if "://" in rest else (rest, "", "")
+        pattern_at = path.rfind("/", 0, path.index("*")) + 1 if "*" in path and has_folders(url) else len(path)
+        return Reach(f"{scheme}://{path[:pattern_at]}", path[pattern_at:].rstrip("/"), link + outer)
+
+    @property
+    def may_name_an_object(self) -> bool:
+        return not (self.pattern or self.start.endswith("/"))
+
+    def joined(self, inside: str) -> str:
+        return (self._folder + inside if inside else self.start) + self.outer
+
+    def beside(self, path: str, key: str, other_key: str) -> str:
+        """The URL of another object in the store of the one that has this path and key."""
+        steps = posixpath.relpath(f"/{other_key}", f"/{key}").split("/")
+        up = steps.count("..")
+        return "/".join([path.removesuffix(self.outer).rsplit("/", up)[0], *steps[up:]]) + self.outer
+
+    def covers(self, path: str) -> bool:
+        if path == self.joined(""):
+            return not self.pattern
+        if not (path.startswith(self._folder) and path.endswith(self.outer)):
+            return False
+        inside = path.removesuffix(self.outer).removeprefix(self._folder)
+        if not SKIPPED_FOLDERS.isdisjoint(inside.split("/")[:-1]):
+            return False
+        return not self.pattern or glob.globmatch(inside, [self.pattern, f"{self.pattern}/**"], flags=_LIKE_A_SHELL)
+
+    @property
+    def _folder(self) -> str:
+        return self.start if self.start.endswith("/") else f"{self.start}/"

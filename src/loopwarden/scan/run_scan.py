@@ -1,0 +1,153 @@
+"""Feed one recorded run to the engine, and keep what the report needs beside the cases."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
+
+from loopwarden.decoding.neutral import neutral
+from loopwarden.decoding.recording import Recording
+from loopwarden.engine.billing import Bill, bill_for_calls, bill_for_loop
+from loopwarden.engine.cases import Case, with_agent_type
+from loopwarden.engine.endings import EndingTracker
+from loopwarden.engine.events import Event, NeutralCall, NeutralEvent, Prompt
+from loopwarden.engine.loop_work import calls_by_case
+from loopwarden.engine.observations import Intent, SeenCall
+from loopwarden.engine.observing.calls import intent_of
+from loopwarden.engine.observing.parsed import ParsedCall
+from loopwarden.engine.recurrences import Recurrence, Recurrences
+from loopwarden.engine.rehearsal import Rehearsal
+from loopwarden.engine.rules import Rules
+from loopwarden.engine.session import Session
+from loopwarden.engine.spent import SECOND_DECIMALS, WorkClock
+from loopwarden.engine.worklog import Worklog
+from loopwarden.scan.results import Run, RunFailure, ScannedCase, outcome_mark
+from loopwarden.scan.spending import PricedReply, priced_replies, spends_in_order, spent_in_all
+from loopwarden.scan.trace import Accounts, Content, Trace, packed
+from loopwarden.settings.silences import rules_in
+
+
+class RunScan:
+    def __init__(self, format: str, rules: Rules) -> None:
+        self.recording = Recording(format, self._see)
+        self._session = Session(rules)
+        self._project: str | None = None  # for which the session has its rules
+        self._rehearsal = Rehearsal(self._session)
+        self._outcomes: dict[int, str] = {}
+        self._clock = WorkClock()
+        self._log = Worklog()
+        self._recurrences = Recurrences()
+        self._ending = EndingTracker()
+        self._content = Content()
+        self._spoken_at: dict[int, dict[int, float | None]] = {}  # by case, and then by round
+
+    def _see(self, event: Event) -> None:
+        session = self._session
+        if self._project != self.recording.project:
+            self._project = self.recording.project
+            session.configure(rules_in(self._project, session.rules), session.mode)
+        if event.time:
+            self._clock.move_to(event.time, was_waiting=isinstance(event, Prompt) and not event.automatic)
+        plain = neutral(event)
+        seen = session.take(plain)
+        self._rehearsal.see(seen, lambda: _intent_in(plain))
+        self._log.see(seen, self._clock.worked)
+        self._recurrences.see(seen, session.rules)
+        self._ending.see(seen)
+        self._content.see(seen)
+        if isinstance(seen, SeenCall):
+            self._outcomes[seen.number] = outcome_mark(seen)
+        else:
+            self._date_spoken_rounds()
+
+    def _date_spoken_rounds(self) -> None:
+        """Words have no calls to be dated by."""
+        for case in self._session.casebook.open_files:
+            if not case.lead.latest_rounds:
+                self._spoken_at.setdefault(case.id, {}).setdefault(case.lead.rounds, self._clock.latest)
+
+    def result(self, path: str, parts: list[str]) -> Run:
+        run, clock = self.recording, self._clock
+        run.finish()
+        self._log.end_turn(clock.worked)
+        replies = priced_replies(run, clock.latest)
+        cases = [with_agent_type(case, run.agent_types) for case in self._session.cases]
+        failures = list(self._recurrences.by_cause.values())
+        accounts = Accounts(
+            seconds=[(work.seconds or 0) + work.seconds_after for _, work in sorted(self._log.calls.items())],
+            replies=replies,
+            cases=[bill_for_loop(calls, self._log, replies) for calls in calls_by_case(cases, self._log).values()],
+            failures=[bill_for_calls(failure.calls, self._log, replies) for failure in failures],
+        )
+        spent = spent_in_all(run.calls, round(clock.worked, SECOND_DECIMALS) if clock.latest else None, replies)
+        ending = self._ending.of_run(run.id or path, spent, self._session.rules, is_attended=run.is_attended)
+        return Run(
+            path=path,
+            format=run.format,
+            calls=run.calls,
+            cases=self._scanned(cases, accounts),
+            signals=self._session.signals,
+            hints=self._session.hints,
+            id=run.id,
+            project=run.project,
+            folder=run.project,
+            started=clock.first,
+            ended=clock.latest,
+            damaged_lines=0,
+            outcomes="".join(self._outcomes.get(number, ".") for number in range(1, run.calls + 1)),
+            failures=[self._failure(*each, replies) for each in zip(failures, accounts.failures, strict=True)],
+            spent=spent,
+            ending=ending or UNSET,
+            trace=self._trace(accounts, parts),
+        )
+
+    def _scanned(self, cases: list[Case], accounts: Accounts) -> list[ScannedCase]:
+        blocks, stops = self._rehearsal.first_steps("block", cases), self._rehearsal.first_steps("stop", cases)
+        scanned = []
+        for case, bill in zip(cases, accounts.cases, strict=True):
+            times = [*self._times_of(case.all_calls), *filter(None, self._spoken_at.get(case.id, {}).values())]
+            scanned.append(
+                ScannedCase(
+                    **asdict(replace(case, spent=bill.spent(accounts.replies))),
+                    would_block_at=blocks.get(case.id),
+                    would_stop_at=stops.get(case.id),
+                    started=min(times, default=None),
+                    ended=max(times, default=None),
+                )
+            )
+        return scanned
+
+    def _failure(self, found: Recurrence, bill: Bill, replies: list[PricedReply]) -> RunFailure:
+        times = self._times_of(found.calls)
+        return RunFailure(
+            key=found.key,
+            excerpt=found.result,
+            command=found.command,
+            times=found.times,
+            spent=bill.spent(replies),
+            remedies=list(found.remedies.values()),
+            started=min(times, default=None),
+            ended=max(times, default=None),
+        )
+
+    def _times_of(self, calls: Iterable[int]) -> list[float]:
+        return [work.time for work in map(self._log.calls.get, calls) if work and work.time]
+
+    def _trace(self, accounts: Accounts, parts: list[str]) -> Trace:
+        run, content = self.recording, self._content
+        return Trace(
+            content=content.digest(run, accounts.replies),
+            is_distinctive=bool(run.id or self._clock.latest or accounts.replies or content.has_prose),
+            is_fork=run.is_fork,
+            parts=parts,
+            commands=list(content.commands),
+            call_marks=packed(run.marks),
+            reply_marks=packed([spend.mark for spend in spends_in_order(run)]),
+            packed_accounts=msgspec.msgpack.encode(accounts),
+        )
+
+
+def _intent_in(event: NeutralEvent) -> Intent:
+    assert isinstance(event, NeutralCall)
+    return intent_of(ParsedCall(event))

@@ -1,0 +1,84 @@
+"""What it takes to count a run once when other files repeat it. None of this is printed."""
+
+from array import array
+from hashlib import blake2b
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from loopwarden.decoding.recording import Recording
+from loopwarden.digests import checksum
+from loopwarden.engine.billing import Bill
+from loopwarden.engine.observations import Observation, SeenCall, SeenMessage
+from loopwarden.scan.spending import PricedReply
+
+_TELLING_COMMANDS = 50
+
+
+class Accounts(Struct, frozen=True, array_like=True):
+    """From these, a fork's spending is worked out anew without what it has inherited."""
+
+    seconds: list[float]  # for each call
+    replies: list[PricedReply]
+    cases: list[Bill]  # in the order of the run's cases
+    failures: list[Bill]
+
+
+class Marks(NamedTuple):
+    calls: "array[int]"
+    replies: "array[int]"
+
+
+class Trace(Struct, frozen=True):
+    """The long parts are packed, since a scan holds one for each run and opens few."""
+
+    content: str | None  # a digest of all that happened; None if nothing did
+    is_distinctive: bool  # it has an id, times, usage or prose, which two runs would not share by chance
+    is_fork: bool  # by its own account
+    parts: list[str]  # the files that were read with it, from its own folder
+    commands: list[int]  # checksums of its first few
+    call_marks: bytes
+    reply_marks: bytes
+    packed_accounts: bytes
+
+    @property
+    def marks(self) -> Marks:
+        return Marks(array("Q", self.call_marks), array("Q", self.reply_marks))
+
+    @property
+    def accounts(self) -> Accounts:
+        return msgspec.msgpack.decode(self.packed_accounts, type=Accounts)
+
+
+class Content:
+    """Takes the digest of a run as it is read."""
+
+    def __init__(self) -> None:
+        self.commands: dict[int, None] = {}
+        self.has_prose = False
+        self._hash = blake2b(digest_size=16)
+        self._is_empty = True
+
+    def see(self, seen: Observation) -> None:
+        self._is_empty = False
+        if isinstance(seen, SeenCall):
+            self._add(seen.time, seen.id, seen.call_key, seen.result_key, seen.excerpt)
+            if "shell" in seen.traits and len(self.commands) < _TELLING_COMMANDS:
+                self.commands[checksum(seen.label)] = None
+        else:
+            self._add(seen.time, seen.digest)
+            self.has_prose |= isinstance(seen, SeenMessage) and seen.digest is not None
+
+    def digest(self, run: Recording, replies: list[PricedReply]) -> str | None:
+        if self._is_empty and not run.id:
+            return None
+        self._add(run.format, run.id, run.project, [(reply.tokens, reply.dollars) for reply in replies], run.marks)
+        return self._hash.hexdigest()
+
+    def _add(self, *facts: object) -> None:
+        self._hash.update(ascii(facts).encode())
+
+
+def packed(marks: list[int]) -> bytes:
+    return array("Q", marks).tobytes()
