@@ -168,5 +168,7 @@ class Site:
         write_lines(runs / "node_modules/unseen.jsonl", FAILING)
         (runs / "notes.txt").write_text("Not a transcript.\n")
         (runs / "cut.jsonl").write_text('{"type": "to')
+        for name in ("atif-continued", "openhands-sdk"):
+            shutil.copytree(DATA / "faults" / name, self.project / "parts" / name)
         for number in range(MANY):
             write_lines(self.project / f"many/{number:04}.json", FAILING * (number % 4 + 1))

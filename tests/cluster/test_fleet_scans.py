@@ -13,6 +13,7 @@ from loopwarden.fleet.urls import cause, shown
 def beneath(prefix, report):
     """A local report, as it reads when the same files lie beneath a URL."""
     moved = {part: [each | {"path": prefix + each["path"]} for each in report[part]] for part in ("runs", "errors")}
+    moved["runs"] = [run | {"copy_of": run["copy_of"] and prefix + run["copy_of"]} for run in moved["runs"]]
     # Runs that name no project go by their folder.
     recurring = [
         each if each["project"].startswith("/") else each | {"project": prefix + each["project"]}
@@ -58,6 +59,22 @@ def test_a_bucket_of_over_a_page_gives_the_local_report(site, bucket, cluster, o
 def test_overlapping_urls_give_each_run_once(site, bucket):
     given = ["runs/claude-code/subagent/", "runs/claude-code/subagent.jsonl.gz", "runs/claude-code", "runs/notes.txt"]
     assert site.report(*(bucket + path for path in given)) == beneath(bucket, site.report(*given))
+
+
+def test_a_pattern_and_runs_of_several_files(site, bucket):
+    local = site.report("parts/atif-continued", "parts/openhands-sdk", "runs/claude-code")
+    assert [run["calls"] for run in local["runs"][:2]] == [4, 4]
+    there = site.report(f"{bucket}par*/*-c[o]ntinued", f"{bucket}parts/**/event-*.json", f"{bucket}runs/claude-*/")
+    assert there == beneath(bucket, local)
+
+
+def test_patterns_in_other_stores(site):
+    start = f"file://{site.project}/"
+    patterns = ["parts/*/*.json", "runs/un?ated.jsonl", "runs/odd name [1]*.jsonl", "runs/*.absent"]
+    report = site.report(*(start + pattern for pattern in patterns))
+    found = ["parts/atif-continued/trajectory.json", "runs/undated.jsonl", "runs/odd name [1]*.jsonl"]
+    assert paths(report["runs"]) == [start + path for path in found]
+    assert [error["message"] for error in report["errors"]] == ["no object matches the pattern"]
 
 
 def test_other_stores_and_archives(site, tmp_path):

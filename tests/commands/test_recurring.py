@@ -34,7 +34,7 @@ def test_its_cost_is_that_of_the_calls_that_met_it(user):
         return event | {"time": 1_700_000_000 + second}
 
     run = [at(0, ran("ls", "a")), at(75, ran("git push", SSH, 128)), at(500, ran("make", "done"))]
-    [found] = recurring(user, run, run)
+    [found] = recurring(user, run, [event | {"time": event["time"] + 3600} for event in run])
     assert (found["spent"]["calls"], found["spent"]["seconds"]) == (2, 150)
 
 

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import time
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -8,9 +10,12 @@ from agent import Agent
 from browser import chromium, dashboard
 from clients import need
 from playwright.sync_api import expect
+from scanning import FAIL, counts, fork, scan, transcript
 from scenario import DATA, write_lines
+from written_runs import ran
 
 from loopwarden.places import ASSETS
+from loopwarden.units import DAY
 
 MARKUP = "Error: </script><img src=x onerror=document.title=1><b>bold</b>"
 
@@ -117,6 +122,31 @@ def test_history_joins_transcripts_and_journal_and_its_links_can_be_kept(user, p
         page.locator("a.item").first.click()
         expect(page.locator(".calls tr")).to_have_count(14)
         assert page.locator("html").evaluate("html => html.scrollWidth") == 360
+
+
+def test_history_counts_once_dates_each_loop_and_tells_projects_apart(user, page):
+    month_ago, steps = time.time() - 30 * DAY, ["Fix it.", *[FAIL] * 3, ("ls", None)]
+    old = transcript("old", *steps, start=month_ago, cwd="/srv/clientA/api")
+    runs = {
+        "resumed": old + transcript("today", "Look.", ("pwd", None), start=time.time() - 60, cwd="/srv/clientA/api"),
+        "fork": fork(old, "fork", "Go on.", FAIL, start=month_ago + 600),
+        "other": transcript("other", *steps, start=time.time() - 600, cwd="/srv/clientB/api/.worktrees/1"),
+        "undated": [ran("make", "cannot link", 2)] * 3,
+    }
+    for name, records in (runs | {"copy": runs["other"]}).items():
+        write_lines(user.project / "runs" / name, records)
+    os.utime(user.project / "runs/fork", (month_ago, month_ago + 700))
+    user.run("scan", "runs", "--html", "report.html").check_returncode()
+    page.goto((user.project / "report.html").as_uri() + "#/history?by=money")
+    expect(page.locator("h1")).to_have_text("3 loops")
+    expect(page.locator(".lead")).to_contain_text("in 3 of 4 runs · 13 calls · 1 undated run")
+    expect(page.locator("#by-money")).to_contain_text("$3.5070% of allknown for 2 of 3")
+    expect(page.locator("a.rank").nth(0)).to_have_text("clientA/api$2.00 · 67%")
+    expect(page.locator("a.rank").nth(1)).to_have_text("clientB/api$1.50 · 75%")
+    page.select_option("#filter-days", "7")
+    expect(page.locator("h1")).to_have_text("2 loops")
+    assert counts(scan(user.project / "runs", since=time.time() - 7 * DAY))[::2] == (3, 2)
+    expect(page.locator(".lead")).to_contain_text("in 2 of 3 runs")
 
 
 def test_the_report_is_one_file_and_shows_markup_as_text(user, page):

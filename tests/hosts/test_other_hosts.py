@@ -5,6 +5,9 @@ import json
 import pytest
 from clients import Call, Codex, Edit, GeminiCli, OpenCode, Read, Say, Shell, Subagent, Terminal, need, poll
 from clients.record import BUG, FILES, GUESSES, STUCK, TEST
+from scanning import scan
+
+from loopwarden.transcripts.discovery import host_locations
 
 NUDGE = "You seem to be in a loop"
 MISSES = [Edit("cart.py", f"{'  ' * n}return total_of(prices)", "x") for n in range(3)]
@@ -44,6 +47,8 @@ def test_a_subagent_is_followed_by_itself(client):
     assert [(kind, len(calls), main) for kind, calls, main in found(client)] == [("retry", 3, False)]
     assert NUDGE not in run.requests[-1].text
     assert NUDGE in [request for request in run.requests if request.subagent][-1].text
+    scanned = scan(*host_locations(client.home, client.env)).totals
+    assert (scanned.runs, scanned.loops) == (2 if client.host == "codex" else 1, 1)  # Codex's has a rollout elsewhere
 
 
 @pytest.mark.parametrize("client", KINDS, indirect=True)
@@ -65,6 +70,7 @@ def test_codex_slow_commands_in_another_folder(client):
     run = client.run([*[slow, poll] * 5, slow, Say("Done.")])
     assert live(client)["cases"][0]["evidence"]["folder"] == "/"
     assert "Call refused" in run.requests[-1].text
+    assert scan(*run.transcripts).totals.loops == 1
 
 
 def test_codex_hooks_wait_for_trust_and_both_install_and_doctor_say_so():

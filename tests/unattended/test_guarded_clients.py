@@ -71,9 +71,12 @@ def test_a_healthy_job_is_untouched_and_its_spending_equals_a_scans(client):
     )
     assert (done.returncode, done.stdout.strip()) == (0, "Fixed.")
     assert not any("loopwarden]" in request.text for request in client.model.requests)
-    live, scanned = as_json(client, "status", "--check")["run"]["spent"], as_json(client, "scan")["totals"]["spent"]
+    live = as_json(client, "status", "--check")["run"]["spent"]
+    scanned = as_json(client, "scan")["totals"]["spent_in_all"]
     assert live["tokens"] == scanned["tokens"] == REPLY * len(client.model.requests)
-    assert (live["dollars"], live["estimated"]) == (pytest.approx(scanned["dollars"]), scanned["estimated"])
+    assert live["dollars"] == pytest.approx(scanned["dollars"])
+    # Claude Code gives the price of its default model only as it ends.
+    assert (live["estimated"], scanned["estimated"]) == (client.host == "claude-code", False)
 
 
 @pytest.mark.parametrize(

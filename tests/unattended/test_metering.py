@@ -4,12 +4,11 @@ import json
 
 import pytest
 from genai_prices import Usage, calc_price
+from scanning import scan
+from scenario import rows, write_lines
 
 from loopwarden.decoding.recording import Spend
-from loopwarden.engine.rules import Rules
 from loopwarden.pricing import price_of
-from loopwarden.scan.one_file import scan_file
-from loopwarden.transcripts.discovery import Candidate
 
 
 @pytest.fixture
@@ -18,10 +17,10 @@ def run(machine):
     return machine.start()
 
 
-def spent(run):
+def spent(run, *others):
     """Live, and by a scan."""
     run.stop()
-    [scanned] = scan_file(Candidate(str(run.transcript), named=True), Rules()).runs
+    scanned, *_ = scan(run.transcript, *others).runs
     assert (run.status.spent.tokens, run.status.spent.dollars) == (scanned.spent.tokens, scanned.spent.dollars)
     return scanned.spent.tokens
 
@@ -34,13 +33,14 @@ def test_of_a_replys_records_the_largest_counts_whenever_it_is_read(run):
     assert spent(run) == 140
 
 
-def test_subagents_count_once_and_a_forks_copies_not_at_all(run):
-    run.reply(requestSessionId="the-parent")
+def test_subagents_count_once_and_a_forks_copies_not_at_all(run, tmp_path):
+    run.reply(requestSessionId="the-parent", uuid="u1")
+    parent = write_lines(tmp_path / "parent", [rows(run.transcript)[-1] | {"sessionId": "the-parent"}])
     run.reply(usage={"input_tokens": 7})
     run.reply(id="s", file=run.transcript.with_suffix("") / "subagents/agent-1.jsonl", isSidechain=True, agentId="1")
     message = {"id": "s", "model": run.model, "usage": {"input_tokens": 200_000}}
     run.record("progress", {}, data={"agentId": "1", "message": {"type": "assistant", "message": message}})
-    assert spent(run) == 200_007
+    assert spent(run, parent) == 200_007
 
 
 def test_a_half_written_line_waits_and_a_damaged_one_is_passed_over(run):

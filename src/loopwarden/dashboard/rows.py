@@ -1,6 +1,7 @@
 """What the page is given. Recorded and live runs come to the same shapes."""
 
 from operator import attrgetter
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,9 +26,9 @@ class LoopRow(Struct, omit_defaults=True):
     command: str
     excerpt: str
     spent: Spent
+    would_block: bool
     failure: str = ""  # equal for the same failure, whatever its excerpt's times and ids
     nudged: bool = False
-    would_block: bool = False
     would_stop: bool = False
     calls_after_stop: int = 0
     time: float | None = None  # of its latest round, where that is known
@@ -82,7 +83,7 @@ class Pair(Struct, frozen=True):
             key=key,
             host=run.format,
             project=_shown(self.project),
-            time=time or (recorded.written if recorded else None),
+            time=time or (_written(recorded) if recorded else None),
             calls=run.calls,
             loops=list(map(self._loop, run.cases)),
             name=_shown(self.name),
@@ -116,6 +117,7 @@ class Pair(Struct, frozen=True):
             evidence.command,
             evidence.excerpt,
             case.spent or Spent(len(case.all_calls), None, None, None),
+            would_block=False,
             failure=next(iter(evidence.keys), ""),
         )
         if twin := self._recorded_twin(case):
@@ -164,6 +166,14 @@ def _add_cost(row: LoopRow, case: ScannedCase) -> None:
     row.would_block, row.would_stop = case.would_block_at is not None, case.would_stop_at is not None
     if case.would_stop_at is not None and case.calls:
         row.calls_after_stop = max(case.all_calls[-1] - case.would_stop_at, 0)
+
+
+def _written(run: Run) -> float | None:
+    """As for `--since`, an undated run goes by its file."""
+    try:
+        return Path(run.path).stat().st_mtime
+    except (OSError, ValueError):
+        return None
 
 
 def _shown(text: str | None) -> str:

@@ -67,6 +67,11 @@ class Recording:
         if not self.project:
             self.project = folder and mask_name(folder)
 
+    def note_late_folder(self, folder: str) -> None:
+        """Some files name a folder only with a result, and the first call would seem to have run elsewhere."""
+        self.note_project(folder)
+        self._waiting = [call if call.cwd else replace(call, cwd=folder) for call in self._waiting]
+
     def note_agent_type(self, agent: str | None, type: str | None) -> None:
         if agent and type and agent != MAIN_AGENT:
             self.agent_types[masked_id(agent)] = name_excerpt(type)

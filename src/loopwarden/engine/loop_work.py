@@ -29,14 +29,20 @@ class _Loop:
         self._pattern = pattern_of(case)
         self._log = log
         self._forgotten = Work(case.agent)  # stands for a call that the log no longer has
-        self._listed = case.all_calls
 
     def calls(self) -> Iterator[int]:
-        if not self._listed:
-            return
+        if self._case.calls:
+            yield from self._of_its_own_pattern()
+        for folded in self._case.folded:  # it may be about something else, so its longer gaps are not looked into
+            yield from folded.calls
+            for gap in self._gaps(folded.calls):
+                if len(gap) <= _ONE_ATTEMPT:
+                    yield from self._until_another_task(gap)
+
+    def _of_its_own_pattern(self) -> Iterator[int]:
         rounds = self._rounds()
         yield from rounds
-        gaps = [[*filter(self._is_own, range(start + 1, end))] for start, end in pairwise(rounds)]
+        gaps = self._gaps(rounds)
         if self._pattern.spans_tasks:
             for gap in gaps:
                 yield from self._until_another_task(gap)
@@ -51,7 +57,7 @@ class _Loop:
 
     def _rounds(self) -> list[int]:
         """A case does not list the times round that had an excuse, nor the middle of a very long loop."""
-        listed = set(self._listed)
+        listed = set(self._case.calls)
         if self._pattern.quotes_speech:  # its calls only mark where the words stood
             return sorted(listed)
         keys = {self._work(number).call_key for number in listed} - {""}
@@ -61,7 +67,10 @@ class _Loop:
             work = self._work(number)
             return self._is_own(number) and (work.call_key in keys or work.fingerprint in failures)
 
-        return [n for n in range(self._listed[0], self._listed[-1] + 1) if n in listed or goes_round(n)]
+        return [n for n in range(min(listed), max(listed) + 1) if n in listed or goes_round(n)]
+
+    def _gaps(self, rounds: Sequence[int]) -> list[list[int]]:
+        return [[*filter(self._is_own, range(start + 1, end))] for start, end in pairwise(rounds)]
 
     def _files(self, rounds: list[int], gaps: list[list[int]]) -> set[str]:
         """The files that the rounds are about or name, and those that are edited for them."""

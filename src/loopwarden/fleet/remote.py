@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from loopwarden.engine.rules import Rules
@@ -45,7 +46,7 @@ class RemoteObject(NamedTuple):
                     findings = scan_file(Candidate(str(mirror.copy), self.named), rules, mirror)
         except Exception as error:  # noqa: BLE001 - each store has exceptions of its own
             return Findings(errors=[Problem(self.path, why_unreadable(error, self.url))])
-        written = self.written if math.isfinite(self.written) else None
+        written = self.written if math.isfinite(self.written) else UNSET
         return replace(findings, runs=[run if run.ended else replace(run, written=written) for run in findings.runs])
 
     def _is_read_with_another(self, store: Store) -> bool:
@@ -78,7 +79,7 @@ def objects(url: str, urls: Sequence[str], since: float | None) -> Iterator[Remo
     try:
         store, is_empty = Store(url), True
         for entry, inside in _entries(store, own):
-            path, named = own.joined(inside), not inside
+            path, named = own.joined(inside), inside == own.pattern
             if not own.covers(path):
                 continue
             is_empty = False
@@ -94,12 +95,13 @@ def objects(url: str, urls: Sequence[str], since: float | None) -> Iterator[Remo
 
 
 def _entries(store: Store, reach: Reach) -> Iterator[tuple[Entry, str]]:
-    """Each with its path inside the folder that the URL starts with, which is empty for the object that it names."""
-    root = store.root.removesuffix(reach.pattern).rstrip("/")
-    with suppress(PermissionError):  # one may be allowed to list a folder but not to ask what it is
-        if reach.may_name_an_object and (entry := store.entry(root)):
-            yield entry, ""
+    """Each with the rest of its path, after the URL's start."""
+    # One may be allowed to list a folder but not to ask what it is.
+    with suppress(PermissionError, FileNotFoundError) if reach.pattern else suppress(PermissionError):
+        if not store.url.endswith("/") and (entry := store.entry(store.root)):
+            yield entry, reach.pattern
             return
+    root = store.root.removesuffix(reach.pattern).rstrip("/")
     empty = True
     for entry in store.beneath(root):
         empty = False

@@ -82,10 +82,10 @@ class Run(Struct, frozen=True):
     started: float | None = None
     spent: Spent | None = None  # by the whole run, without what a fork has copied
     folder: str | None = None  # in which it started
-    written: float | None = None  # when its file was, if it carries no dates
     copy_of: str | None = None  # the path of the file in which all of it is counted
     inherited: Inherited | None = None
-    # These are for joining and comparing runs, and are not printed.
+    # These are for selecting, joining and comparing runs, and are not printed.
+    written: float | UnsetType = UNSET  # when its file was, if it carries no dates
     ending: RunEnding | UnsetType = UNSET
     trace: Trace | UnsetType = UNSET
 

@@ -63,7 +63,7 @@ class Selection(NamedTuple):
         ]
 
     def _holds(self, run: Run) -> bool:
-        if not self._overlaps(run.started or run.written, run.ended or run.written):
+        if not self._overlaps(run.started or run.written or None, run.ended or run.written or None):
             return False
         return self.project is None or any(_is_in(self.project, folder) for folder in {run.project, run.folder})
 

@@ -34,4 +34,4 @@ def with_projects(runs: list[Run]) -> list[Run]:
 
 
 def as_printed(run: Run) -> Run:
-    return replace(run, ending=UNSET, trace=UNSET)
+    return replace(run, written=UNSET, ending=UNSET, trace=UNSET)

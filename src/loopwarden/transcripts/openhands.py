@@ -112,6 +112,7 @@ class _Reader:
         details = extras | mapping(extras, "metadata")
         if cwd := string(details.get("working_dir")):
             self._cwd = cwd
+            self._run.note_late_folder(cwd)
         text = text_of(event.get("content"))
         exit_code = integer(details.get("exit_code"))
         if exit_code == NO_EXIT_YET:  # only the suffix says whether the command was even started

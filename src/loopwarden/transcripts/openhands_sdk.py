@@ -101,6 +101,7 @@ class _Reader:
         details = mapping(seen, "metadata")
         if cwd := string(details.get("working_dir")):
             self._cwd = cwd
+            self._run.note_late_folder(cwd)
         code = integer(details.get("exit_code") if seen.get("exit_code") is None else seen["exit_code"])
         error = text_of(event.get("error") or seen.get("error"))
         text = error or text_of(first_filled(seen, "content", "output"))

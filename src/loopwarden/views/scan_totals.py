@@ -60,7 +60,7 @@ def _shares(totals: Totals) -> str:
 def _period(selection: Selection) -> str:
     bounds = {"since": selection.since, "until": selection.until}
     period = " ".join(f"{word} {moment(time)}" for word, time in bounds.items() if time is not None)
-    return period and f"Loops {period}, beside all that their period's runs have spent."
+    return period and f"Only loops {period}. The runs that were active then count whole."
 
 
 def _undated(totals: Totals, selection: Selection) -> str:
