@@ -56,4 +56,4 @@ def fork(parent, session, *steps, declared=True, start=START + 3600):
     """Older versions of Claude Code do not say whose a copied record is."""
     origin = {"requestSessionId": parent[0]["sessionId"]} if declared else {}
     copied = [origin | record | {"sessionId": session} for record in parent]
-    return copied + transcript(session, *steps, start=start)
+    return copied + transcript(session, *steps, start=start, cwd=parent[0]["cwd"])

@@ -14,7 +14,7 @@ export function grouped(items, keyOf) {
 }
 
 export function overTime(loops, measure) {
-  const dated = loops.filter((loop) => loop.time);
+  const dated = loops.filter((loop) => !loop.run.undated);
   if (!dated.length) return h("p.note", null, "These runs carry no dates.");
   const midnight = (time) => new Date(time * 1000).setHours(0, 0, 0, 0) / 1000;
   const times = dated.map((loop) => midnight(loop.time)).sort((a, b) => a - b);
@@ -30,7 +30,7 @@ export function overTime(loops, measure) {
     return h(".column", { title }, total && h("i", { style: { height: `${(100 * total) / highest}%` } }));
   });
   const peak = `peak ${measure.show(highest)} in ${width > 1 ? `${width} days` : "a day"}`;
-  const undated = loops.length - dated.length;
+  const undated = loops.filter((loop) => loop.run.undated && !loop.inherited).length;
   return [
     undated && h("p.note", null, `Without ${counted(undated, "loop")} in runs that carry no dates.`),
     h(".columns", { role: "img", "aria-label": `${measure.name} over time, ${peak}` }, bars),

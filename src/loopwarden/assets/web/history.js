@@ -40,7 +40,8 @@ export function historyView(history, params) {
   const notes = [
     `in ${number(new Set(loops.map((loop) => loop.run)).size)} of ${counted(runs.length, "run")}`,
     counted(sum(runs, ownCalls), "call"),
-    undated && `${counted(undated, "undated run")}, placed by when the file was last written`,
+    undated &&
+      counted(undated, "undated run") + (params.get("days") ? ", placed by when the file was last written" : ""),
     history.indexing && "still reading transcripts",
     history.unread && `${counted(history.unread, "file")} could not be read`,
   ];
