@@ -215,7 +215,8 @@ STRANGERS = {
         {"type": "system", "subtype": "init", "session_id": "s"},
         {"type": "tool_call", "subtype": "started", "tool_call": {"shellToolCall": {"args": {"command": "make"}}}},
     ],
-    "steps like atif's": {"agent": "x", "steps": [{"reply": {"tool_calls": [{"name": "bash"}]}}]},
+    "a pipeline": {"agent": "any", "steps": [{"run": "make"}]},
+    "steps like atif's": {"agent": "x", "steps": [{"source": "model", "reply": {"tool_calls": [{"name": "bash"}]}}]},
 }
 
 
@@ -229,6 +230,25 @@ def test_another_agents_file_is_no_empty_run(tmp_path, name):
 
 def test_a_run_without_calls_is_still_a_run(tmp_path):
     assert counts(scan(write_lines(tmp_path / "run", transcript("s", "What is a tool_use?")))) == (1, 0, 0)
+
+
+def test_copied_context_and_an_events_further_keys_are_no_strangers_calls(tmp_path):
+    calls = {"tool_calls": [{"function_name": "bash"}]}
+    trajectory(tmp_path / "a.json", 0, steps=[{"source": "agent", "is_copied_context": True} | calls])
+    write_lines(tmp_path / "b.jsonl", [{"type": "message", "text": "Hello."} | calls])
+    assert counts(scan(tmp_path)) == (2, 0, 0)
+
+
+@pytest.mark.parametrize("written", [float, str])
+def test_token_counts_that_have_been_through_a_table(tmp_path, written):
+    document = json.loads((FAULTS / "atif-cache-write.json").read_text(), parse_int=written)
+    assert scan(write_lines(tmp_path / "run", [document])).totals.spent.dollars == 0.71
+
+
+def test_an_empty_continuation_is_named(tmp_path):
+    (tmp_path / "b.json").touch()
+    [run] = scan(trajectory(tmp_path / "a.json", 1, continued_trajectory_ref="b.json")).runs
+    assert run.damage == ["line 1: b.json holds no trajectory"]
 
 
 def test_a_reference_to_a_pipe_does_not_hang(tmp_path):

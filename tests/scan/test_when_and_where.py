@@ -48,7 +48,7 @@ def test_an_undated_run_goes_by_its_file_and_the_report_says_so(user):
     assert [run.path[-3:] for run in scan(user.project, until=START + DAY).runs] == ["old"]
     report = user.run("scan", "old", "new", "--since", "2026-06-01").stdout
     assert report.startswith("1 loop in 1 run")
-    assert "1 undated run, placed by when the file was last written." in report
+    assert "2 undated runs, placed by when the file was last written: 1 left out." in report
 
 
 def test_until_includes_its_day_and_a_minute_is_not_taken_for_a_month(user):
@@ -92,6 +92,9 @@ def test_worktrees_belong_to_their_repository(user, tmp_path):
         ("/gone/.codex/worktrees/3f2a/cli", "/gone/.codex/worktrees/cli"),
         ("/gone/conductor/workspaces/cli/kabul", "/gone/conductor/workspaces/cli"),
         ("/gone/worktrees/cli/fix/login", "/gone/worktrees/cli"),
+        ("/Users/dev/.claude-worktrees/cli/brave-otter", "/Users/dev/.claude-worktrees/cli"),
+        ("/home/dev/.worktrees/cli/fix", "/home/dev/.worktrees/cli"),
+        ("/home/dev/cli.worktrees/fix", "/home/dev/cli"),
         ("/gone/worktrees/cli", "/gone/worktrees/cli"),
         ("/gone/git-worktrees-guide/docs", "/gone/git-worktrees-guide/docs"),
         ("/gone/cli/", "/gone/cli"),

@@ -138,7 +138,7 @@ def scan(
         elif findings.runs:
             _print_report(findings, selection, top, demo)
         elif not findings.errors:
-            click.echo(_why_empty(paths, selection, files))
+            click.echo(_why_empty(paths, selection, findings))
         _complain(findings.errors)
     if fail_on_loop and (stream.has_loop or any(run.cases for run in findings.runs)):
         sys.exit(LOOP_FOUND)
@@ -176,14 +176,14 @@ def _complain(problems: list[Problem]) -> None:
         warn(f"Cannot read {problem.path}: {problem.message}")
 
 
-def _why_empty(paths: tuple[str, ...], selection: Selection, files: list[Findings]) -> str:
+def _why_empty(paths: tuple[str, ...], selection: Selection, findings: Findings) -> str:
     if selection != Selection():
+        from loopwarden.views.scan_totals import undated_remark
+
         flags = " and ".join(f"--{name}" for name, value in selection._asdict().items() if value is not None)
-        undated = sum(run.ended is None for found in files for run in found.runs) if selection.has_period else 0
-        remark = f" {counted(undated, 'undated run')}, placed by when the file was last written." if undated else ""
-        return f"No run matches {flags}.{remark}"
-    if paths and (skipped := sum(found.skipped for found in files)):
-        return f"No transcripts found there, only {counted(skipped, 'file')} in no known format."
+        return f"No run matches {flags}. {undated_remark(findings, selection)}".rstrip()
+    if paths and findings.skipped:
+        return f"No transcripts found there, only {counted(findings.skipped, 'file')} in no known format."
     if paths:
         return "No transcripts found there."
     return f"No runs of {host_titles('or')} found. Give a PATH, or try: loopwarden scan --demo"

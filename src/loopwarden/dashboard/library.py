@@ -20,7 +20,7 @@ from loopwarden.live.rpc import WardenError, ask, live_runs
 from loopwarden.live.warden import Warden
 from loopwarden.places import places
 from loopwarden.scan.one_file import steps_in
-from loopwarden.scan.projects import names_of, project_of_run
+from loopwarden.scan.projects import names_of, projects_of
 from loopwarden.scan.results import Findings, Run, Step
 from loopwarden.units import DAY, MINUTE
 from loopwarden.views.snapshot import LiveRun
@@ -81,7 +81,7 @@ class Library:
         recent = [run for run in self._live.values() if run.updated > time.time() - DAY]
         recent.sort(key=lambda run: (bool(run.ended), not run.needs_attention, -run.updated))
         del recent[_MAX_NOW:]
-        projects = {folder: project_of_run(folder) for folder in {run.project for run in recent}}
+        projects = projects_of(run.project for run in recent)
         names = names_of(set(projects.values()))
         runs = [
             {"key": key_of(run), "name": names[projects[run.project]], "attention": run.needs_attention, "run": run}

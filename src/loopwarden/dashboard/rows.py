@@ -11,7 +11,7 @@ from loopwarden.engine.cases import Case
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.signals import Signal
 from loopwarden.redact import mask, printable
-from loopwarden.scan.projects import names_of, project_of_run
+from loopwarden.scan.projects import names_of, projects_of
 from loopwarden.scan.results import Run, ScannedCase, Spent, Step
 from loopwarden.scan.totals import without_copies
 from loopwarden.views.reason_text import why
@@ -147,8 +147,9 @@ def paired(recorded: list[Run], live: list[LiveRun]) -> dict[str, Pair]:
 
 
 def _with_projects(pairs: dict[str, Pair]) -> dict[str, Pair]:
+    of_live = projects_of(pair.live.project for pair in pairs.values() if pair.live)
     projects = {
-        key: pair.recorded.project if pair.recorded and pair.recorded.project else project_of_run(pair.run.project)
+        key: (pair.recorded.project if pair.recorded else None) or (of_live[pair.live.project] if pair.live else None)
         for key, pair in pairs.items()
     }
     names = names_of(set(projects.values()))

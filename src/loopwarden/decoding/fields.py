@@ -1,8 +1,11 @@
 """Lenient access to decoded JSON: a field of the wrong type counts as absent."""
 
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
+
+import msgspec
 
 Record = dict[str, Any]
 
@@ -75,7 +78,11 @@ def integer(value: object) -> int | None:
 
 
 def count(value: object) -> int:
+    """Records that have been through a table may have `1000.0` or `"1000"`."""
     number = integer(value)
+    if number is None and isinstance(value, float | str):
+        with suppress(ValueError):
+            number = msgspec.convert(value, int, strict=False)
     if number is None or number < 0:
         return 0
     return min(number, _MAX_COUNT)

@@ -13,10 +13,10 @@ _ONE_ATTEMPT = 5  # calls between two rounds: a look or two, and a fix
 def calls_by_case(cases: Sequence[Case], log: Worklog) -> dict[int, list[int]]:
     """No call is given to two cases. It goes to the one whose round it is, and else to the older."""
     owners: dict[int, int] = {}
-    for case in cases:
-        owners = dict.fromkeys(case.calls, case.id) | owners
-    for case in cases:
-        owners = dict.fromkeys(_Loop(case, log).calls(), case.id) | owners
+    for case in reversed(cases):
+        owners.update(dict.fromkeys(_Loop(case, log).calls(), case.id))
+    for case in reversed(cases):
+        owners.update(dict.fromkeys(case.calls, case.id))
     calls: dict[int, list[int]] = {case.id: [] for case in cases}
     for number in sorted(owners):
         calls[owners[number]].append(number)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from loopwarden.bounded import BoundedDict
 from loopwarden.decoding.marks import UNMARKED, mark_of
 from loopwarden.decoding.packing import PACKED_ENDINGS
+from loopwarden.engine.cases import pattern_of
 from loopwarden.scan.forks import Past, without_past
 from loopwarden.scan.results import Inherited, Run, ScannedCase
 from loopwarden.scan.trace import Trace
@@ -121,8 +122,9 @@ class Originals:
 def _marks_of(case: ScannedCase, trace: Trace) -> list[int]:
     """Two cases that share a round are one loop. One that came before any call goes by the run's first reply."""
     calls, replies = trace.marks
+    is_spoken = pattern_of(case).quotes_speech  # its calls then only mark where the words stood
     marks = [calls[number - 1] for number in case.all_calls] or replies[:1]
-    return [mark_of("case", mark) for mark in marks if mark != UNMARKED]
+    return [mark_of("case", is_spoken, mark) for mark in marks if mark != UNMARKED]
 
 
 def _commonest(owners: list[_Original]) -> _Original | None:

@@ -13,18 +13,24 @@ from loopwarden.places import repository_root
 UNKNOWN = "Unknown project"
 
 _SEPARATOR = re.compile(r"[\\/]")
+_LONGEST_NAME = 20  # folders
 _GIT_FOLDERS = (".git", ".bare")
 # Worktrees are soon deleted, and then only their paths tell. The groups are what is kept of one.
 _USUAL_PLACES = [
     re.compile(pattern.replace("/", r"[\\/]").replace("NAME", r"[^\\/]+"))
     for pattern in (
+        r"((?:/home/NAME|.*/Users/NAME|/root)/\.?(?:\w{1,40}-)?worktrees/NAME).*",  # in the home, for all
         r"(.+?)/(?:\.claude/|\.git/|\.)worktrees/.+",  # inside the repository
-        r"(.+?[\w])[.-]worktrees/.+",  # beside it
+        r"(.+?\w)\.worktrees/.+",  # beside it
         # These name the repository, but not where it is.
         r"(.+?/\.codex/worktrees)/NAME(/NAME).*",
         r"(.+?/(?:worktrees|conductor/workspaces)/NAME)/.+",
     )
 ]
+
+
+def projects_of(folders: Iterable[str | None]) -> dict[str | None, str | None]:
+    return {folder: project_of_run(folder) for folder in set(folders)}
 
 
 def project_of_run(folder: str | None) -> str | None:
@@ -55,7 +61,7 @@ def _main_checkout_of(root: Path) -> str | None:
 
 def names_of(projects: Iterable[str | None]) -> dict[str | None, str]:
     """For each, the shortest end of its path that no other has."""
-    folders = {project: [name for name in _SEPARATOR.split(project) if name] for project in projects if project}
+    folders = {project: [*filter(None, _SEPARATOR.split(project))][-_LONGEST_NAME:] for project in projects if project}
     endings = Counter(tuple(names[start:]) for names in folders.values() for start in range(len(names)))
     names: dict[str | None, str] = {None: UNKNOWN}
     for project, own in folders.items():

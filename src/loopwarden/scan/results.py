@@ -149,4 +149,5 @@ class Findings(Struct):
     recurring: list[Recurring] = []
     totals: Totals | None = None
     projects: list[ProjectTotals] = []
+    undated_left_out: int = 0  # runs that were read, and whose files were not written in the period
     neighbours: dict[str, str] | UnsetType = UNSET  # of one file, for the cache: see `Neighbours.states`

@@ -14,6 +14,7 @@ from loopwarden.transcripts.discovery import Candidate
 from loopwarden.units import DAY, HOUR, MINUTE
 
 _AGE = re.compile(r"(\d{1,6}) ?([mhdw])")
+_END_OF_DAY = time(23, 59, 59, 999_000)
 _SECONDS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
@@ -24,7 +25,7 @@ def parse_time(text: str, now: float, *, ends_period: bool = False) -> float:
         return max(now - int(age[1]) * _SECONDS[age[2]], 0)
     with suppress(ValueError):
         day = date.fromisoformat(text)
-        return datetime.combine(day, time.max if ends_period else time.min).timestamp()
+        return datetime.combine(day, _END_OF_DAY if ends_period else time.min).timestamp()
     return datetime.fromisoformat(text).timestamp()
 
 

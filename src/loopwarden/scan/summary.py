@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from loopwarden.engine.rules import Rules
 from loopwarden.scan.copies import counted_once
-from loopwarden.scan.projects import project_of_run
+from loopwarden.scan.projects import projects_of
 from loopwarden.scan.recurring import recurring_in
 from loopwarden.scan.restarts import with_restarts
 from loopwarden.scan.results import Findings, Run
@@ -15,21 +15,24 @@ from loopwarden.scan.totals import totals_by_project, totals_of, without_copies
 
 def summary_of(files: list[Findings], selection: Selection, rules: Rules) -> Findings:
     """Copies are marked before runs are selected, since a fork in the period can have its parent before it."""
-    runs = counted_once(with_projects([run for found in files for run in found.runs]))
-    runs = list(map(as_printed, with_restarts(selection.of(runs), rules)))
+    read = counted_once(with_projects([run for found in files for run in found.runs]))
+    runs = list(map(as_printed, with_restarts(selection.of(read), rules)))
+    totals = totals_of(runs)
+    at_any_time = Selection(project=selection.project).of(without_copies(read))
     return Findings(
         runs=runs,
         errors=[problem for found in files for problem in found.errors],
         skipped=sum(found.skipped for found in files),
         recurring=recurring_in(without_copies(runs)),
-        totals=totals_of(runs),
+        totals=totals,
+        undated_left_out=sum(run.ended is None for run in at_any_time) - totals.undated_runs,
         projects=totals_by_project(runs),
     )
 
 
 def with_projects(runs: list[Run]) -> list[Run]:
     """This is not cached with a file's findings, since worktrees come and go."""
-    projects = {folder: project_of_run(folder) for folder in {run.folder for run in runs}}
+    projects = projects_of(run.folder for run in runs)
     return [replace(run, project=projects[run.folder]) for run in runs]
 
 

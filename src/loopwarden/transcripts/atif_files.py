@@ -18,7 +18,9 @@ PARTS = PartFiles(transcript="{key}.json", part="{key}.cont-*.json")
 def is_trajectory(record: Record) -> bool:
     if not isinstance(record.get("steps"), list):
         return False
-    return "schema_version" in record or "agent" in record
+    if "schema_version" in record:
+        return True
+    return "agent" in record and all("source" in step for step in mappings(record["steps"][:1]))
 
 
 def trajectories_by_agent(records: Iterator[Record], source: Source) -> Iterator[list[Record]]:
@@ -102,4 +104,8 @@ class _Files:
 
     def _trajectories_in(self, file: Path) -> list[_Found]:
         self._read.add(Path(unpacked_name(str(file))))
-        return [(record, file) for record in self._source.records_of_part(file) if is_trajectory(record)]
+        damaged_before = self._source.damaged_lines
+        found = [(record, file) for record in self._source.records_of_part(file) if is_trajectory(record)]
+        if not found and self._source.damaged_lines == damaged_before:
+            self._source.note_damage(f"{name_excerpt(file.name)} holds no trajectory")
+        return found

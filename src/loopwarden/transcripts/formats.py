@@ -124,7 +124,8 @@ def _read_as(format: Format, records: Iterator[Record], start: Callable[[str], R
 
     format.read(keeping_the_first(), start_run, source)
     is_left_unexplained = not (source.damaged_lines or any(run.calls for run in runs))
-    if is_left_unexplained and shows_tool_calls(before_any_call):
+    may_have_any_keys = format is events.FORMAT
+    if is_left_unexplained and not may_have_any_keys and shows_tool_calls(before_any_call):
         raise NotATranscriptError(f"it looks like {format.name}, but has its tool calls in another agent's shape")
 
 

@@ -23,7 +23,7 @@ def print_totals(console: Console, findings: Findings, selection: Selection, top
         console.print(Text(f"Spent in them: {spending(totals.spent)}"))
     if totals.loops:
         console.print(Text(_shares(totals)))
-    for remark in (_period(selection), _undated(totals, selection), _repeats(findings.runs)):
+    for remark in (_period(selection), undated_remark(findings, selection), _repeats(findings.runs)):
         if remark:
             console.print(Text(remark, "dim"))
     if totals.loops and len(findings.projects) > 1:
@@ -63,10 +63,12 @@ def _period(selection: Selection) -> str:
     return period and f"Only loops {period}. The runs that were active then count whole."
 
 
-def _undated(totals: Totals, selection: Selection) -> str:
-    if not (selection.has_period and totals.undated_runs):
+def undated_remark(findings: Findings, selection: Selection) -> str:
+    inside, outside = findings.totals.undated_runs if findings.totals else 0, findings.undated_left_out
+    if not (selection.has_period and inside + outside):
         return ""
-    return f"{counted(totals.undated_runs, 'undated run')}, placed by when the file was last written."
+    left_out = f": {outside:,} left out" if outside else ""
+    return f"{counted(inside + outside, 'undated run')}, placed by when the file was last written{left_out}."
 
 
 def _repeats(runs: list[Run]) -> str:

@@ -5,7 +5,7 @@ from loopwarden.hosts.spec import Folder, Host, PartFiles, SideFiles
 HOME = Folder("CLAUDE_CONFIG_DIR", ".claude")
 RUN_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 SUBAGENT_NAMES = "agent-*.jsonl"
-_SUBAGENTS = PartFiles(transcript="{key}.jsonl", part="{key}/subagents/**/" + SUBAGENT_NAMES)
+_SUBAGENTS = PartFiles(transcript="{key}.jsonl", part="{key}/subagents/**/*")
 
 HOST = Host(
     name="claude-code",

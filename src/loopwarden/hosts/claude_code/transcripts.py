@@ -122,7 +122,7 @@ class _Reader:
         if usage is None:
             return id
         key, spend = usage
-        self._run.spend(spend, key, origin=if_random(id) or _origin_of(record))
+        self._run.spend(spend, key, origin=if_random(usable_id(id)) or _origin_of(record))
         if id and not usable_id(id):  # the token counts still tell one reply from the next
             return f"{agent} {spend.input}"
         return id
