@@ -1,6 +1,8 @@
 """A scan without a process of its own, and Claude Code's transcripts to give it."""
 
+import sys
 from datetime import UTC, datetime
+from importlib import import_module
 from uuid import NAMESPACE_OID, uuid5
 
 from written_runs import RED
@@ -10,6 +12,8 @@ from loopwarden.scan.one_file import scan_file
 from loopwarden.scan.selection import Selection
 from loopwarden.scan.summary import summary_of
 from loopwarden.transcripts.discovery import candidates
+
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 START = 1_780_000_000
 REPLY_DOLLARS = 0.5  # of each reply in `transcript`

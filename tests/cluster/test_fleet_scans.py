@@ -70,9 +70,15 @@ def test_a_pattern_and_runs_of_several_files(site, bucket):
 
 def test_patterns_in_other_stores(site):
     start = f"file://{site.project}/"
-    patterns = ["parts/*/*.json", "runs/un?ated.jsonl", "runs/odd name [1]*.jsonl", "runs/*.absent"]
+    patterns = [
+        "parts/*/*.json",
+        "runs/un?ated.jsonl",
+        "runs/odd name [1]*.jsonl",
+        "runs/*.absent",
+        "runs/../many/0000.json",
+    ]
     report = site.report(*(start + pattern for pattern in patterns))
-    found = ["parts/atif-continued/trajectory.json", "runs/undated.jsonl", "runs/odd name [1]*.jsonl"]
+    found = ["parts/atif-continued/trajectory.json", "runs/undated.jsonl", "runs/odd name [1]*.jsonl", patterns[-1]]
     assert paths(report["runs"]) == [start + path for path in found]
     assert [error["message"] for error in report["errors"]] == ["no object matches the pattern"]
 

@@ -41,6 +41,12 @@ def test_two_channels_bring_each_call_and_each_refusal_once(user, warden):
     assert gist(warden) == ("fffff...", [(1, 2, 3, 4, 5)])
 
 
+def test_a_channel_that_comes_after_the_result_brings_nothing_new(user, warden):
+    for words in ([], ["plugin"]):
+        Direct(user, warden, channel=words).fail(**ID)
+    assert gist(warden) == ("f", [])
+
+
 def test_calls_side_by_side_get_their_own_results(user, warden):
     agent = Direct(user, warden)
     make, ls = ({"tool_name": "Bash", "tool_input": {"command": command}} | ID for command in ("make", "ls"))

@@ -5,8 +5,7 @@ import json
 import shutil
 
 import pytest
-from backports import zstd
-from scanning import FAIL, REPLY_DOLLARS, START, counts, fork, scan, transcript
+from scanning import FAIL, REPLY_DOLLARS, START, counts, fork, scan, transcript, zstd
 from scenario import DATA, rows, write_lines
 from written_runs import RED, ran
 

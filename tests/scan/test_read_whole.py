@@ -5,8 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from backports import zstd
-from scanning import FAIL, counts, scan, transcript
+from scanning import FAIL, counts, scan, transcript, zstd
 from scenario import DATA, calls_in, rows, write_lines
 
 from loopwarden.decoding.recording import Spend
@@ -77,11 +76,12 @@ def codex_item(type, **fields):
     return {"type": "response_item", "payload": {"type": type} | fields}
 
 
-def test_a_codex_command_that_is_polled_outside_code_mode_and_has_one_id_for_all_calls(tmp_path):
+@pytest.mark.parametrize("id", ["call_0", "functions.exec_command:0", "call_000000000000000000000001"])
+def test_a_codex_command_that_is_polled_outside_code_mode_and_has_one_id_for_all_calls(tmp_path, id):
     def exchange(name, arguments, status):
         output = f"Wall time: 1 seconds\nProcess {status}\nOutput:\n" + ("Error: no rule" if "exited" in status else "")
-        call = codex_item("function_call", name=name, arguments=json.dumps(arguments), call_id="call_0")
-        return [call, codex_item("function_call_output", call_id="call_0", output=output)]
+        call = codex_item("function_call", name=name, arguments=json.dumps(arguments), call_id=id)
+        return [call, codex_item("function_call_output", call_id=id, output=output)]
 
     started = exchange("exec_command", {"cmd": "sleep 20; make"}, "running with session ID 7")
     polled = exchange("write_stdin", {"session_id": 7, "chars": ""}, "exited with code 2")
@@ -100,6 +100,12 @@ def test_a_yielded_script_gets_its_result_from_either_record(tmp_path, lost):
                 del record["payload"]["output"][1:]
     calls = calls_in(write_lines(tmp_path / "run", records))
     assert [(call.command, call.exit_code) for call in calls[1::2]] == [("python3 slow.py", 1)] * 5
+
+
+def test_a_reply_that_the_file_tells_of_twice_is_no_call_with_a_reused_id(tmp_path):
+    records = rows(FAULTS / "claude-reused-ids.jsonl")[:3]
+    again = [record | {"uuid": f"again-{number}", "timestamp": "2026-09-03"} for number, record in enumerate(records)]
+    assert len(calls_in(write_lines(tmp_path / "run", records + again[1:]))) == 1
 
 
 def test_a_call_that_got_no_result_does_not_take_that_of_the_next_with_its_id(tmp_path):

@@ -1,11 +1,14 @@
 """Marks, by which a call or a reply is known again in a fork, or in another record of its run."""
 
+import re
+
 from loopwarden.digests import digest
 
 UNMARKED = 0
 
-_SHORTEST_RANDOM_ID = 20
-_FEWEST_DIFFERENT_CHARACTERS = 12
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_LONG_WORD = re.compile(r"[A-Za-z0-9]{16,}")
+_FEWEST_DIFFERENT_CHARACTERS = 8
 
 
 def mark_of(*parts: object) -> int:
@@ -13,7 +16,8 @@ def mark_of(*parts: object) -> int:
 
 
 def if_random(id: str | None) -> str | None:
-    """A counter, or a name such as `Bash:0`, is the same in runs that have nothing to do with each other."""
-    if id and len(id) >= _SHORTEST_RANDOM_ID and len(set(id)) >= _FEWEST_DIFFERENT_CHARACTERS:
-        return id
-    return None
+    """A counter, or a name such as `functions.exec_command:0`, is the same in unrelated runs."""
+    word = _UUID.search(id or "") or _LONG_WORD.search(id or "")
+    if word is None or word[0].isalpha() or word[0].isdigit():
+        return None
+    return id if len(set(word[0])) >= _FEWEST_DIFFERENT_CHARACTERS else None

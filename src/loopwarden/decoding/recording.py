@@ -97,18 +97,20 @@ class Recording:
         batch: str | None = None,
         *,
         origin: str | None = None,
+        is_id_unique: bool = False,
     ) -> None:
         """Count a call, unless the file has told of it before.
 
         `origin` is what stays the same where a fork or an export repeats the call, if a random id does not say that.
         """
         call = replace(call, id=_masked(id), time=time, agent=agent, batch=usable_id(batch), number=self.calls + 1)
-        is_id_new = id not in self._known_ids
-        if id and usable_id(id) and self._is_told_again(call, id):
+        random_id = if_random(usable_id(id))
+        occasion = None if is_id_unique or random_id else call.batch or time
+        if id and usable_id(id) and self._is_told_again(call, id, occasion):
             return
         self.calls += 1
         self.note_project(call.cwd)
-        origin = (if_random(usable_id(id)) if is_id_new else None) or origin or self._moment(time)
+        origin = random_id or origin or self._moment(time)
         self.marks.append(mark_of(origin, call.command or call.path) if origin else UNMARKED)
         self._waiting.append(call)
         if len(self._waiting) > _MAX_WAITING:
@@ -161,9 +163,9 @@ class Recording:
     def _moment(self, time: float | None) -> str | None:
         return f"{self.id} {time}" if self.id and time else None
 
-    def _is_told_again(self, call: ToolCall, id: str) -> bool:
-        """Some providers give every call the same id, so that alone says nothing."""
-        telling = hash((id, call.time, call.batch, call.tool, call.command, call.path))
+    def _is_told_again(self, call: ToolCall, id: str, occasion: str | float | None) -> bool:
+        """Some providers give every call the same id, so on another occasion it stands for a new call."""
+        telling = hash((id, occasion, call.tool, call.command, call.path))
         if telling in self._tellings:
             return True
         namesakes = [waiting for waiting in self._waiting if waiting.id == call.id] if id in self._known_ids else []

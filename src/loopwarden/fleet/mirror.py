@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from loopwarden.decoding.source import UnreadableError
@@ -23,7 +24,8 @@ class StoreMirror:
         while_fetching: Callable[[], AbstractContextManager[None]],
     ) -> None:
         *folders, name = key.split("/")
-        copied = [folder for folder in folders[-_FOLDERS_ABOVE:] if folder]
+        above = folders[-_FOLDERS_ABOVE:] if store.has_folders else []
+        copied = [*takewhile(lambda folder: folder not in ("", ".", ".."), reversed(above))][::-1]
         self._store, self._named, self._while_fetching = store, named, while_fetching
         self._scratch = Path(os.path.realpath(scratch))
         self._prefix = key.removesuffix("/".join([*copied, name]))

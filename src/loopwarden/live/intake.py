@@ -26,6 +26,7 @@ class Intake:
         self._host = hook.host
         self._event = hook.event
         self._now = hook.time
+        self._channel = hook.channel
         self._run = run
         self._calls = run.state.calls
         self._roots = roots
@@ -66,6 +67,7 @@ class Intake:
             batch=self._batch(),
             time=self._now,
             delegates=self._event.delegates,
+            channel=self._channel,
         )
         self._run.add(began)
         if began.delegates:

@@ -28,26 +28,18 @@ def note_arrival(hook: Hook, run: OpenRun) -> Arrival:
 def has_begun(hook: Hook, run: OpenRun) -> bool:
     """Whether the call that this hook announces has come through another channel, and is under way or over.
 
-    Some providers give every call the same id. So a call with a known id is a new one, unless it shows otherwise.
+    Some providers give every call the same id. The same call again is then the news of the channel that had it first.
     """
     parsed, calls = hook.parsed_call, run.state.calls
     if parsed is None or not parsed.call.id:
         return False
     if any(began.call_key == parsed.key for began in calls.pending_with_id(parsed.call.id)):
         return True
-    ended = calls.finished_ids.get(parsed.call.id)
-    if ended is None:
+    finished = calls.finished_ids.get(parsed.call.id)
+    if finished is None or finished.call_key != parsed.key:
         return False
-    denial = next((old for old in reversed(run.state.heard) if old.digest == hook.digest), None)
-    if denial and denial.time == ended:
-        return denial.channel != hook.channel and hook.time - ended < _COPY_WITHIN
-    return hook.time < ended
-
-
-def note_denial(hook: Hook, run: OpenRun) -> None:
-    """A call that is denied is over at once, and so before the other channels have brought it."""
-    if _call_id(hook):
-        run.add(Heard(hook.digest, hook.channel, hook.time, copy=False))
+    is_from_other_channel = finished.channel != hook.channel and hook.time - finished.time < _COPY_WITHIN
+    return is_from_other_channel or hook.time < finished.time
 
 
 def _arrival_by_digest(hook: Hook, run: OpenRun) -> Arrival:

@@ -23,7 +23,7 @@ from loopwarden.live.hook import Hook, existing_folder
 from loopwarden.live.intake import Intake
 from loopwarden.live.journal.entries import Attended, Configured, Mentioned, Opened
 from loopwarden.live.journal.runs import OpenRun
-from loopwarden.live.repeats import has_begun, note_arrival, note_denial
+from loopwarden.live.repeats import has_begun, note_arrival
 from loopwarden.live.settings_reader import SettingsReader
 from loopwarden.live.verdicts import Verdicts
 from loopwarden.redact import excerpt, printable
@@ -180,7 +180,6 @@ class Responder:
     def _finish_denied(self, ending: Ending) -> None:
         """Most hosts say no more of a call that a hook has denied, so we record its end ourselves."""
         assert self._event.call
-        note_denial(self._hook, self._run)
         self._intake.finish(replace(self._event.call, output=self._reply.deny, is_error=True, ending=ending))
 
     def _answer_stamps(self) -> None:

@@ -107,7 +107,7 @@ def _add_fields(fields: Record, run: Recording) -> None:
         run.message(fields["text"], time, agent)
     else:
         id = f"{agent}/{fields['id']}" if fields.get("id") else None
-        run.call(_call_in(fields), id, time, agent, fields.get("batch"))
+        run.call(_call_in(fields), id, time, agent, fields.get("batch"), is_id_unique=True)
         run.result(id, fields.get("output", ""), exit_code=fields.get("exit_code"), is_error=fields.get("is_error"))
 
 

@@ -1,6 +1,7 @@
 """The calls of a live run: their numbers, which of them still run, and the batches that they come in."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from loopwarden.bounded import BoundedDict
 from loopwarden.engine.observations import SeenCall
@@ -12,12 +13,18 @@ _MAX_OUTCOMES = 20_000
 _NO_OUTCOME = b"."
 
 
+class Finished(NamedTuple):
+    call_key: str  # as it was announced
+    channel: str
+    time: float
+
+
 class CallLog:
     def __init__(self, count: int = 0, outcomes: str = "") -> None:
         self.count = count
         self.pending: BoundedDict[int, Began] = BoundedDict(_MAX_KEPT)  # by number
         self.latest_began: Began | None = None  # unless a result has come since
-        self.finished_ids: BoundedDict[str, float] = BoundedDict(_MAX_KEPT)  # with the time; until an id is used again
+        self.finished_ids: BoundedDict[str, Finished] = BoundedDict(_MAX_KEPT)  # until an id is used again
         self.marks_batches = False  # the host has been heard to end one
         self.batches: Counter[str] = Counter()  # by agent, the calls in batches that have ended
         self.batch_sizes: Counter[str] = Counter()  # by agent, the calls in the batch that is open
@@ -55,7 +62,8 @@ class CallLog:
         if began and began.call_key != call.call_key:
             self._final_keys[began.call_key] = call.call_key
         if call.id:
-            self.finished_ids[call.id] = call.time or 0
+            key, channel = (began.call_key, began.channel) if began else (call.call_key, "")
+            self.finished_ids[call.id] = Finished(key, channel, call.time or 0)
         self.count = max(self.count, call.number)
         self.latest_began = None
         if call.number <= _MAX_OUTCOMES:

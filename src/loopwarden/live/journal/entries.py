@@ -47,6 +47,7 @@ class Began(Struct, frozen=True, tag="began"):
     batch: str | None
     time: float
     delegates: bool = False
+    channel: str = ""  # through which its hook came
 
 
 class BatchEnded(Struct, frozen=True, tag="batch"):
@@ -55,7 +56,7 @@ class BatchEnded(Struct, frozen=True, tag="batch"):
 
 
 class Heard(Struct, frozen=True, tag="heard"):
-    """A payload that has no id, or whose call was denied, so that its second copy is known."""
+    """A payload that has no id, so that its second copy is known."""
 
     digest: str
     channel: str
