@@ -84,19 +84,14 @@ class Monitor:
             events.add(checked, self._recording)
         else:
             self._see(checked)
-        verdict = self._delivered(self._session.due(masked_id(_agent_of(checked))))
+        verdict = self._session.deliver_due(masked_id(_agent_of(checked)))
         if verdict.action == "nudge":
             return replace(verdict, message=with_passage(verdict.message, self._session.latest_miss))
         return verdict
 
     def before(self, call: ToolCall | Mapping[str, Any]) -> Verdict:
         """May this call be made? With "block" or "stop", give the agent `refusal` in place of a result."""
-        intent = intent_of(ParsedCall(neutral(_checked_call(call))))
-        verdict = self._delivered(self._session.before(intent))
-        after_refusal = self._session.before(intent)
-        if after_refusal.action == "stop":
-            return self._delivered(after_refusal)
-        return verdict
+        return self._session.deliver_before(intent_of(ParsedCall(neutral(_checked_call(call)))))
 
     def take_hint(self, agent: str = MAIN_AGENT) -> str:
         """A note for this agent's next request, or "". It comes once, and is not for the person."""
@@ -120,11 +115,6 @@ class Monitor:
         if isinstance(event, ToolCall):
             event = replace(event, number=None)  # calls are numbered as they are observed
         self._session.take(neutral(event))
-
-    def _delivered(self, verdict: Verdict) -> Verdict:
-        if verdict.case:
-            self._session.note_delivery(verdict.action, verdict.case.id)
-        return verdict
 
 
 def _checked(event: object) -> Event | dict[str, Any]:

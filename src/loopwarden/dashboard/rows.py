@@ -26,7 +26,7 @@ class LoopRow(Struct, omit_defaults=True):
     command: str
     excerpt: str
     spent: Spent
-    would_block: bool
+    would_block: bool  # without a default, which would leave the key out
     failure: str = ""  # equal for the same failure, whatever its excerpt's times and ids
     nudged: bool = False
     would_stop: bool = False
@@ -88,7 +88,7 @@ class Pair(Struct, frozen=True):
             loops=list(map(self._loop, run.cases)),
             name=_shown(self.name),
             undated=time is None,
-            inherited_calls=run.calls - run.own_calls if isinstance(run, Run) else 0,
+            inherited_calls=run.inherited_calls if isinstance(run, Run) else 0,
             dollars=spent.dollars if spent else None,
         )
 

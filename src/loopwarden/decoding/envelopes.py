@@ -76,6 +76,12 @@ _SCRIPT_HEADER = re.compile(
 )
 
 
+def yielded_cell(text: str) -> str | None:
+    """The number under which a script goes on, if this is the answer of one that has not ended."""
+    header = _SCRIPT_HEADER.match(text)
+    return header[2] if header else None
+
+
 def _script_header(text: str) -> Result | None:
     header = _SCRIPT_HEADER.match(text)
     if not header:

@@ -52,8 +52,7 @@ class Recording:
         self.agent_types: dict[str, str] = {}  # by the masked id of each subagent
         self.is_attended: bool | None = None  # whether a person sat at it, where the file says
         self._listener = listener
-        self._known_ids: set[str] = set()
-        self._tellings: set[int] = set()
+        self._tellings: set[int] = set()  # a hash for each call that has an id
         self._waiting: list[ToolCall] = []
         self._jobs = Jobs()
 
@@ -168,9 +167,8 @@ class Recording:
         telling = hash((id, occasion, call.tool, call.command, call.path))
         if telling in self._tellings:
             return True
-        namesakes = [waiting for waiting in self._waiting if waiting.id == call.id] if id in self._known_ids else []
+        namesakes = [waiting for waiting in self._waiting if waiting.id == call.id]
         self._tellings.add(telling)
-        self._known_ids.add(id)
         if any(waiting.input == call.input for waiting in namesakes):
             return True
         for waiting in namesakes:

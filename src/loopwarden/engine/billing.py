@@ -48,7 +48,7 @@ class Bill(Struct, frozen=True, array_like=True):
 
     def spent(self, replies: Sequence[Reply]) -> Spent:
         """There is no cost unless every reply has a price: half a sum would mislead."""
-        paid = [(replies[position], share) for position, share in self.shares.items() if replies[position].tokens]
+        paid = [(replies[position], share) for position, share in self.shares.items()]
         known_seconds = [seconds for seconds in self.seconds.values() if seconds is not None]
         bases = {reply.basis for reply, _ in paid}
         has_price = bool(paid) and "assumed" not in bases

@@ -55,32 +55,24 @@ class _Replay:
         self._is_stopped = False
         self._latest_call = session.latest_call
         session.configure(session.rules, mode)
-        self._deliver_due(agent)
+        self._note(session.deliver_due(agent))
 
     def see(self, seen: Observation, intent: Intent | None) -> None:
         if isinstance(seen, SeenCall):
             self._latest_call = seen.number
         elif isinstance(seen, SeenPrompt) and not seen.automatic:
             self._is_stopped = False
-        if self._is_stopped or (intent and self._refuses(intent)):
+        if self._is_stopped:
+            return
+        if intent and (refusal := self._session.deliver_before(intent)):
+            self._note(refusal)
             return
         self._session.see(seen)
-        self._deliver_due(seen.agent)
+        self._note(self._session.deliver_due(seen.agent))
 
-    def _refuses(self, intent: Intent) -> bool:
-        verdict = self._session.before(intent)
-        self._deliver(verdict)
-        if verdict.action == "block" and (second := self._session.before(intent)).action == "stop":
-            self._deliver(second)
-        return bool(verdict)
-
-    def _deliver_due(self, agent: str) -> None:
-        self._deliver(self._session.due(agent))
-
-    def _deliver(self, verdict: Verdict) -> None:
+    def _note(self, verdict: Verdict) -> None:
         if verdict.case is None:
             return
-        self._session.note_delivery(verdict.action, verdict.case.id)
         self._is_stopped = verdict.action == "stop"
         is_known = any(step.case.id == verdict.case.id for step in self.steps)
         if verdict.action == self._session.mode and not is_known:

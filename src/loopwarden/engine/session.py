@@ -116,6 +116,18 @@ class Session:
     def note_delivery(self, action: Action, case_id: int) -> None:
         self._ladder.note_delivery(action, case_id)
 
+    def deliver_before(self, intent: Intent) -> Verdict:
+        """`before`, for a caller that keeps no journal: the verdict counts as delivered."""
+        verdict = self._delivered(self.before(intent))
+        after_refusal = self.before(intent)
+        if after_refusal.action == "stop":
+            return self._delivered(after_refusal)
+        return verdict
+
+    def deliver_due(self, agent: str) -> Verdict:
+        """`due`, on the same terms."""
+        return self._delivered(self.due(agent))
+
     def hint_for(self, agent: str) -> Hint | None:
         """The hint that this agent is to get now. It stays due until it is noted as given, or is stale."""
         return self._waiting_hints.for_agent(agent)
@@ -152,6 +164,11 @@ class Session:
     @property
     def _latest_hint(self) -> Hint | None:
         return next(reversed(self._tracker.hints.all), None)
+
+    def _delivered(self, verdict: Verdict) -> Verdict:
+        if verdict.case:
+            self.note_delivery(verdict.action, verdict.case.id)
+        return verdict
 
     def _update_waiting_hints(self, observation: Observation, earlier_hint: Hint | None) -> None:
         if not self._gives_hints:

@@ -96,8 +96,9 @@ def objects(url: str, urls: Sequence[str], since: float | None) -> Iterator[Remo
 
 def _entries(store: Store, reach: Reach) -> Iterator[tuple[Entry, str]]:
     """Each with the rest of its path, after the URL's start."""
-    # One may be allowed to list a folder but not to ask what it is.
-    with suppress(PermissionError, FileNotFoundError) if reach.pattern else suppress(PermissionError):
+    # One may be allowed to list a folder but not to ask what it is. And a pattern is seldom an object's own name.
+    no_obstacle = (PermissionError, FileNotFoundError) if reach.pattern else (PermissionError,)
+    with suppress(*no_obstacle):
         if not store.url.endswith("/") and (entry := store.entry(store.root)):
             yield entry, reach.pattern
             return

@@ -159,8 +159,9 @@ class Host(Struct, frozen=True, kw_only=True):
         found = [
             path for data in folders for pattern in self.transcript_patterns for path in sorted(data.glob(pattern))
         ]
-        if named := environment.get(self.transcript_variable or ""):
-            found += filter(os.path.exists, [folders[0] / named])
+        named = environment.get(self.transcript_variable) if self.transcript_variable else None
+        if named and os.path.exists(folders[0] / named):  # noqa: PTH110 - `Path.exists` can raise
+            found.append(folders[0] / named)
         return list(dict.fromkeys(map(str, found)))
 
 

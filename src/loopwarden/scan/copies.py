@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, MutableMapping
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from loopwarden.decoding.packing import PACKED_ENDINGS
 from loopwarden.engine.cases import pattern_of
 from loopwarden.scan.forks import Past, without_past
 from loopwarden.scan.results import Inherited, Run, ScannedCase
-from loopwarden.scan.trace import Trace
+from loopwarden.scan.trace import Marks, Trace
 from loopwarden.scan.trials import Trials, trial_of
 
 
@@ -30,7 +31,8 @@ def counted_once(runs: list[Run]) -> list[Run]:
         is_fork = bool(run.trace and run.trace.is_fork)
         ended = ends[run.id] if run.id and not trial_of(run) else 0
         tokens = (run.spent and run.spent.tokens) or 0
-        return is_fork, ended, not tokens, not run.ended, -run.calls, -tokens, run.path.endswith(PACKED_ENDINGS)
+        has_no_usage, is_undated, is_packed = not tokens, not run.ended, run.path.endswith(PACKED_ENDINGS)
+        return is_fork, ended, has_no_usage, is_undated, -run.calls, -tokens, is_packed
 
     originals = Originals()
     marked = {index: originals.marked(runs[index]) for index in sorted(range(len(runs)), key=originals_first)}
@@ -81,16 +83,17 @@ class Originals:
         this = _Original(run.path, run.id, run.folder, run.started, run.ended, trace.is_fork)
         if path := self._same_content(this, trace) or self._trials.other_record_of(run):
             return _as_copy(run, path)
-        calls, replies = trace.marks
+        calls, replies = marks = trace.marks
+        of_cases = [_marks_of(case, marks) for case in run.cases]
         call_owners, reply_owners = self._owners(calls, this), self._owners(replies, this)
-        looped_before = [bool(self._owners(_marks_of(case, trace), this)) for case in run.cases]
+        looped_before = [bool(self._owners(of_case, this)) for of_case in of_cases]
         source = _commonest([*call_owners.values(), *reply_owners.values()])
         has_no_own_call = len(call_owners) == len(calls)
         if source and has_no_own_call:
             is_same_run = bool(calls) and source.id == this.id
             if is_same_run or len(reply_owners) == len(replies):
                 return _as_copy(run, source.path)
-        self._remember(this, trace, run.cases)
+        self._remember(this, trace.content, chain(calls, replies, *of_cases))
         if source is None:
             return run
         past = Past({position + 1 for position in call_owners}, set(reply_owners), looped_before)
@@ -110,20 +113,18 @@ class Originals:
         akin = {owner for owner in set(found.values()) if owner.may_share_with(this)}
         return {position: owner for position, owner in found.items() if owner in akin}
 
-    def _remember(self, this: _Original, trace: Trace, cases: list[ScannedCase]) -> None:
-        if trace.content:
-            self._by_content.setdefault(trace.content, this)
-        for marks in (*trace.marks, *(_marks_of(case, trace) for case in cases)):
-            for mark in marks:
-                if mark != UNMARKED and mark not in self._by_mark:
-                    self._by_mark[mark] = this
+    def _remember(self, this: _Original, content: str | None, marks: Iterable[int]) -> None:
+        if content:
+            self._by_content.setdefault(content, this)
+        for mark in marks:
+            if mark != UNMARKED:
+                self._by_mark.setdefault(mark, this)
 
 
-def _marks_of(case: ScannedCase, trace: Trace) -> list[int]:
+def _marks_of(case: ScannedCase, of_run: Marks) -> list[int]:
     """Two cases that share a round are one loop. One that came before any call goes by the run's first reply."""
-    calls, replies = trace.marks
     is_spoken = pattern_of(case).quotes_speech  # its calls then only mark where the words stood
-    marks = [calls[number - 1] for number in case.all_calls] or replies[:1]
+    marks = [of_run.calls[number - 1] for number in case.all_calls] or of_run.replies[:1]
     return [mark_of("case", is_spoken, mark) for mark in marks if mark != UNMARKED]
 
 

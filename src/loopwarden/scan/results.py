@@ -94,8 +94,8 @@ class Run(Struct, frozen=True):
         return [case for case in self.cases if not case.inherited]
 
     @property
-    def own_calls(self) -> int:
-        return self.calls - (self.inherited.calls if self.inherited else 0)
+    def inherited_calls(self) -> int:
+        return self.inherited.calls if self.inherited else 0
 
 
 def outcome_mark(call: SeenCall) -> str:

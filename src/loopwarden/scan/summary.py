@@ -18,14 +18,14 @@ def summary_of(files: list[Findings], selection: Selection, rules: Rules) -> Fin
     read = counted_once(with_projects([run for found in files for run in found.runs]))
     runs = list(map(as_printed, with_restarts(selection.of(read), rules)))
     totals = totals_of(runs)
-    at_any_time = Selection(project=selection.project).of(without_copies(read))
+    undated = Selection(project=selection.project).of([run for run in without_copies(read) if run.ended is None])
     return Findings(
         runs=runs,
         errors=[problem for found in files for problem in found.errors],
         skipped=sum(found.skipped for found in files),
         recurring=recurring_in(without_copies(runs)),
         totals=totals,
-        undated_left_out=sum(run.ended is None for run in at_any_time) - totals.undated_runs,
+        undated_left_out=len(undated) - totals.undated_runs,
         projects=totals_by_project(runs),
     )
 

@@ -18,7 +18,7 @@ def totals_of(runs: list[Run]) -> Totals:
     loops = [case for run in runs for case in run.own_cases]
     return Totals(
         runs=len(runs),
-        calls=sum(run.own_calls for run in runs),
+        calls=sum(run.calls - run.inherited_calls for run in runs),
         loops=len(loops),
         spent=total_of([case.bill for run in runs for case in run.cases]),
         spent_in_all=total_of([run.spent for run in runs if run.spent]),

@@ -12,7 +12,8 @@ from loopwarden.scan.results import Run
 
 _IN_A_TRIAL = re.compile(
     r"(?P<folder>.*/agent)/"
-    r"(?:(?P<trajectory>trajectory\.json)|(?P<output>[^/]+\.txt)|(?P<export>[^/]+\.trajectory\.jsonl?)|sessions/.+)"
+    r"(?:(?P<trajectory>trajectory\.json)|(?P<output>[^/]+\.txt)"
+    r"|(?P<export>[^/]+\.trajectory\.jsonl?)|(?P<transcript>sessions/.+))"
 )
 
 
@@ -32,7 +33,7 @@ def trial_of(run: Run) -> Place | None:
     found = _IN_A_TRIAL.fullmatch(unpacked_name(path))
     if found is None:
         return None
-    return Place(found["folder"], "transcript" if found.lastgroup == "folder" else str(found.lastgroup))
+    return Place(found["folder"], kind=str(found.lastgroup))
 
 
 class Trials:

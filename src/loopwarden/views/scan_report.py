@@ -89,7 +89,7 @@ def _legend() -> Text:
 
 
 def _print_hints(console: Console, runs: list[Run]) -> None:
-    in_each_run = (sum(hint.at > run.calls - run.own_calls for hint in run.hints) for run in runs)
+    in_each_run = (sum(hint.at > run.inherited_calls for hint in run.hints) for run in runs)
     hinted = [number for number in in_each_run if number]
     if not hinted:
         return

@@ -64,7 +64,8 @@ def _period(selection: Selection) -> str:
 
 
 def undated_remark(findings: Findings, selection: Selection) -> str:
-    inside, outside = findings.totals.undated_runs if findings.totals else 0, findings.undated_left_out
+    inside = findings.totals.undated_runs if findings.totals else 0
+    outside = findings.undated_left_out
     if not (selection.has_period and inside + outside):
         return ""
     left_out = f": {outside:,} left out" if outside else ""

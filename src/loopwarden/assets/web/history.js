@@ -1,7 +1,7 @@
 import { grouped, overTime, ranking } from "./charts.js";
 import { h, linkWith, mentions } from "./dom.js";
 import { code, empty, panel, pill, statusPill } from "./pieces.js";
-import { ago, counted, duration, money, number, percent, spending, sum, tokens } from "./words.js";
+import { agoIn, counted, duration, money, number, percent, spending, sum, tokens } from "./words.js";
 
 const ownCalls = (run) => run.calls - (run.inherited_calls ?? 0);
 const ownLoops = (loops = []) => loops.filter((loop) => !loop.inherited);
@@ -251,7 +251,7 @@ function worst(loops, measure, params) {
         ".line",
         null,
         h("code.clip.grow", null, loop.excerpt || loop.command),
-        h("span.note", null, `${loop.run.name} · ${ago(!loop.run.undated && loop.time)}`),
+        h("span.note", null, `${loop.run.name} · ${agoIn(loop.run, loop.time)}`),
       ),
     );
   return panel("Worst loops", null, paged(ranked, params, "loops", row));
@@ -266,7 +266,7 @@ function latest(runs, params) {
       ownLoops(run.loops).length && pill(counted(ownLoops(run.loops).length, "loop"), "bad"),
       run.inherited_calls && pill("fork"),
       h(".grow"),
-      h("span.note", null, `${run.host} · ${counted(run.calls, "call")} · ${ago(!run.undated && run.time)}`),
+      h("span.note", null, `${run.host} · ${counted(run.calls, "call")} · ${agoIn(run)}`),
     );
   return (
     runs.length &&

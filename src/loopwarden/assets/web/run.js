@@ -13,7 +13,7 @@ import {
   signalPills,
   statusPill,
 } from "./pieces.js";
-import { ago, counted, spending } from "./words.js";
+import { ago, agoIn, counted, spending } from "./words.js";
 
 const DELIVERED = {
   notify: "You were told",
@@ -51,9 +51,7 @@ export function runView(page, params, dismiss) {
     h(
       "p.lead",
       null,
-      [row.host, counted(row.calls, "call"), counted(page.cases.length, "loop"), ago(!row.undated && row.time)].join(
-        " · ",
-      ),
+      [row.host, counted(row.calls, "call"), counted(page.cases.length, "loop"), agoIn(row)].join(" · "),
     ),
     h(".pills", null, live && livePills(live), signalPills(page.signals)),
     kinds.length && timeline(page, kinds, params),

@@ -25,6 +25,9 @@ export function ago(time) {
   return seconds < 86400 ? `${Math.floor(seconds / 3600)} h ago` : day(time);
 }
 
+// An undated run has its file's time, which only serves to place it in a period.
+export const agoIn = (run, time = run.time) => ago(run.undated ? null : time);
+
 export function spending(spent) {
   return [
     counted(spent.calls, "call"),

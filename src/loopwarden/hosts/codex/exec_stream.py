@@ -29,7 +29,6 @@ class _Reader:
         self._run = run
         self._threads = 0  # a resumed thread numbers its items from 0 again
         self._batch = 0
-        self._begun: set[str] = set()
 
     def add(self, record: Record) -> None:
         match record.get("type"):
@@ -44,12 +43,11 @@ class _Reader:
 
     def _begin(self, item: Record) -> None:
         kind = _kind_of(item)
-        if kind is None or kind not in _CALLS or self._id_of(item) in self._begun:
+        if kind is None or kind not in _CALLS:
             return
-        self._begun.add(self._id_of(item))
         arguments = {key: item[key] for key in _ARGUMENT_KEYS if key in item} | arguments_of(item.get("arguments"))
         call = describe(string(item.get("tool")) or kind, arguments)
-        self._run.call(call, self._id_of(item), batch=str(self._batch))
+        self._run.call(call, self._id_of(item), batch=str(self._batch), is_id_unique=True)
 
     def _complete(self, item: Record) -> None:
         kind = _kind_of(item)

@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from loopwarden.decoding.envelopes import yielded_cell
 from loopwarden.decoding.fields import (
     Record,
     arguments_of,
@@ -28,7 +29,6 @@ from loopwarden.hosts.codex.usage import UsageReader
 
 # A fork with one of these refers to its parent's calls, and does not repeat them.
 _REFERS_TO_HISTORY = ("history_base", "forked_from_ordinal_exclusive", "subagent_history_start_ordinal")
-_YIELDED = re.compile(r"Script running with cell ID (\w+)")
 _FILE_URL = re.compile(r"file://(?:localhost(?=/))?(?P<server>[^/]*)(?P<path>.*)", re.DOTALL)
 _DRIVE = re.compile(r"/[A-Za-z]:(?:/|\Z)")
 
@@ -173,11 +173,12 @@ class Reader:
     def _inner_call(self, item: Record, time: float | None) -> None:
         """In code mode the calls that a script makes show only as completed items."""
         id = string(item.get("id"))
-        self._inner_calls += item.get("type") in ("CommandExecution", "FileChange")
         if item.get("type") == "CommandExecution":
+            self._inner_calls += 1
             self._call(describe("exec_command", {"cmd": item.get("command")}, folder_of(item, self._cwd)), id, time)
             self._run.result(id, text_of(item.get("aggregated_output")), exit_code=integer(item.get("exit_code")))
         elif item.get("type") == "FileChange":
+            self._inner_calls += 1
             self._call(describe("apply_patch", {"changes": item.get("changes")}, self._cwd), id, time)
             self._run.result(id, text_of(item.get("stdout")), is_error=item.get("status") == "failed")
 
@@ -188,8 +189,8 @@ class Reader:
         if made_no_call or text.startswith("Script failed"):
             self._call(code_mode.call_in(script.source, self._cwd), id, time)
             self._run.result(id, text, time)
-        if cell := _YIELDED.match(text):
-            self._cells[cell[1]] = self._inner_calls
+        if cell := yielded_cell(text):
+            self._cells[cell] = self._inner_calls
 
     def _end_wait(self, id: str | None, text: str, time: float | None) -> None:
         """A wait for a script is a call of its own on the same terms as the script."""
@@ -198,7 +199,7 @@ class Reader:
         if saw_no_call or text.startswith("Script failed"):
             self._call(wait, id, time)
             self._run.result(id, text, time)
-        if _YIELDED.match(text):
+        if yielded_cell(text):
             self._cells[cell] = self._inner_calls
 
     def _call(self, call: ToolCall, id: str | None, time: float | None) -> None:

@@ -23,7 +23,7 @@ _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 
 
 def recognises(record: Record) -> bool:
-    """Other agents have a `sessionId` and `messages` too, and Gemini CLI's forks a `projectHash`."""
+    """Other agents have a `sessionId` and `messages` too, and those built on Gemini CLI a `projectHash`."""
     if "sessionId" not in record:
         return False
     types = [message.get("type") for message in mappings(record.get("messages"))]
