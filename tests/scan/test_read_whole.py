@@ -102,6 +102,13 @@ def test_a_yielded_script_gets_its_result_from_either_record(tmp_path, lost):
     assert [(call.command, call.exit_code) for call in calls[1::2]] == [("python3 slow.py", 1)] * 5
 
 
+def test_a_wait_that_the_rollout_ends_on_is_still_a_call(tmp_path):
+    records = rows(FAULTS / "codex-yielded-cell.jsonl.gz")
+    first_wait = next(number for number, record in enumerate(records) if record["payload"].get("name") == "wait")
+    calls = calls_in(write_lines(tmp_path / "run", records[: first_wait + 1]))
+    assert [(call.tool, call.ending) for call in calls] == [("exec_command", "running"), ("wait", "cancelled")]
+
+
 def test_a_reply_that_the_file_tells_of_twice_is_no_call_with_a_reused_id(tmp_path):
     records = rows(FAULTS / "claude-reused-ids.jsonl")[:3]
     again = [record | {"uuid": f"again-{number}", "timestamp": "2026-09-03"} for number, record in enumerate(records)]

@@ -45,6 +45,7 @@ def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
     reader = Reader(start())
     for record in records:
         reader.add(record)
+    reader.count_unanswered_waits()
 
 
 def folder_of(item: Record, default: str | None) -> str | None:
@@ -98,6 +99,11 @@ class Reader:
                     self._inner_call(mapping(payload, "item"), time)
             case _:
                 self._item(payload, time)
+
+    def count_unanswered_waits(self) -> None:
+        for id, (_, wait) in self._waits.items():
+            self._call(wait, id, None)
+        self._waits.clear()
 
     def _note_line_of_forks(self, payload: Record) -> None:
         """An older fork replays its parent with new times, starting with the parent's own opening record."""
