@@ -75,18 +75,6 @@ def chosen_cases(cases: list[Case], case_id: int | None) -> list[Case]:
     return chosen
 
 
-def twin_of(case: Case, recorded: Run) -> Case | None:
-    """The transcript's case for a live one. The hooks may have missed calls, and then number everything otherwise."""
-
-    def likeness(other: Case) -> tuple[bool, int, int]:
-        shares_a_key = not set(case.evidence.keys).isdisjoint(other.evidence.keys)
-        shared_calls = len(set(case.all_calls).intersection(other.all_calls))
-        return shares_a_key or case.evidence.command == other.evidence.command, shared_calls, other.opened_at
-
-    alike = [other for other in recorded.cases if other.kind == case.kind or set(other.all_calls) & set(case.calls)]
-    return max((other for other in alike if likeness(other)[0]), key=likeness, default=None)
-
-
 def _scanned(paths: list[str]) -> list[Findings]:
     rules = current_settings().rules_for_any_project
     return list(Scanner(rules, Selection(), None, None, cached=True, streaming=False).findings(paths))

@@ -14,12 +14,13 @@ from loopwarden.commands.locating import (
     only_recorded_with_id,
     recorded_at,
     recorded_with_id,
-    twin_of,
 )
 from loopwarden.decoding.source import UnreadableError
 from loopwarden.engine.cases import Case
+from loopwarden.live.twins import twins_of
 from loopwarden.places import DEMO
 from loopwarden.redact import printable
+from loopwarden.scan.results import Run
 from loopwarden.scan.rounds import stories_of
 from loopwarden.views.case_card import case_card, handle
 from loopwarden.views.rounds_table import RoundsTable
@@ -67,7 +68,8 @@ def _print_recorded(terminal: Console, recorded: Recorded, name: str, case_id: i
 def _print_live(terminal: Console, live: "LiveRun", case_id: int | None, whole: bool) -> None:
     cases = chosen_cases(live.cases, case_id)
     recorded = next(iter(recorded_with_id(live.id, live.transcript)), None) if cases else None
-    pairs = [(case, _recorded_twin(case, recorded)) for case in cases]
+    twins = _recorded_twins(live, recorded.run) if recorded else {}
+    pairs = [(case, twins.get(case.id)) for case in cases]
     _print_cases(terminal, live.id, pairs, recorded, whole)
     if cases and recorded is None:
         raise click.ClickException("the run's transcript was not found, and only that holds the rounds")
@@ -75,11 +77,9 @@ def _print_live(terminal: Console, live: "LiveRun", case_id: int | None, whole: 
         raise click.ClickException(printable(f"{recorded.run.path} does not hold the rounds of each case, or not yet"))
 
 
-def _recorded_twin(case: Case, recorded: Recorded | None) -> Case | None:
+def _recorded_twins(live: "LiveRun", recorded: Run) -> dict[int, Case]:
     """The rounds of a case of restarts are other runs, and this run holds only the latest."""
-    if recorded is None:
-        return None
-    return case if case.runs else twin_of(case, recorded.run)
+    return {**twins_of(live, recorded.cases), **{case.id: case for case in live.cases if case.runs}}
 
 
 def _print_cases(

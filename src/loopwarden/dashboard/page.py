@@ -10,7 +10,13 @@ import msgspec
 from loopwarden.places import ASSETS
 
 # In the order in which they depend on each other.
-_SCRIPTS = ("dom", "words", "pieces", "charts", "now", "run", "history", "app")
+_SCRIPTS = (
+    *("dom", "patch", "address", "visit", "search", "words", "server", "keys"),
+    *("pieces", "live_pieces", "charts", "now"),
+    *("opened_call", "calls", "loop_card", "run_panels", "run"),
+    *("filters", "totals", "history", "app"),
+)
+_STYLES = ("page", "pieces", "calls", "history", "phone")
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;$|^export ", re.MULTILINE)
 _ICON = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Ccircle cx='8' cy='8' r='5.5'"
@@ -54,5 +60,8 @@ def _hash_source(text: str) -> str:
 
 @cache
 def _assets() -> tuple[str, str]:
-    script = "\n".join((ASSETS / "web" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    return _MODULE_SYNTAX.sub("", script), (ASSETS / "web" / "page.css").read_text("utf-8")
+    return _MODULE_SYNTAX.sub("", _joined(_SCRIPTS, "js")), _joined(_STYLES, "css")
+
+
+def _joined(names: tuple[str, ...], ending: str) -> str:
+    return "\n".join((ASSETS / "web" / f"{name}.{ending}").read_text("utf-8") for name in names)

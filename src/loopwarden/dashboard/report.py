@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from loopwarden.dashboard.history import history_of
+from loopwarden.dashboard.joined_calls import recorded_calls
 from loopwarden.dashboard.page import document
+from loopwarden.dashboard.pairs import paired
 from loopwarden.dashboard.report_file import save
-from loopwarden.dashboard.rows import paired
+from loopwarden.dashboard.run_page import page_of
 from loopwarden.engine.rules import Rules
 from loopwarden.scan.one_file import steps_in
 from loopwarden.scan.results import Findings, Run, Step
@@ -13,10 +16,9 @@ _AROUND = 2  # calls listed on each side of a call in a loop
 
 
 def write_report(path: Path, findings: Findings, rules: Rules) -> None:
-    pairs = paired(findings.runs, [])
-    pages = {key: pair.page(key, _steps_near_loops(pair.recorded, rules)) for key, pair in pairs.items()}
-    history = {"runs": [page.row for page in pages.values()], "unread": len(findings.errors)}
-    save(path, document({"history": history, "pages": pages}))
+    pairs = list(paired(findings.runs, []).values())
+    pages = {pair.key: page_of(pair, recorded_calls(_steps_near_loops(pair.recorded, rules))) for pair in pairs}
+    save(path, document({"history": history_of(pairs, findings.errors), "pages": pages}))
 
 
 def _steps_near_loops(run: Run | None, rules: Rules) -> list[Step]:

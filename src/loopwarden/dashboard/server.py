@@ -5,6 +5,7 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from aiohttp import web
 from loopwarden.dashboard.library import Library
 from loopwarden.dashboard.page import document, policy
 from loopwarden.files import replace_file, text_in
-from loopwarden.live.journal.entries import Dismissed
+from loopwarden.live.journal.entries import Dismissed, Undismissed
 from loopwarden.live.rpc import WardenError, add_to
 from loopwarden.units import DAY
 
@@ -22,7 +23,7 @@ _YEAR = 365 * DAY
 _TOKEN_BYTES = 24
 
 
-class _Dismissal(msgspec.Struct):
+class _CaseOfRun(msgspec.Struct):
     run: str
     case: int
 
@@ -52,15 +53,18 @@ def serve(listener: socket.socket, token: str, library: Library) -> None:
     async def run(request: web.Request) -> web.Response:
         return _json(await asyncio.to_thread(library.page, request.match_info["key"]))
 
-    async def dismiss(request: web.Request) -> web.Response:
+    async def call(request: web.Request) -> web.Response:
+        return _json(await asyncio.to_thread(library.call, request.match_info["key"], request.match_info["ref"]))
+
+    async def note(entry: type[Dismissed | Undismissed], request: web.Request) -> web.Response:
         try:
-            asked = msgspec.json.decode(await request.read(), type=_Dismissal)
-            await asyncio.to_thread(add_to, asked.run, [Dismissed(asked.case)])
+            asked = msgspec.json.decode(await request.read(), type=_CaseOfRun)
+            await asyncio.to_thread(add_to, asked.run, [entry(asked.case)])
         except WardenError as error:
             return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text=str(error))
         except ValueError as error:
             return web.Response(status=HTTPStatus.BAD_REQUEST, text=str(error))
-        await asyncio.to_thread(library.poll)
+        await asyncio.to_thread(library.live.poll)
         return _json(b"{}")
 
     app = web.Application(middlewares=[_guard(listener.getsockname()[1], token)])
@@ -68,7 +72,9 @@ def serve(listener: socket.socket, token: str, library: Library) -> None:
     app.router.add_get("/api/now", now)
     app.router.add_get("/api/history", history)
     app.router.add_get("/api/runs/{key}", run)
-    app.router.add_post("/api/dismiss", dismiss)
+    app.router.add_get("/api/runs/{key}/calls/{ref}", call)
+    app.router.add_post("/api/dismiss", partial(note, Dismissed))
+    app.router.add_post("/api/undismiss", partial(note, Undismissed))
     web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1)
 
 

@@ -56,7 +56,9 @@ class Warden:
             case ["status", since]:
                 return msgspec.json.encode(self._status(float(since), request))
             case ["steps", id]:
-                return msgspec.json.encode(self._steps(id))
+                return msgspec.json.encode(self.steps(id))
+            case ["ids"]:
+                return msgspec.json.encode([id for store in self._stores.all for id in store.ids()])
             case ["line"]:
                 return self._line(request).encode()
             case ["show"]:
@@ -68,6 +70,13 @@ class Warden:
     def snapshots(self, since: float = 0, id: str | None = None) -> list[LiveRun]:
         runs = [with_stamped_stage(run) for store in self._stores.all for run in store.snapshots(since, id)]
         return sorted(followed.without_doubles(runs), key=lambda run: -run.updated)
+
+    def steps(self, id: str) -> list[Step]:
+        for store in self._stores.all:
+            for run in store.snapshots(id=id):
+                if not run.followed:
+                    return store.steps(run)
+        return []
 
     def store_backlog(self) -> None:
         with suppress(JournalError):
@@ -130,13 +139,6 @@ class Warden:
         with suppress(JournalError):
             self._backlog.store_all(request, SettingsReader(request.environment))
         return Status(runs=self.snapshots(since))
-
-    def _steps(self, id: str) -> list[Step]:
-        for store in self._stores.all:
-            for run in store.snapshots(id=id):
-                if not run.followed:
-                    return store.steps(run)
-        return []
 
     def _line(self, request: Request) -> str:
         """A host pipes its run's id to its status line. A person's shell does not."""

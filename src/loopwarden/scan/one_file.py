@@ -78,4 +78,6 @@ def steps_in(path: str, id: str | None, rules: Rules, numbers: Container[int] | 
         read_file(Path(path), start)
     except UnreadableError:
         return []
+    for run, _ in runs:
+        run.finish()
     return sorted(next((steps for run, steps in runs if run.id == id), []), key=attrgetter("number"))

@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from loopwarden.engine.spent import total_of
 from loopwarden.scan.results import Recurring, Run, RunFailure
@@ -11,17 +12,28 @@ _FEWEST_RUNS = 2
 _RUNS_OF_A_REMEDY = 2  # one success may be chance, or another task
 
 
+class Occurrence(NamedTuple):
+    run: Run
+    failure: RunFailure
+
+
 def recurring_in(runs: Iterable[Run]) -> list[Recurring]:
-    """Those in the most runs first. Runs that name no project count as one where their files lie together."""
-    groups: defaultdict[tuple[str, str], list[RunFailure]] = defaultdict(list)
-    for run in runs:
-        for failure in run.failures:
-            groups[run.project or posixpath.dirname(run.path), failure.key].append(failure)
-    found = [_recurring(project, each) for (project, _), each in groups.items() if len(each) >= _FEWEST_RUNS]
+    """Those in the most runs first."""
+    found = [recurring for recurring, _ in recurring_with_occurrences(runs)]
     return sorted(found, key=lambda recurring: (-recurring.runs, -recurring.times))
 
 
-def _recurring(project: str, failures: list[RunFailure]) -> Recurring:
+def recurring_with_occurrences(runs: Iterable[Run]) -> list[tuple[Recurring, list[Occurrence]]]:
+    """Runs that name no project count as one where their files lie together."""
+    groups: defaultdict[tuple[str, str], list[Occurrence]] = defaultdict(list)
+    for run in runs:
+        for failure in run.failures:
+            groups[run.project or posixpath.dirname(run.path), failure.key].append(Occurrence(run, failure))
+    return [(_recurring(project, each), each) for (project, _), each in groups.items() if len(each) >= _FEWEST_RUNS]
+
+
+def _recurring(project: str, occurrences: list[Occurrence]) -> Recurring:
+    failures = [occurrence.failure for occurrence in occurrences]
     [(excerpt, _)] = Counter(failure.excerpt for failure in failures).most_common(1)
     [(command, _)] = Counter(failure.command for failure in failures).most_common(1)
     line, runs_remedied = _best_remedy(failures)

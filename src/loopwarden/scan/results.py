@@ -13,6 +13,7 @@ from loopwarden.engine.remedies import Remedy
 from loopwarden.engine.signals import Signal
 from loopwarden.engine.spent import Spent as Spent
 from loopwarden.engine.spent import total_of
+from loopwarden.scan.subagents import Subagent
 from loopwarden.scan.trace import Trace
 
 
@@ -84,6 +85,7 @@ class Run(Struct, frozen=True):
     folder: str | None = None  # in which it started
     copy_of: str | None = None  # the path of the file in which all of it is counted
     inherited: Inherited | None = None
+    subagents: list[Subagent] = []
     # These are for selecting, joining and comparing runs, and are not printed.
     written: float | UnsetType = UNSET  # when its file was, if it carries no dates
     ending: RunEnding | UnsetType = UNSET
@@ -104,7 +106,7 @@ def outcome_mark(call: SeenCall) -> str:
     return "e" if call.edited else "."
 
 
-class Step(Struct, frozen=True):
+class Step(Struct, frozen=True, omit_defaults=True):
     """One call, for a timeline."""
 
     number: int
@@ -112,11 +114,16 @@ class Step(Struct, frozen=True):
     label: str
     excerpt: str
     mark: str
+    # These are for finding the call in another record of its run.
+    id: str | None = None
+    key: str = ""
+    time: float | None = None
 
     @staticmethod
     def of(call: SeenCall) -> "Step":
         said = "Refused by loopwarden" if call.ending == "blocked" else result_of(call)
-        return Step(call.number, call.agent, call.shown.command or call.label, said, outcome_mark(call))
+        label = call.shown.command or call.label
+        return Step(call.number, call.agent, label, said, outcome_mark(call), call.id, call.call_key, call.time)
 
 
 class Problem(Struct, frozen=True):

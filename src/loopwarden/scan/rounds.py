@@ -1,7 +1,9 @@
 """Read a case's rounds from its transcript, each with what led up to it. Nothing of this is stored."""
 
 from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -69,32 +71,64 @@ class Story:
 def stories_of(path: str, run_index: int, cases: list[Case]) -> list[Story]:
     """A story for each case of the file's run at this index. Raises `UnreadableError`."""
     tellers = [_Teller(case) for case in cases]
+    _read_to(tellers, path, lambda index, _: index == run_index)
+    return [teller.story for teller in tellers]
+
+
+def call_in(path: str, run_id: str | None, number: int, case: Case | None) -> Round | None:
+    """One call, as a round of its case or else by itself. Raises `UnreadableError`."""
+    teller = _Teller(case) if case else _CallTeller(number)
+    _read_to([teller], path, lambda _, run: run.id in (None, run_id))  # a file may give the id after the first calls
+    return next((each for each in teller.story.rounds if isinstance(each.act, Did) and each.act.number == number), None)
+
+
+def _read_to(
+    tellers: "Sequence[_Teller | _CallTeller]", path: str, is_wanted: Callable[[int, Recording], bool]
+) -> None:
     session = Session(Rules())
     recordings: list[Recording] = []
 
-    def tell(event: Event) -> None:
+    def tell(index: int, event: Event) -> None:
+        if not is_wanted(index, recordings[index]):
+            return
         plain = neutral(event)
         seen = session.observe(plain)
         for teller in tellers:
             if isinstance(plain, NeutralCall) and isinstance(seen, SeenCall):
                 teller.see_call(plain, seen, session.latest_miss)
             elif isinstance(plain, Prompt | Message):
-                teller.see_words(plain, is_of_agent=seen.agent == teller.agent)
+                teller.see_words(plain, seen.agent)
 
     def start(format: str) -> Recording:
-        recordings.append(Recording(format, tell if len(recordings) == run_index else lambda event: None))
+        recordings.append(Recording(format, partial(tell, len(recordings))))
         return recordings[-1]
 
     read_file(Path(path), start)
     for recording in recordings:
         recording.finish()
-    return [teller.story for teller in tellers]
+
+
+class _CallTeller:
+    """Tells of a call that is in no loop, with what its agent said just before."""
+
+    def __init__(self, number: int) -> None:
+        self.story = Story()
+        self._number = number
+        self._latest_words: dict[str, Prompt | Message] = {}  # by agent, since its latest call
+
+    def see_words(self, words: Prompt | Message, agent: str) -> None:
+        self._latest_words[agent] = words
+
+    def see_call(self, call: NeutralCall, seen: SeenCall, miss: Miss | None) -> None:
+        words = self._latest_words.pop(seen.agent, None)
+        if seen.number == self._number:
+            lead_up: list[Said | Did] = [_said(words)] if words else []
+            self.story.rounds.append(Round(lead_up, 0, _did(call, seen), output=_output_of(call), miss=miss))
 
 
 class _Teller:
     def __init__(self, case: Case) -> None:
         self.story = Story()
-        self.agent = case.agent
         self._case = case
         self._calls = set(case.all_calls)
         self._first, self._last = min(self._calls, default=0), max(self._calls, default=0)
@@ -105,10 +139,10 @@ class _Teller:
         self._items_since_round = 0
         self._latest_by_key: dict[str, Round] = {}
 
-    def see_words(self, words: Prompt | Message, *, is_of_agent: bool) -> None:
-        if not is_of_agent or self._has_all():
+    def see_words(self, words: Prompt | Message, agent: str) -> None:
+        if agent != self._case.agent or self._has_all():
             return
-        said = Said(_speaker_of(words), _lines_in(words.text.strip()))
+        said = _said(words)
         if said.speaker == "Person" and self._latest_call in self._marks:
             self._add_round(said)
         elif isinstance(words, Prompt) and not self.story.rounds and self._latest_call <= self._first:
@@ -121,7 +155,7 @@ class _Teller:
         self._latest_call = max(self._latest_call, seen.number)
         is_round = seen.number in self._calls and seen.number not in self._marks
         is_too_early = seen.number < self._first - _BEFORE_FIRST_ROUND
-        is_of_agent = seen.agent == self.agent or pattern_of(self._case).spans_agents
+        is_of_agent = seen.agent == self._case.agent or pattern_of(self._case).spans_agents
         if is_round:
             self._add_call_round(call, seen, miss)
         elif is_too_early:
@@ -157,7 +191,7 @@ class _Teller:
             earlier = next((each for each in reversed(self.story.rounds) if not each.is_folded), None)
         new = self._latest_by_key[seen.call_key] = self._add_round(_did(call, seen))
         new.is_folded = is_folded
-        new.output = [line for line in masked_lines("\n".join(lines_of(call.output))) if line]
+        new.output = _output_of(call)
         new.miss = miss
         if earlier and isinstance(earlier.act, Did):
             new.compared_with = earlier.act.number
@@ -178,6 +212,14 @@ def _did(call: NeutralCall, seen: SeenCall) -> Did:
         edits=seen.role == "edit" or bool(seen.edited),
         diff=diff_of(parsed),
     )
+
+
+def _output_of(call: NeutralCall) -> list[str]:
+    return [line for line in masked_lines("\n".join(lines_of(call.output))) if line]
+
+
+def _said(words: Prompt | Message) -> Said:
+    return Said(_speaker_of(words), _lines_in(words.text.strip()))
 
 
 def _speaker_of(words: Prompt | Message) -> Literal["Person", "Prompt", "Agent"]:

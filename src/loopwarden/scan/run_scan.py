@@ -24,6 +24,7 @@ from loopwarden.engine.spent import SECOND_DECIMALS, WorkClock
 from loopwarden.engine.worklog import Worklog
 from loopwarden.scan.results import Run, RunFailure, ScannedCase, outcome_mark
 from loopwarden.scan.spending import PricedReply, priced_replies, spends_in_order, spent_in_all
+from loopwarden.scan.subagents import subagents_in
 from loopwarden.scan.trace import Accounts, Content, Trace, packed
 from loopwarden.settings.silences import rules_in
 
@@ -35,6 +36,7 @@ class RunScan:
         self._project: str | None = None  # for which the session has its rules
         self._rehearsal = Rehearsal(self._session)
         self._outcomes: dict[int, str] = {}
+        self._agents: dict[int, str] = {}
         self._clock = WorkClock()
         self._log = Worklog()
         self._recurrences = Recurrences()
@@ -58,6 +60,7 @@ class RunScan:
         self._content.see(seen)
         if isinstance(seen, SeenCall):
             self._outcomes[seen.number] = outcome_mark(seen)
+            self._agents[seen.number] = seen.agent
         else:
             self._date_spoken_rounds()
 
@@ -98,6 +101,7 @@ class RunScan:
             outcomes="".join(self._outcomes.get(number, ".") for number in range(1, run.calls + 1)),
             failures=[self._failure(*each, replies) for each in zip(failures, accounts.failures, strict=True)],
             spent=spent,
+            subagents=subagents_in(self._agents, run.agent_types),
             ending=ending or UNSET,
             trace=self._trace(accounts, parts),
         )

@@ -4,6 +4,7 @@ from loopwarden.engine.cases import Case, pattern_of
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import edited_files
 from loopwarden.views.quantities import counted
+from loopwarden.views.short_ids import short_ids
 from loopwarden.views.spending_text import spending
 
 _LISTED_CALLS = 10
@@ -34,7 +35,7 @@ def evidence_rows(case: Case) -> list[tuple[str, str]]:
         ("Tried", "" if has_only_edits else "; ".join(evidence.tried)),
         _calls_row(case),
         *_folded_rows(case),
-        ("Runs", ", ".join(run[:_ID_LENGTH] for run in case.runs)),
+        ("Runs", ", ".join(short_ids(case.runs).values())),
     ]
 
 

@@ -25,6 +25,16 @@ def gate_lines(gates: Gates) -> list[str]:
     return lines + [f"Changed outside the scope: {path}" for path in gates.outside_scope[-_LISTED:]]
 
 
+def gate_words(gates: Gates) -> list[str]:
+    """All that a search can find a run's gates by."""
+    words = [gates.stage.name] if gates.stage else []
+    words += [
+        line for check in gates.decisions + gates.checks for line in (check.command, *check.failure, *check.shortcuts)
+    ]
+    words += [edit.path for edit in gates.refused_edits]
+    return list(dict.fromkeys(words + gates.outside_scope))
+
+
 def check_summary(check: CheckView) -> str:
     parts = [_STATES.get(check.state, check.state)]
     if check.is_red:

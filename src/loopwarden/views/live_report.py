@@ -12,6 +12,7 @@ from loopwarden.views.case_facts import agent_name, spent_row
 from loopwarden.views.gate_text import gate_lines
 from loopwarden.views.live_text import chosen_cases, hint_lines, signal_lines
 from loopwarden.views.quantities import counted, duration
+from loopwarden.views.short_ids import short_ids
 from loopwarden.views.snapshot import LiveRun
 from loopwarden.views.spending_text import spending
 
@@ -19,8 +20,9 @@ _PAST = {"notify": "told the person", "nudge": "nudged", "block": "refused a cal
 
 
 def print_status(console: Console, runs: list[LiveRun], now: float) -> None:
+    ids = short_ids(run.id for run in runs)
     for run in sorted(runs, key=lambda run: not run.needs_attention):
-        console.print(_heading(run, now))
+        console.print(_heading(run, ids[run.id], now))
         for case in run.open_cases:
             whose = f", subagent {agent_name(case)}" if agent_name(case) else ""
             console.print(Text.assemble(plain(f"  {headline(case)}", "red"), plain(f" (case {case.id}{whose})", "dim")))
@@ -30,8 +32,9 @@ def print_status(console: Console, runs: list[LiveRun], now: float) -> None:
 
 
 def print_cases(console: Console, runs: list[LiveRun], now: float, *, agents: bool, history: bool) -> None:
+    ids = short_ids(run.id for run in runs)
     for run in runs:
-        console.print(_heading(run, now))
+        console.print(_heading(run, ids[run.id], now))
         cases = chosen_cases(run, agents=agents, history=history)
         for case in cases:
             below = [(label, plain(text)) for label, text in (spent_row(case), ("Done", _deliveries(run, case)))]
@@ -45,15 +48,17 @@ def print_cases(console: Console, runs: list[LiveRun], now: float, *, agents: bo
             console.print(plain(f"  {line}", "dim"))
 
 
-def _heading(run: LiveRun, now: float) -> Text:
+def _heading(run: LiveRun, short_id: str, now: float) -> Text:
     age = f"{'ended' if run.ended else 'active'} {duration(max(now - run.updated, 1))} ago"
-    facts = f"  {run.format} · {run.id[:13]} · {counted(run.calls, 'call')} · {run.mode} · {age}"
+    facts = f"  {run.format} · {short_id} · {counted(run.calls, 'call')} · {run.mode} · {age}"
     return Text.assemble(("● ", _colour(run)), plain(run.project or "", "bold"), plain(facts, "dim"))
 
 
 def _colour(run: LiveRun) -> str:
     if run.needs_attention:
         return "red"
+    if run.is_in_doubt:
+        return "yellow"
     return "dim" if run.ended else "green"
 
 

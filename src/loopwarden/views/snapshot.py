@@ -120,6 +120,12 @@ class LiveRun(Struct, frozen=True):
         return any(check.was_left_red or check.shortcuts for check in self.gates.checks)
 
     @property
+    def is_in_doubt(self) -> bool:
+        """All is not well, though nothing is asked of the person yet: the agent is held on a red check, for one."""
+        has_check_not_passed = any(check.state not in ("green", "unchanged") for check in self.gates.checks)
+        return has_check_not_passed or self.is_unmeasured or any(gauge.is_near for gauge in self.budget)
+
+    @property
     def main_cases(self) -> list[Case]:
         return [case for case in self.open_cases if case.agent == MAIN_AGENT]
 

@@ -1,95 +1,131 @@
-import { h, linkWith, route } from "./dom.js";
+import { linkWith, route } from "./address.js";
+import { h } from "./dom.js";
 import { historyView } from "./history.js";
+import { onKeys } from "./keys.js";
 import { nowView } from "./now.js";
+import { patch } from "./patch.js";
 import { empty } from "./pieces.js";
 import { runView } from "./run.js";
+import { Server } from "./server.js";
+import { beginVisit, visit } from "./visit.js";
 
-const POLL_MS = 400;
-const HISTORY_MS = 900;
+const TIDY_MS = 15_000;
+const ROOM_FOR_CALLS = 300; // pixels
+const VIEWS = { now: nowView, history: historyView, run: runView };
 const embedded = JSON.parse(document.getElementById("data").textContent);
 const tabs = embedded ? { history: "History" } : { now: "Now", history: "History" };
 const main = h("main");
 const nav = h("nav");
-const connection = h("span.connection", { role: "status" });
+const notice = h(".notice", { role: "status" });
 const search = h("input", {
   type: "search",
   placeholder: "Search  /",
   "aria-label": "Search",
-  oninput: () => location.replace(linkWith({ q: search.value })),
+  oninput: onSearch,
+  onblur: () => {
+    isTyping = false;
+  },
 });
+const server = embedded ? null : new Server({ wantedAddress, onData, onNotice });
+const app = {
+  isServed: !embedded,
+  draw,
+  send: (...request) => server.send(...request),
+  openCall: (key, ref) => server.openCall(key, ref),
+};
 
-let loaded = { address: "", text: "", data: null, version: "", at: 0 };
-let drawn = "";
+let isTyping = false; // a search is one step back, however many keys it takes
+let isPlaced = false; // this visit has been scrolled to where it belongs
 
-function address() {
+function wantedAddress() {
   const { view, key } = route();
   return view === "run" ? `/api/runs/${encodeURIComponent(key)}` : `/api/${view}`;
 }
 
-function draw() {
-  const { view, key, params } = route();
-  const fromServer = loaded.address === address() ? loaded.data : null;
-  const data = embedded ? (view === "run" ? (embedded.pages[key] ?? {}) : embedded.history) : fromServer;
-  const views = { now: nowView, history: historyView, run: runView };
-  const focused = document.activeElement?.id;
-  const opened = [...main.querySelectorAll("details[open]")].map((details) => details.id);
-  main.replaceChildren(h("", null, data ? views[view](data, params, dismiss) : empty("Loading…")));
-  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
-  document.getElementById(focused)?.focus({ preventScroll: true });
-  nav.replaceChildren(
-    ...Object.entries(tabs).map(([name, label]) =>
-      h("a", { href: `#/${name}`, "aria-current": name === view && "page" }, label),
-    ),
-  );
-  if (document.activeElement !== search) search.value = params.get("q") ?? "";
-  if (data && drawn !== location.hash) {
-    if (drawn.split("?")[0] !== location.hash.split("?")[0]) scrollTo(0, 0);
-    document.getElementById(`call-${params.get("call")}`)?.scrollIntoView({ block: "center" });
-    drawn = location.hash;
+function dataOfView() {
+  const { view, key } = route();
+  if (server) return server.dataAt(wantedAddress());
+  return view === "run" ? (embedded.pages[key] ?? {}) : embedded.history;
+}
+
+function draw({ focus } = {}) {
+  const { path, view, params } = route();
+  if (path !== visit.path) return; // the address has changed, and its event is yet to come
+  const data = dataOfView();
+  const tab = ([name, label]) => h("a", { href: `#/${name}`, "aria-current": name === view && "page" }, label);
+  patch(nav, h("", null, Object.entries(tabs).map(tab)));
+  patch(main, h("", null, h("", { "data-key": path }, data ? VIEWS[view](data, params, app) : empty("Loading…"))));
+  if (focus) document.getElementById(focus)?.focus();
+  const isWhole = data && (!data.indexing || data.runs?.length);
+  if (isWhole && !isPlaced) {
+    isPlaced = true;
+    takePlace(params);
   }
 }
 
-async function get(url) {
-  const response = await fetch(url, { signal: AbortSignal.timeout(30_000) });
-  if (!response.ok) throw new Error(await response.text());
-  return response.text();
-}
-
-async function refresh() {
-  const wanted = address();
-  try {
-    const nowText = await get("/api/now");
-    const { runs, version } = JSON.parse(nowText);
-    const stuck = runs.filter(({ run, attention }) => attention && !run.ended).length;
-    document.title = stuck ? `(${stuck}) loopwarden` : "loopwarden";
-    connection.textContent = "";
-    const tooSoon = wanted === "/api/history" && Date.now() - loaded.at < HISTORY_MS;
-    // A new drawing would close a menu that is open.
-    if (loaded.address === wanted && (tooSoon || main.querySelector("select:hover:focus"))) return;
-    if (loaded.address === wanted && loaded.version === version && wanted !== "/api/now") return;
-    const text = wanted === "/api/now" ? nowText : await get(wanted);
-    if (wanted !== address()) return;
-    const changed = loaded.address !== wanted || loaded.text !== text;
-    loaded = { address: wanted, text, data: JSON.parse(text), version, at: Date.now() };
-    if (changed) draw();
-  } catch (error) {
-    connection.textContent = error instanceof TypeError ? "Reconnecting…" : error.message;
+function takePlace(params) {
+  const call = document.getElementById(`open-${params.get("call")}`);
+  if (visit.place) {
+    scrollTo(0, visit.place.scroll);
+    if (document.activeElement !== search) document.getElementById(visit.place.focus)?.focus({ preventScroll: true });
+  } else if (params.get("q")) {
+    scrollTo(0, 0);
+  } else if (call) {
+    call.scrollIntoView({ block: "center" });
+    call.focus({ preventScroll: true });
+  } else if (!visit.isSameView) {
+    scrollTo(0, 0);
+    showLoop(main.querySelector("[data-start]"));
   }
 }
 
-async function dismiss(run, id) {
-  const response = await fetch("/api/dismiss", { method: "POST", body: JSON.stringify({ run, case: id }) }).catch(
-    () => null,
-  );
-  if (response?.ok) await refresh();
-  else alert(`The case was not dismissed. ${(await response?.text()) ?? "The dashboard does not answer."}`);
+// The heading stays in sight if the loop's calls can be seen with it.
+function showLoop(card) {
+  if (!card) return;
+  if (card.getBoundingClientRect().bottom + ROOM_FOR_CALLS > innerHeight) card.scrollIntoView({ block: "start" });
+  card.focus({ preventScroll: true });
 }
 
 function navigate() {
   const { view } = route();
   if (view !== "run" && !Object.hasOwn(tabs, view)) history.replaceState(null, "", `#/${Object.keys(tabs)[0]}`);
+  beginVisit();
+  isTyping = isPlaced = false;
+  const query = route().params.get("q") ?? "";
+  if (search.value !== query) search.value = query;
+  if (!visit.place && !visit.isSameView) server?.forget(wantedAddress()); // what a visit sees first, it holds still
   draw();
-  if (!embedded) refresh();
+  server?.refresh();
+}
+
+function onSearch() {
+  const address = linkWith({ q: search.value });
+  if (isTyping) {
+    history.replaceState(history.state, "", address);
+    draw();
+    return;
+  }
+  history.pushState(null, "", address);
+  navigate();
+  isTyping = true;
+}
+
+function onData(address) {
+  const stuck = server.now.runs.filter((each) => each.attention).length;
+  document.title = stuck ? `(${stuck}) loopwarden` : "loopwarden";
+  if (address === wantedAddress()) draw();
+}
+
+function onNotice(text, isStale) {
+  if (notice.textContent !== text) notice.textContent = text;
+  main.classList.toggle("stale", isStale);
+}
+
+// Times age, and lists take their true order again once the person has left them alone.
+function tidy() {
+  const isInUse = main.querySelector(".card:hover, .panel:hover, :focus") || !getSelection().isCollapsed;
+  if (document.hidden || !isInUse) visit.ranks.clear();
+  draw();
 }
 
 function setTheme(theme) {
@@ -102,50 +138,30 @@ function switchTheme() {
   setTheme((document.documentElement.style.colorScheme || system) === "dark" ? "light" : "dark");
 }
 
-function moveFocus(step) {
-  const items = [...main.querySelectorAll("[data-item]")];
-  items[Math.max(items.indexOf(document.activeElement) + step, 0)]?.focus();
-}
-
-function onKey(event) {
-  const typing = event.target.matches("input, select");
-  const modified = event.ctrlKey || event.metaKey || event.altKey;
-  const plain = {
-    "/": () => search.select(),
-    n: () => location.assign("#/now"),
-    h: () => location.assign("#/history"),
-    j: () => moveFocus(1),
-    k: () => moveFocus(-1),
-    t: switchTheme,
-  };
-  let action = typing || modified ? null : plain[event.key];
-  if (modified && event.key === "k") action = plain["/"];
-  if (typing && (event.key === "Escape" || event.key === "Enter")) event.target.blur();
-  if (!action) return;
-  event.preventDefault();
-  action();
-}
-
 const themeButton = h(
   "button",
   { onclick: switchTheme, title: "Light or dark (t)", "aria-label": "Light or dark" },
   "◐",
 );
-const keys = `Keys: / search · j k move · Enter open · ${embedded ? "" : "n now · "}h history · t theme`;
+const keysHelp = `Keys: / search · j k move · Enter open · ${embedded ? "" : "n now · "}h history · t theme`;
 document.body.append(
-  h("header", null, h("span.brand", null, "loopwarden"), nav, h(".grow"), connection, search, themeButton),
+  h("header", null, h("span.brand", null, "loopwarden"), nav, h(".grow"), search, themeButton),
   main,
-  h("footer", null, keys),
+  notice,
+  h("footer", null, keysHelp),
 );
 if (location.search) history.replaceState(null, "", location.pathname + location.hash); // the cookie has the token now
-addEventListener("hashchange", navigate);
-addEventListener("keydown", onKey);
+history.scrollRestoration = "manual"; // the browser would try before the view is drawn
+addEventListener("popstate", navigate);
+onKeys({
+  "/": () => search.select(),
+  n: () => location.assign("#/now"),
+  h: () => location.assign("#/history"),
+  t: switchTheme,
+});
 navigate();
 setTheme(localStorage.getItem("loopwarden-theme"));
-if (!embedded) {
-  setInterval(draw, 60_000);
-  for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    await refresh();
-  }
+if (server) {
+  setInterval(tidy, TIDY_MS);
+  server.follow();
 }

@@ -1,38 +1,39 @@
 import { h } from "./dom.js";
+import { bar, note, paged } from "./pieces.js";
 import { counted, day, sum } from "./words.js";
 
 const DAY = 86400;
+const FEWEST_DAYS = 14;
+const MOST_COLUMNS = 70;
+const RANKED = 6;
 
-export function grouped(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (groups.has(key)) groups.get(key).push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups];
+// A sum of nothing is no small amount.
+export function amountOf(loops, measure) {
+  if (!loops.length) return "no loops";
+  return loops.some((loop) => measure.of(loop) != null) ? measure.show(sum(loops, measure.of)) : "unknown";
 }
 
 export function overTime(loops, measure) {
   const dated = loops.filter((loop) => !loop.run.undated);
-  if (!dated.length) return h("p.note", null, "These runs carry no dates.");
+  if (!dated.length) return note("These runs carry no dates.");
   const midnight = (time) => new Date(time * 1000).setHours(0, 0, 0, 0) / 1000;
   const times = dated.map((loop) => midnight(loop.time)).sort((a, b) => a - b);
-  const first = Math.min(times[0], times.at(-1) - 13 * DAY);
+  const first = Math.min(times[0], times.at(-1) - (FEWEST_DAYS - 1) * DAY);
   const days = Math.round((times.at(-1) - first) / DAY) + 1;
-  const width = days <= 70 ? 1 : 7 * Math.ceil(days / 490);
+  const width = days <= MOST_COLUMNS ? 1 : 7 * Math.ceil(days / (7 * MOST_COLUMNS));
   const slots = Array.from({ length: Math.ceil(days / width) }, () => []);
   for (const loop of dated) slots[Math.floor(Math.round((midnight(loop.time) - first) / DAY) / width)].push(loop);
   const totals = slots.map((slot) => sum(slot, measure.of));
   const highest = Math.max(...totals);
+  if (!highest) return note("It is not known for these loops.");
   const bars = totals.map((total, index) => {
-    const title = `${width > 1 ? "From " : ""}${day(first + index * width * DAY)}: ${measure.show(total)}`;
+    const title = `${width > 1 ? "From " : ""}${day(first + index * width * DAY)}: ${amountOf(slots[index], measure)}`;
     return h(".column", { title }, total && h("i", { style: { height: `${(100 * total) / highest}%` } }));
   });
   const peak = `peak ${measure.show(highest)} in ${width > 1 ? `${width} days` : "a day"}`;
   const undated = loops.filter((loop) => loop.run.undated && !loop.inherited).length;
   return [
-    undated && h("p.note", null, `Without ${counted(undated, "loop")} in runs that carry no dates.`),
+    undated && note(`Without ${counted(undated, "loop")} in runs that carry no dates.`),
     h(".columns", { role: "img", "aria-label": `${measure.name} over time, ${peak}` }, bars),
     h(
       ".axis",
@@ -42,18 +43,28 @@ export function overTime(loops, measure) {
   ];
 }
 
-export function ranking(loops, keyOf, measure, link, remark = () => null) {
-  const rows = grouped(loops, keyOf).map(([name, group]) => ({ name, group, total: sum(group, measure.of) }));
-  rows.sort((a, b) => b.total - a.total);
-  return rows
-    .slice(0, 6)
-    .map(({ name, group, total }) =>
-      h(
-        "a.rank",
-        { href: link(name, group) },
-        h("span.clip", null, name),
-        h("span.figure", null, total ? measure.show(total) : "unknown", total && remark(total, group)),
-        h(".track", null, h("i", { style: { width: `${(100 * total) / (rows[0].total || 1)}%` } })),
-      ),
+// The last row stands for all that are not listed, so the rows add up to the total.
+export function ranking({ name, nameOf, link, remark = () => null }, loops, measure, app) {
+  const groups = [...Map.groupBy(loops, nameOf)].map(([label, own]) => ({ label, own, total: sum(own, measure.of) }));
+  groups.sort((a, b) => b.total - a.total || a.label.localeCompare(b.label));
+  const row = ({ label, own, total }) =>
+    h(
+      "a.rank",
+      { id: `${name}-${label}`, href: link(own[0]), title: label },
+      h("span.clip", null, label),
+      h("span.figure", null, amountOf(own, measure), total && remark(total, own[0])),
+      bar(total / (groups[0].total || 1)),
     );
+  const others = (rest) => [
+    h("span", null, counted(rest.length, "other")),
+    h(
+      "span.figure",
+      null,
+      amountOf(
+        rest.flatMap((group) => group.own),
+        measure,
+      ),
+    ),
+  ];
+  return h(".ranking", null, paged(name, groups, RANKED, row, app, others));
 }

@@ -1,8 +1,15 @@
-import { h, mentions } from "./dom.js";
-import { callKinds, code, dismissButton, empty, livePills, pill, signalPills } from "./pieces.js";
-import { ago, counted, spending } from "./words.js";
+import { linkToRun } from "./address.js";
+import { h } from "./dom.js";
+import { caseActions, checkLines, livePills, signalPills, stopNote } from "./live_pieces.js";
+import { code, empty, kindOfCall, note } from "./pieces.js";
+import { searchFor } from "./search.js";
+import { inSteadyOrder, visit } from "./visit.js";
+import { ago, counted, dotted, number, spending, timeOfDay } from "./words.js";
 
-export function nowView({ runs, trouble }, params, dismiss) {
+const SPARK_CALLS = 40;
+const LISTED_EDITS = 3;
+
+export function nowView({ runs, trouble, left_out: leftOut }, params, app) {
   if (trouble) return empty("The journal cannot be read", trouble, " Run ", code("loopwarden doctor"), ".");
   if (!runs.length) {
     return empty(
@@ -11,84 +18,125 @@ export function nowView({ runs, trouble }, params, dismiss) {
       ["Your past runs are under ", h("a", { href: "#/history" }, "History"), "."],
     );
   }
-  const shown = runs.filter(({ run }) =>
-    mentions(
-      params.get("q"),
-      run.project,
-      run.format,
-      run.id,
-      run.cases.flatMap((found) => Object.values(found.evidence)),
-    ),
-  );
-  const stuck = runs.filter(({ run, attention }) => attention && !run.ended).length;
+  const matches = searchFor(params.get("q"), () => runs.map(textsOfLiveRun));
+  const shown = runs.filter((each) => matches(textsOfLiveRun(each)));
+  const stuck = runs.filter((each) => each.attention).length;
   const active = runs.filter(({ run }) => !run.ended).length;
-  const cards = (ended) =>
-    shown.filter(({ run }) => Boolean(run.ended) === ended).map((each) => liveCard(each, dismiss));
-  const past = cards(true);
+  // A run joins the top at its end, and keeps its place there once it is dealt with.
+  const isAtTop = (each) => each.attention || visit.ranks.has(each.key);
+  const top = inSteadyOrder(
+    shown.filter(isAtTop),
+    (each) => each.key,
+    () => visit.ranks.size,
+  );
+  const working = shown.filter((each) => !isAtTop(each) && !each.run.ended);
+  const past = shown.filter((each) => !isAtTop(each) && each.run.ended);
+  const card = (each) => liveCard(each, params.get("q") ? matches : null, app);
   return [
     h("h1", null, stuck ? `${counted(stuck, "agent")} ${stuck === 1 ? "needs" : "need"} you` : "No agent needs you"),
     h("p.lead", null, `${active} active, ${runs.length - active} ended in the last day`),
     !shown.length && empty("Nothing matches", "Clear the search to see every run."),
-    cards(false),
-    past.length && [h("h2.divider", null, "Ended"), past],
+    [...top, ...working].map(card),
+    past.length && [h("h2.divider", null, "Ended"), past.map(card)],
+    leftOut && note(`${number(leftOut)} more are under `, h("a", { href: "#/history?days=1" }, "History"), "."),
   ];
 }
 
-function liveCard({ key, name, run, attention }, dismiss) {
-  const failing = run.gates.checks.filter((check) => check.failure.length);
-  const refused = run.gates.refused_edits.slice(-3);
+function textsOfCase({ summary, kind, diagnosis, evidence }) {
+  return [summary, kind, diagnosis?.fact, evidence.command, evidence.excerpt, evidence.where, ...evidence.edited];
+}
+
+function textsOfLiveRun({ run, words }) {
+  const failures = run.tracked.flatMap((each) => [each.command, each.excerpt]);
+  return [run.project, run.format, run.id, ...words, ...failures, ...run.cases.flatMap(textsOfCase)];
+}
+
+function toneOf({ run, attention, in_doubt: isInDoubt }) {
+  if (attention) return "stuck";
+  if (isInDoubt) return "doubtful";
+  return run.ended ? "over" : "fine";
+}
+
+function liveCard(entry, matches, app) {
+  const { key, name, run } = entry;
+  const about = dotted(
+    run.format,
+    entry.short_id,
+    counted(run.calls, "call"),
+    run.started && `started ${timeOfDay(run.started)}`,
+    `${run.ended ? "ended" : "active"} ${ago(run.updated)}`,
+  );
   return h(
-    `article.card.${attention ? "stuck" : run.ended ? "over" : "fine"}`,
-    null,
+    `article.card.${toneOf(entry)}`,
+    { "data-key": key },
     h(
       ".line",
       null,
-      h("a.title", { href: `#/run/${key}`, id: `run-${key}`, "data-item": true, title: run.project }, name),
-      h(
-        "span.note.grow",
-        null,
-        [run.format, run.id.slice(0, 8), counted(run.calls, "call"), `${run.mode} mode`, ago(run.updated)].join(" · "),
-      ),
-      h(
-        ".spark",
-        { "aria-hidden": "true" },
-        callKinds(run.outcomes, run.cases)
-          .slice(-40)
-          .map((kind) => h(`i.${kind}`)),
-      ),
+      h("a.title", { href: linkToRun(key), id: `run-${key}`, "data-item": true, title: run.project }, name),
+      h("span.note.grow", null, about),
+      spark(run),
     ),
     h(".pills", null, livePills(run), signalPills(run.signals)),
-    run.cases
-      .filter((found) => found.status === "open")
-      .map((found) =>
-        h(
-          ".finding",
-          null,
-          h(
-            ".grow",
-            null,
-            h("strong", null, found.summary, found.agent !== "main" && ` (${found.agent_type || "subagent"})`),
-            found.reasons.length && pill(`${found.confidence} confidence`, "", found.reasons.join(", ")),
-            found.evidence.command && code(found.evidence.command),
-            found.evidence.excerpt && code(found.evidence.excerpt, "bad"),
-            found.spent && h("p.note", null, `Spent in it: ${spending(found.spent)}`),
-          ),
-          dismissButton(run, found, dismiss),
-        ),
-      ),
-    failing.map((check) =>
-      h(
-        ".finding",
-        null,
-        h(
-          ".grow",
-          null,
-          h("strong", null, check.note || "The check fails"),
-          code(check.command),
-          code(check.failure[0], "bad"),
-        ),
-      ),
+    casesToShow(entry, matches).map((found) => finding(entry, found, app)),
+    run.gates.checks.filter((check) => check.failure.length).map(failedCheck),
+    stopNote(run, entry.short_id),
+    pathsNote(
+      "Refused",
+      run.gates.refused_edits.map((edit) => edit.path),
+      matches,
     ),
-    refused.length && h("p.note", null, `Refused: ${refused.map((edit) => edit.path).join(", ")}`),
+    pathsNote("Changed outside the scope", run.gates.outside_scope, matches),
+    run.spent && note(`Spent in all: ${spending(run.spent)}`),
+  );
+}
+
+// A case that closes stays for a while, or all below it would jump.
+function casesToShow({ key, run }, matches) {
+  const idOf = (found) => `${key} ${found.id}`;
+  const isCurrent = (found) => ["open", "dismissed"].includes(found.status) || visit.ranks.has(idOf(found));
+  const current = run.cases.filter((found) => isCurrent(found) || matches?.(textsOfCase(found)));
+  return inSteadyOrder(current, idOf, (found) => found.id);
+}
+
+function spark(run) {
+  const looping = new Set(run.cases.flatMap((found) => [found, ...found.folded]).flatMap((part) => part.calls));
+  const kinds = [...run.outcomes].map((mark, index) => kindOfCall(mark, looping.has(index + 1)));
+  return h(
+    ".spark",
+    { "aria-hidden": "true" },
+    kinds.slice(-SPARK_CALLS).map((kind) => h(`i.${kind}`)),
+  );
+}
+
+function finding({ key, run, why, agent_names: agents }, found, app) {
+  const { command, excerpt } = found.evidence;
+  const title = agents[found.id] ? `${found.summary}, subagent ${agents[found.id]}` : found.summary;
+  return h(
+    `.finding.${found.status === "open" ? "" : "closed"}`,
+    { "data-key": found.id },
+    h(
+      ".grow",
+      null,
+      h("a.subject", { href: linkToRun(key, found.id), id: `loop-${key}-${found.id}` }, title),
+      command && code(command),
+      excerpt && code(excerpt, "bad"),
+      found.diagnosis && h("p.warn", null, found.diagnosis.fact),
+      note(dotted(why[found.id], found.spent && `Spent in it: ${spending(found.spent)}`)),
+    ),
+    caseActions(run, found, app),
+  );
+}
+
+function failedCheck(check) {
+  const title = h("strong", null, check.note || "The check fails");
+  return h(".finding", { "data-key": check.root }, h(".grow", null, title, checkLines(check)));
+}
+
+function pathsNote(label, paths, matches) {
+  const distinct = [...new Set(paths)];
+  const listed = distinct.filter((path, index) => index >= distinct.length - LISTED_EDITS || matches?.([path]));
+  const more = distinct.length - listed.length;
+  return (
+    listed.length && h("p.note", { "data-key": label }, `${label}: ${listed.join(", ")}`, more && ` and ${more} more`)
   );
 }

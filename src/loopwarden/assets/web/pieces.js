@@ -1,62 +1,71 @@
 import { h } from "./dom.js";
-import { counted, gaugeText } from "./words.js";
+import { visit } from "./visit.js";
+import { number } from "./words.js";
 
-const TONES = { open: "bad", red: "bad", "timed-out": "bad", recovered: "good", green: "good", unchanged: "" };
-const CHECK_WORDS = { "timed-out": "timed out", untrusted: "not approved", missing: "could not run" };
-const GAUGE_TONES = { within: "", near: "warn", reached: "bad" };
-const MARKS = { f: "failed", e: "edit", ".": "plain" };
+const STATUS_TONES = { open: "bad", recovered: "good" };
 
 export const pill = (text, tone = "", title = null) => h(`span.pill.${tone}`, { title }, text);
-export const statusPill = (status) => pill(status, TONES[status] ?? "");
+export const statusPill = (status) => pill(status, STATUS_TONES[status] ?? "");
 export const code = (text, tone = "") => h(`code.${tone}`, null, text);
-export const panel = (title, note, ...content) =>
-  h("section.panel", null, h("h2", null, title), note && h("p.note", null, note), content);
+export const note = (...text) => h("p.note", null, text);
 export const empty = (title, ...advice) => h(".empty", null, h("h2", null, title), h("p", null, advice));
+export const bar = (share) => h(".track", null, h("i", { style: { width: `${100 * Math.min(share, 1)}%` } }));
 
-export function checkPill(check) {
-  const failing = TONES[check.state] === "bad";
-  const parts = [
-    `check ${CHECK_WORDS[check.state] ?? check.state}`,
-    failing && check.attempts && `${check.attempts} of ${check.max_attempts}`,
-    failing && check.repeated && "same failure",
-    failing && !check.held && "released",
-    ...check.shortcuts,
-  ];
-  const tone = check.shortcuts.length ? "warn" : (TONES[check.state] ?? "warn");
-  return pill(parts.filter(Boolean).join(" · "), tone, check.command);
+export function panel(title, remark, ...content) {
+  return h("section.panel", { "data-key": title }, h("h2", null, title), remark && note(remark), content);
 }
 
-export function signalPills(signals) {
-  return signals.map(({ evidence }) =>
-    pill(`${evidence.tool} failed ${evidence.failures} times`, "warn", "A signal, not a loop"),
+export function facts(rows) {
+  const row = ([label, value]) => [h("dt", { "data-key": label }, label), h("dd", { "data-key": label }, value)];
+  return h("dl", null, rows.filter(([, value]) => value).map(row));
+}
+
+// `content` is drawn only while it is unfolded, and is given what `load` has brought by then.
+export function foldable({ id, isItem = false, load = null }, summary, content, app) {
+  const { unfolded } = visit;
+  const toggle = async (event) => {
+    event.preventDefault();
+    const isSelecting =
+      event.detail > 0 && getSelection().toString() && event.currentTarget.contains(getSelection().anchorNode);
+    if (isSelecting) return;
+    if (!unfolded.delete(id)) unfolded.set(id, null);
+    app.draw();
+    if (!load || !unfolded.has(id)) return;
+    const loaded = await load();
+    if (unfolded.has(id)) unfolded.set(id, loaded);
+    app.draw();
+  };
+  return h(
+    "details",
+    { "data-key": id, open: unfolded.has(id) },
+    h("summary", { id, "data-item": isItem, onclick: toggle }, summary),
+    unfolded.has(id) && content(unfolded.get(id)),
   );
 }
 
-export function livePills(run) {
-  const { stage, checks, refused_edits: refused, outside_scope: outside } = run.gates;
+// The first few of a list, and a button for more. Each drawn item has an id.
+export function paged(
+  name,
+  items,
+  first,
+  draw,
+  app,
+  describeRest = (rest) => `Show more (${number(rest.length)} left)`,
+) {
+  const count = visit.choices.get(name) ?? first;
+  const rest = items.slice(count);
+  const showMore = () => {
+    visit.choices.set(name, count * 4);
+    app.draw({ focus: draw(rest[0]).id });
+  };
   return [
-    run.stop && pill(run.stop.cause === "budget" ? "stopped at its budget" : "stopped by loopwarden", "bad"),
-    stage && pill(stage.foreign ? `${stage.name} (foreign)` : stage.name, stage.foreign ? "foreign" : "stage", "Stage"),
-    checks.map(checkPill),
-    run.budget.map((gauge) => pill(gaugeText(gauge), GAUGE_TONES[gauge.state], "Budget")),
-    run.is_unmeasured && pill("spending not measured", "warn", "The run's transcript shows no usage"),
-    refused.length &&
-      pill(counted(refused.length, "refused edit"), "warn", refused.map((edit) => edit.path).join("\n")),
-    outside.length && pill(`${counted(outside.length, "file")} out of scope`, "warn", outside.join("\n")),
+    items.slice(0, count).map(draw),
+    rest.length && h("button.more", { id: `more-${name}`, "data-item": true, onclick: showMore }, describeRest(rest)),
   ];
 }
 
-export function dismissButton(run, found, dismiss) {
-  const props = { id: `dismiss-${run.id}-${found.id}`, title: "This is intended: let the agent go on" };
-  return found.status === "open" && h("button", { ...props, onclick: () => dismiss(run.id, found.id) }, "Dismiss");
-}
-
 // What each call was: part of a loop, another failure, an edit, or none of these.
-export function callKinds(outcomes, cases) {
-  const looping = new Set(cases.flatMap(allCalls));
-  return [...outcomes].map((mark, index) => (looping.has(index + 1) ? "loop" : MARKS[mark]));
-}
-
-export function allCalls(found) {
-  return [...new Set([found, ...found.folded].flatMap((part) => part.calls))];
+export function kindOfCall(mark, isInLoop) {
+  if (isInLoop) return "loop";
+  return { f: "failed", e: "edit" }[mark] ?? "plain";
 }

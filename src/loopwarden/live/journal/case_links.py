@@ -7,10 +7,12 @@ Calls keep their numbers, so a case is known by its calls. This is the only live
 from collections import deque
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from loopwarden.bounded import BoundedDict
 from loopwarden.engine.cases import Case, CaseFile
 from loopwarden.engine.session import Session
-from loopwarden.live.journal.entries import Dismissed, Entry, Told
+from loopwarden.live.journal.entries import Dismissed, Entry, Told, Undismissed
 
 _KEPT_AT_EACH_END = 4  # calls
 _MAX_WAITING = 40
@@ -26,10 +28,10 @@ def landmarks(case: Case) -> tuple[int, ...]:
 
 def with_landmarks(entry: Entry, shown: list[Case]) -> Entry:
     """The person dismisses a case by the id that they were shown, which may be from before an upgrade."""
-    if isinstance(entry, Dismissed):
+    if isinstance(entry, Dismissed | Undismissed):
         for case in shown:
             if case.id == entry.case:
-                return Dismissed(case.id, landmarks(case))
+                return replace(entry, calls=landmarks(case))
     return entry
 
 

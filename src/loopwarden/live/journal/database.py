@@ -156,6 +156,9 @@ class Journal:
         # The inner query reads only an index, and so none of the other runs' snapshots.
         return self._query(query.format("key IN (SELECT key FROM runs WHERE id = ?)"), id).fetchall()
 
+    def ids(self) -> list[str]:
+        return [id for (id,) in self._query("SELECT id FROM runs")]
+
     def checkpoint(self, key: int, code: str) -> tuple[int, bytes] | None:
         query = "SELECT position, state FROM checkpoints WHERE run = ? AND code = ?"
         row: tuple[int, bytes] | None = self._query(query, key, code).fetchone()

@@ -138,6 +138,13 @@ class Dismissed(Struct, frozen=True, tag="dismissed"):
     calls: tuple[int, ...] = ()  # as in `Told`
 
 
+class Undismissed(Struct, frozen=True, tag="undismissed"):
+    """The person has taken a dismissal back."""
+
+    case: int
+    calls: tuple[int, ...] = ()  # as in `Told`
+
+
 class Reset(Struct, frozen=True, tag="reset"):
     pass
 
@@ -163,6 +170,7 @@ Entry = (
     | Named
     | Mentioned
     | Dismissed
+    | Undismissed
     | Reset
     | GateEntry
     | BudgetEntry

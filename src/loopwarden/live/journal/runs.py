@@ -15,13 +15,13 @@ from loopwarden.gates.entries import Ran, Wrote
 from loopwarden.gates.work import Span
 from loopwarden.live.journal import upgrade
 from loopwarden.live.journal.database import Journal
+from loopwarden.live.journal.dismissals import takes_one_back, without_those_taken_back
 from loopwarden.live.journal.entries import BatchEnded, Began, Entry, Heard, Ticked
 from loopwarden.live.journal.state import RunState
 from loopwarden.scan.results import Step
 from loopwarden.views.snapshot import LiveRun
 
 _MAX_WARM = 64
-_LAST_ENTRIES = 5000
 _CHECKPOINT_EVERY = 600  # entries; a hook without the resident process replays at most this many
 _TIME_TO_FORGET = 0.3  # seconds
 _QUICK_TO_REWRITE = 20 * 2**20  # bytes
@@ -139,11 +139,23 @@ class Runs:
         return [self._decoded(data) or self.read(host, id).snapshot() for host, id, data in rows]
 
     def steps(self, run: LiveRun) -> list[Step]:
+        """A call whose result no hook has brought has no label."""
+        steps: dict[int, Step] = {}
         with self.journal.transaction(writes=False):
-            key = self.journal.key_of(run.format, run.id, run.updated)
-            entries = self.journal.entries(key, self.journal.length(key) - _LAST_ENTRIES)
-            steps = [Step.of(entry) for entry in entries if isinstance(entry, SeenCall)]
-        return sorted(steps, key=lambda step: step.number)
+            for entry in self.journal.entries(self.journal.find(run.format, run.id) or 0):
+                if isinstance(entry, SeenCall):
+                    steps[entry.number] = Step.of(entry)
+                elif isinstance(entry, Began):
+                    steps[entry.number] = Step(
+                        entry.number, entry.agent, "", "", ".", entry.id, entry.call_key, entry.time
+                    )
+        return [step for _, step in sorted(steps.items())]
+
+    def ids(self) -> list[str]:
+        if not self.journal.exists:
+            return []
+        with self.journal.transaction(writes=False):
+            return self.journal.ids()
 
     def others_calls(self, host: str, id: str, root: str, since: float) -> list[Span]:
         if not self.journal.exists:
@@ -165,13 +177,24 @@ class Runs:
         length = self.journal.length(key)
         run = warm or self._from_checkpoint(key, host, id)
         if length - run.position > upgrade.MAX_REPLAYED:
-            shown = self._decoded(self.journal.snapshot(key)) or RunState(host, id).snapshot()
-            return OpenRun(upgrade.resumed(self.journal, key, shown, length), length)
+            return OpenRun(self._replayed(key, host, id, length), length)
         if length > run.position:
-            for entry in self.journal.entries(key, run.position):
+            missed = list(self.journal.entries(key, run.position))
+            if takes_one_back(missed):
+                return OpenRun(self._replayed(key, host, id, length), length)
+            for entry in missed:
                 run.state.apply(entry)
         run.position, run.fresh = length, []
         return run
+
+    def _replayed(self, key: int, host: str, id: str, length: int) -> RunState:
+        state = RunState(host, id)
+        if length > upgrade.MAX_REPLAYED:
+            shown = self._decoded(self.journal.snapshot(key)) or state.snapshot()
+            return upgrade.resumed(self.journal, key, shown, length)
+        for entry in without_those_taken_back(list(self.journal.entries(key))):
+            state.apply(entry)
+        return state
 
     def _decoded(self, snapshot: bytes | None) -> LiveRun | None:
         if not snapshot:
@@ -188,9 +211,12 @@ class Runs:
             run.position += 1
         for root, number, span in run.changed_spans():
             self.journal.put_span(key, root, number, span)
+        is_rewritten = takes_one_back(run.fresh)
+        if is_rewritten:
+            run.state = self._replayed(key, run.state.host, run.state.id, run.position)
         if run.has_news:
             self.journal.put_snapshot(key, now, msgspec.json.encode(run.state.snapshot()))
-        if run.position - run.checkpointed >= _CHECKPOINT_EVERY:
+        if is_rewritten or run.position - run.checkpointed >= _CHECKPOINT_EVERY:
             self.journal.put_checkpoint(key, run.position, self._code, pickle.dumps(run.state))
             run.checkpointed = run.position
 

@@ -135,6 +135,8 @@ class RunState:
                 self.round.is_followed = True
             case entries.Halted():
                 self._halt(entry)
+            case entries.Undismissed():
+                pass  # it takes a replay: see `dismissals.py`
             case entries.Ticked():
                 pass  # its time is all that it says
             case _ if isinstance(entry, BudgetEntry):

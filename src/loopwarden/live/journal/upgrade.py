@@ -6,6 +6,7 @@ only the latest entries, which are more than any of them remembers.
 
 from loopwarden.engine.observations import SeenCall
 from loopwarden.live.journal.database import Journal
+from loopwarden.live.journal.dismissals import without_those_taken_back
 from loopwarden.live.journal.entries import Began, Entry
 from loopwarden.live.journal.state import RunState
 from loopwarden.views.snapshot import LiveRun
@@ -18,7 +19,7 @@ _PASSED_OVER = ("call", "began", "batch", "heard", "message", "ran", "wrote")
 
 def resumed(journal: Journal, key: int, shown: LiveRun, length: int) -> RunState:
     start = length - MAX_REPLAYED
-    latest = list(journal.entries(key, start))
+    latest = without_those_taken_back(list(journal.entries(key, start)))
     cut, first_call = _cut_between_cases(latest, shown)
     state = RunState(shown.format, shown.id)
     state.start_from(shown, first_call)
