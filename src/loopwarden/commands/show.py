@@ -79,7 +79,7 @@ def _print_live(terminal: Console, live: "LiveRun", case_id: int | None, whole: 
 
 def _recorded_twins(live: "LiveRun", recorded: Run) -> dict[int, Case]:
     """The rounds of a case of restarts are other runs, and this run holds only the latest."""
-    return {**twins_of(live, recorded.cases), **{case.id: case for case in live.cases if case.runs}}
+    return {**twins_of(live, recorded), **{case.id: case for case in live.cases if case.runs}}
 
 
 def _print_cases(

@@ -54,7 +54,7 @@ def paired(recorded: list[Run], live: list[LiveRun]) -> dict[str, Pair]:
         while known and known.recorded:  # files are not merged for sharing an id
             known = pairs.get(key := digest(key, run.path))
         if known and known.live:
-            known.recorded, known.twins = run, twins_of(known.live, run.cases)
+            known.recorded, known.twins = run, twins_of(known.live, run)
         else:
             pairs[key] = Pair(key, run, run, twins={case.id: case for case in run.cases})
     for pair in pairs.values():
@@ -80,7 +80,7 @@ def _join_subagents(parent: Pair, pairs: dict[str, Pair]) -> None:
         return
     for agent in {case.agent for case in parent.live.cases}:
         if (own := pairs.get(digest(agent))) and own.recorded and not own.live:
-            for case_id, twin in twins_of(parent.live, own.recorded.cases, agent).items():
+            for case_id, twin in twins_of(parent.live, own.recorded, agent).items():
                 parent.twins.setdefault(case_id, twin)
                 own.counted_in_parent.add(twin.id)
 

@@ -30,14 +30,15 @@ class ScanFeed:
 
     def follow(self, closed: Event) -> None:
         """Scan when a file has changed, and now and then for what the files do not show, such as new settings."""
-        scanned_files, scanned_at = None, 0.0
+        scanned_files, scanned_at, worked = None, 0.0, 0.0
         while not closed.is_set():
             began = time.monotonic()
             files = self._files()
             if files != scanned_files or began - scanned_at >= _LONGEST_REST:
                 scanned_files, scanned_at = files, began
                 self._scan()
-            rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - began)
+            worked_before, worked = worked, time.monotonic() - began
+            rest = _REST_PER_SECOND_OF_WORK * min(worked, worked_before)  # one scan alone calls for none
             closed.wait(min(max(rest, _SHORTEST_REST), _LONGEST_REST))
 
     def close(self) -> None:
