@@ -27,6 +27,8 @@ def joined(hooked, recorded, **more):
         pytest.param(steps("aa"), steps("aaba"), [2, 4], id="undated, the last"),
         pytest.param(steps("aa", [10, 20]), steps("aaaa", [1, 11, 21, 90]), [2, 3], id="the nearest in time"),
         pytest.param(steps("aaa", [10, 20, 30]), steps("aa", [11, 21]), [1, 2], id="a transcript that lags"),
+        pytest.param(steps("aa", [900, 910]), steps("aaa", [1, 2, 901]), [3], id="resumed, and lagging"),
+        pytest.param(steps("aa", [900, 910]), steps("aaa", [1, 2, 3]), [2, 3], id="dates that do not fit"),
     ],
 )
 def test_the_hooks_calls_are_found_in_the_transcript(hooked, recorded, numbers):

@@ -10,9 +10,21 @@ from msgspec.structs import replace
 
 from loopwarden.dashboard.pairs import TRANSCRIPT_ONLY
 from loopwarden.scan.results import Step
+from loopwarden.units import MINUTE
 from loopwarden.views.snapshot import LiveRun
 
 _NO_RESULT = "(no hook brought its result)"
+_CLOCKS_DIFFER_BY = 2 * MINUTE
+
+Feature = Callable[[Step], object]
+
+# What two records of one call have in common, the surest first. Some hosts give hooks no ids, or other ones.
+_FEATURES: tuple[Feature, ...] = (
+    lambda step: step.id,
+    lambda step: step.label and (step.label, step.excerpt),
+    lambda step: step.key,
+    lambda step: step.label,
+)
 
 
 class TranscriptStep(Step, frozen=True, kw_only=True, omit_defaults=True):
@@ -31,11 +43,9 @@ class JoinedCalls(Struct, frozen=True):
         return refs | {recorded: str(number) for number, recorded in self.numbers_in_transcript.items()}
 
 
-def recorded_calls(recorded: list[Step]) -> JoinedCalls:
-    return JoinedCalls(list(map(_bare, recorded)), [], {step.number: step.number for step in recorded})
-
-
-def joined_calls(live: LiveRun, hooked: list[Step], recorded: list[Step]) -> JoinedCalls:
+def joined_calls(live: LiveRun | None, hooked: list[Step], recorded: list[Step]) -> JoinedCalls:
+    if live is None:
+        return JoinedCalls(list(map(_bare, recorded)), [], {step.number: step.number for step in recorded})
     if live.followed:
         hooked = _as_followed(recorded)[: live.calls]
     twins = _twins(hooked, recorded)
@@ -55,9 +65,10 @@ def _as_followed(recorded: list[Step]) -> list[Step]:
 
 
 def _twins(hooked: list[Step], recorded: list[Step]) -> dict[int, Step]:
-    """By the hooks' number. Some hosts give hooks no ids, or others than they record, so ids are only tried first."""
+    """By the hooks' number."""
     twins: dict[int, Step] = {}
-    for feature in map(attrgetter, ("id", "key", "label")):
+    recorded = _since_the_hooks(hooked, recorded)
+    for feature in _FEATURES:
         taken = {twin.number for twin in twins.values()}
         others = _grouped([step for step in recorded if step.number not in taken], feature)
         for value, own in _grouped([step for step in hooked if step.number not in twins], feature).items():
@@ -65,7 +76,13 @@ def _twins(hooked: list[Step], recorded: list[Step]) -> dict[int, Step]:
     return twins
 
 
-def _grouped(steps: list[Step], feature: Callable[[Step], str | None]) -> dict[str, list[Step]]:
+def _since_the_hooks(hooked: list[Step], recorded: list[Step]) -> list[Step]:
+    """An earlier call must not stand in for one that is not written yet. If all are earlier, the dates are no help."""
+    earliest = min((step.time for step in hooked if step.time), default=0) - _CLOCKS_DIFFER_BY
+    return [step for step in recorded if (step.time or earliest) >= earliest] or recorded
+
+
+def _grouped(steps: list[Step], feature: Feature) -> dict[object, list[Step]]:
     groups = defaultdict(list)
     for step in steps:
         if value := feature(step):

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from loopwarden.dashboard.history import history_of
-from loopwarden.dashboard.joined_calls import JoinedCalls, joined_calls, recorded_calls
+from loopwarden.dashboard.joined_calls import joined_calls
 from loopwarden.dashboard.live_feed import LiveFeed
 from loopwarden.dashboard.now import now_of
 from loopwarden.dashboard.opened_call import OpenedCall, opened_call
@@ -73,16 +73,20 @@ class Library:
         pair = self._all().get(key)
         if pair is None:
             return msgspec.json.encode({"indexing": not self._scans.version})
-        # A long transcript takes seconds to read, so the page has it as of the latest scan.
-        is_only_in_transcript = pair.live is not None and pair.live.followed
-        calls = self._calls(pair, as_of=(pair.recorded, is_only_in_transcript and pair.run.calls))
-        return msgspec.json.encode(page_of(pair, calls))
+        hooked = self._hooked(pair)
+        recorded = []
+        if _transcript_adds_calls(pair, hooked):
+            # A long transcript takes seconds to read, so it is read as seldom as it can be.
+            followed_calls = pair.live.calls if pair.live and pair.live.followed else None
+            recorded = self._recorded(pair, as_of=(pair.recorded, followed_calls))
+        return msgspec.json.encode(page_of(pair, joined_calls(pair.live, hooked, recorded)))
 
     def call(self, key: str, ref: str) -> bytes:
         pair = self._all().get(key)
         if pair is None:
             return msgspec.json.encode(OpenedCall("This run is no longer known."))
-        calls = self._calls(pair, as_of=file_state(Path(pair.transcript or "")))
+        recorded = self._recorded(pair, as_of=(pair.run.calls, file_state(Path(pair.transcript or ""))))
+        calls = joined_calls(pair.live, self._hooked(pair), recorded)
         return msgspec.json.encode(opened_call(pair, calls, ref))
 
     @property
@@ -98,16 +102,25 @@ class Library:
         history.indexing, history.trouble = is_indexing, self._scans.trouble
         return msgspec.json.encode(history)
 
-    def _calls(self, pair: Pair, as_of: object) -> JoinedCalls:
+    def _hooked(self, pair: Pair) -> list[Step]:
+        live = pair.live
+        return self._hooked_steps.get(live, lambda: self.live.steps(live)) if live else []
+
+    def _recorded(self, pair: Pair, as_of: object) -> list[Step]:
         """The transcript is read again when `as_of` changes."""
-        live, path = pair.live, pair.transcript
-        recorded = []
-        if path:
-            recorded = self._recorded_steps.get((pair.key, as_of), lambda: steps_in(path, pair.run.id, self._rules))
-        if live is None:
-            return recorded_calls(recorded)
-        return joined_calls(live, self._hooked_steps.get(live, lambda: self.live.steps(live)), recorded)
+        path = pair.transcript
+        return (
+            self._recorded_steps.get((pair.key, as_of), lambda: steps_in(path, pair.run.id, self._rules))
+            if path
+            else []
+        )
 
     def _poll_on(self) -> None:
         while not self._closed.wait(_POLL_EVERY):
             self.live.poll()
+
+
+def _transcript_adds_calls(pair: Pair, hooked: list[Step]) -> bool:
+    has_every_result = sum(bool(step.label) for step in hooked) >= pair.run.calls
+    has_more = pair.recorded is not None and pair.recorded.calls > len(hooked)
+    return has_more or not has_every_result or bool(pair.transcript_only_cases)

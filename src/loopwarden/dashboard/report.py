@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from loopwarden.dashboard.history import history_of
-from loopwarden.dashboard.joined_calls import recorded_calls
+from loopwarden.dashboard.joined_calls import joined_calls
 from loopwarden.dashboard.page import document
 from loopwarden.dashboard.pairs import paired
 from loopwarden.dashboard.report_file import save
@@ -17,7 +17,7 @@ _AROUND = 2  # calls listed on each side of a call in a loop
 
 def write_report(path: Path, findings: Findings, rules: Rules) -> None:
     pairs = list(paired(findings.runs, []).values())
-    pages = {pair.key: page_of(pair, recorded_calls(_steps_near_loops(pair.recorded, rules))) for pair in pairs}
+    pages = {pair.key: page_of(pair, joined_calls(None, [], _steps_near_loops(pair.recorded, rules))) for pair in pairs}
     save(path, document({"history": history_of(pairs, findings.errors), "pages": pages}))
 
 

@@ -7,7 +7,7 @@ import { patch } from "./patch.js";
 import { empty } from "./pieces.js";
 import { runView } from "./run.js";
 import { Server } from "./server.js";
-import { beginVisit, visit } from "./visit.js";
+import { beginVisit, letGo, visit } from "./visit.js";
 
 const TIDY_MS = 15_000;
 const ROOM_FOR_CALLS = 300; // pixels
@@ -35,6 +35,7 @@ const app = {
 };
 
 let isTyping = false; // a search is one step back, however many keys it takes
+let wasSelecting = false;
 let isPlaced = false; // this visit has been scrolled to where it belongs
 
 function wantedAddress() {
@@ -121,11 +122,18 @@ function onNotice(text, isStale) {
   main.classList.toggle("stale", isStale);
 }
 
-// Times age, and lists take their true order again once the person has left them alone.
+// Times age, and the view may move once the person has left it alone.
 function tidy() {
   const isInUse = main.querySelector(".card:hover, .panel:hover, :focus") || !getSelection().isCollapsed;
-  if (document.hidden || !isInUse) visit.ranks.clear();
+  if (document.hidden || !isInUse) letGo();
   draw();
+}
+
+// Selected text is not updated, so it has to catch up afterwards.
+function onSelection() {
+  const hasEnded = wasSelecting && getSelection().isCollapsed;
+  wasSelecting = !getSelection().isCollapsed;
+  if (hasEnded) draw();
 }
 
 function setTheme(theme) {
@@ -162,6 +170,7 @@ onKeys({
 navigate();
 setTheme(localStorage.getItem("loopwarden-theme"));
 if (server) {
+  document.addEventListener("selectionchange", onSelection);
   setInterval(tidy, TIDY_MS);
   server.follow();
 }

@@ -58,7 +58,7 @@ export function timeline(page, calls, params) {
 // `calls` are those to list, and `loop` is the card at whose calls the list is to start.
 export function callsPanel(page, calls, loop, params, app) {
   const name = `calls for ${params.get("q")}`;
-  if (!calls.length) return panel("Calls", whyNoCalls(page, params, app));
+  if (!calls.length) return panel("Calls", whyNoCalls(params, app));
   const range = remembered(name, () => firstRange(page, calls, loop, params.get("call")));
   const start = Math.max(
     calls.findIndex((call) => call.ref === range.from),
@@ -87,9 +87,8 @@ export function callsPanel(page, calls, loop, params, app) {
   );
 }
 
-function whyNoCalls(page, params, app) {
+function whyNoCalls(params, app) {
   if (params.get("q")) return "No call matches the search.";
-  if (!page.row.calls) return "It has made none.";
   return app.isServed ? "No record of them can be read." : "A report has only the calls in and next to loops.";
 }
 

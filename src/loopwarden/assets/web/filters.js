@@ -45,7 +45,7 @@ export function filtered(history, params) {
   return { runs, recurring };
 }
 
-const textsOfRun = (run) => [run.project, run.host, run.id, ...(run.words ?? [])];
+const textsOfRun = (run) => [run.project, run.host, run.id, run.short_id, ...(run.words ?? [])];
 const textsOfFailure = (failure) => [failure.excerpt, failure.command];
 
 function textsOfLoop(run, loop) {

@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 import { filtered, filterMenus } from "./filters.js";
 import { code, empty, note, paged, panel, pill, statusPill } from "./pieces.js";
 import { MEASURES, ownCalls, ownLoops, totals } from "./totals.js";
-import { inSteadyOrder, visit } from "./visit.js";
+import { inSteadyOrder, letGo } from "./visit.js";
 import { agoIn, callsOf, counted, dotted, number, spending, sum } from "./words.js";
 
 const LISTED = 12;
@@ -19,7 +19,7 @@ export function historyView(history, params, app) {
   const measure = Object.hasOwn(MEASURES, params.get("by")) ? MEASURES[params.get("by")] : MEASURES.loops;
   const figures = loops.length && totals(billed, runs, measure, app);
   const lists = [worstLoops(loops, measure, app), recurringPanel(recurring, app), latestRuns(runs, app)];
-  if (history.indexing) visit.ranks.clear(); // costs are yet to come
+  if (history.indexing) letGo(); // costs are yet to come
   return [
     h(
       ".line",

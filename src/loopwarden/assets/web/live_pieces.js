@@ -46,9 +46,10 @@ export function livePills(run) {
 
 export function stopNote(run, shortId) {
   if (!run.stop) return null;
+  const command = /^\w[\w.-]*$/.test(shortId) ? `loopwarden dismiss ${shortId}` : "loopwarden dismiss"; // it gets pasted
   const words =
     run.stop.cause === "budget"
-      ? ["Stopped at its budget. ", code(`loopwarden dismiss ${shortId}`), " allows as much again."]
+      ? ["Stopped at its budget. ", code(command), " allows as much again."]
       : "Stopped by loopwarden. A new prompt or a dismissal lets it go on.";
   return h("p.stop", null, words);
 }

@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 import { caseActions, checkLines, livePills, signalPills, stopNote } from "./live_pieces.js";
 import { code, empty, kindOfCall, note } from "./pieces.js";
 import { searchFor } from "./search.js";
-import { inSteadyOrder, visit } from "./visit.js";
+import { lingers, visit } from "./visit.js";
 import { ago, counted, dotted, number, spending, timeOfDay } from "./words.js";
 
 const SPARK_CALLS = 40;
@@ -22,13 +22,8 @@ export function nowView({ runs, trouble, left_out: leftOut }, params, app) {
   const shown = runs.filter((each) => matches(textsOfLiveRun(each)));
   const stuck = runs.filter((each) => each.attention).length;
   const active = runs.filter(({ run }) => !run.ended).length;
-  // A run joins the top at its end, and keeps its place there once it is dealt with.
-  const isAtTop = (each) => each.attention || visit.ranks.has(each.key);
-  const top = inSteadyOrder(
-    shown.filter(isAtTop),
-    (each) => each.key,
-    () => visit.ranks.size,
-  );
+  const isAtTop = (each) => lingers(each.key, each.attention);
+  const top = inOrderOfArrival(runs.filter(isAtTop)).filter((each) => shown.includes(each));
   const working = shown.filter((each) => !isAtTop(each) && !each.run.ended);
   const past = shown.filter((each) => !isAtTop(each) && each.run.ended);
   const card = (each) => liveCard(each, params.get("q") ? matches : null, app);
@@ -40,6 +35,14 @@ export function nowView({ runs, trouble, left_out: leftOut }, params, app) {
     past.length && [h("h2.divider", null, "Ended"), past.map(card)],
     leftOut && note(`${number(leftOut)} more are under `, h("a", { href: "#/history?days=1" }, "History"), "."),
   ];
+}
+
+// A run joins the top at its end, so that it moves no button.
+function inOrderOfArrival(runs) {
+  const byKey = new Map(runs.map((each) => [each.key, each]));
+  const keys = new Set([...(visit.choices.get("top") ?? []).filter((key) => byKey.has(key)), ...byKey.keys()]);
+  visit.choices.set("top", [...keys]);
+  return [...keys].map((key) => byKey.get(key));
 }
 
 function textsOfCase({ summary, kind, diagnosis, evidence }) {
@@ -92,10 +95,8 @@ function liveCard(entry, matches, app) {
 
 // A case that closes stays for a while, or all below it would jump.
 function casesToShow({ key, run }, matches) {
-  const idOf = (found) => `${key} ${found.id}`;
-  const isCurrent = (found) => ["open", "dismissed"].includes(found.status) || visit.ranks.has(idOf(found));
-  const current = run.cases.filter((found) => isCurrent(found) || matches?.(textsOfCase(found)));
-  return inSteadyOrder(current, idOf, (found) => found.id);
+  const isCurrent = (found) => lingers(`${key} ${found.id}`, ["open", "dismissed"].includes(found.status));
+  return run.cases.filter((found) => isCurrent(found) || matches?.(textsOfCase(found)));
 }
 
 function spark(run) {

@@ -50,7 +50,7 @@ export function runView(page, params, app) {
       .filter((card) => matches(textsOfCard(card)))
       .map((card) => loopCard(page, card, card === loop && isToBeShownFirst, app)),
     live && stopNote(live, row.short_id),
-    callsPanel(page, listed.filter(isSought), params.get("q") ? null : loop, params, app),
+    calls.length && callsPanel(page, listed.filter(isSought), params.get("q") ? null : loop, params, app),
     page.damage.length &&
       panel(
         "Damaged lines, which were passed over",

@@ -17,6 +17,7 @@ export function beginVisit() {
     unfolded: new Map(isSameView ? previous.unfolded : []), // by id, with what has been loaded for it
     choices: new Map(),
     ranks: new Map(),
+    lingering: new Set(), // ids of what has been shown, and is to stay for now
   };
   visits.set(history.state.visit, visit);
 }
@@ -25,6 +26,18 @@ export function beginVisit() {
 export function remembered(name, choose) {
   if (!visit.choices.has(name)) visit.choices.set(name, choose());
   return visit.choices.get(name);
+}
+
+// Lists take their true order again, and what is over goes.
+export function letGo() {
+  visit.ranks.clear();
+  visit.lingering.clear();
+}
+
+// True for as long as the condition holds, and then until `letGo`.
+export function lingers(id, condition) {
+  if (condition) visit.lingering.add(id);
+  return visit.lingering.has(id);
 }
 
 // Sorts by the rank that each item had when it was first shown, so that nothing moves from under the pointer.
