@@ -85,6 +85,7 @@ def test_each_click_hits_its_own_case_while_two_agents_work(user, hooked, page):
             cards[name].get_by_role("button", name="Undo").click()
             expect(page.locator("h1")).to_have_text("2 agents need you")
     assert [agent.cases for agent in agents.values()] == [[("retry", 3, "open")]] * 2
+    assert all(agent.status["calls"] > 10 for agent in agents.values())
 
 
 def test_a_double_click_dismisses_one_case_however_slow_it_is(user, hooked, page):
@@ -128,6 +129,17 @@ def test_focus_and_selection_outlast_calls_and_a_card_that_moves_up(user, hooked
         expect(error).to_contain_text("12:00:03")
 
 
+def test_a_selection_moves_up_with_its_card(user, hooked, page):
+    late = stuck(hooked("late"), times=2)
+    hooked("newer").succeed()
+    with dashboard(user.env) as url:
+        page.goto(url)
+        page.locator(".card .note").last.select_text()
+        late.fail()
+        expect(page.locator(".card").first).to_contain_text(FAILURE)
+        assert "· late · 2 calls" in page.evaluate("getSelection().toString()")
+
+
 def test_a_run_that_was_stopped_and_has_ended_needs_the_person(user, hooked, page):
     agent = stuck(hooked(LOOPWARDEN_MODE="stop"), times=8)
     agent.send("SessionEnd")
@@ -161,6 +173,7 @@ def test_a_red_check_shows_each_failure_and_no_green_border(user, page):
         green = calm.evaluate("card => getComputedStyle(card).borderLeftColor")
         expect(held).not_to_have_css("border-left-color", green)
         assert fits(page)
+        assert "\x1b[33m● " in user.run("status", FORCE_COLOR="1", TERM="xterm").stdout
         held.locator(".title").click()
         expect(page.locator(".panel", has_text="Gates").locator("code.bad")).to_have_text(TWO_FAILURES)
         assert fits(page)

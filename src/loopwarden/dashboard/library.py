@@ -17,8 +17,8 @@ from loopwarden.dashboard.pairs import Pair, paired
 from loopwarden.dashboard.run_page import page_of
 from loopwarden.dashboard.scan_feed import ScanFeed
 from loopwarden.engine.rules import Rules
+from loopwarden.following.changing_files import transcript_state
 from loopwarden.live.selection import RECENT
-from loopwarden.places import file_state
 from loopwarden.scan.one_file import steps_in
 from loopwarden.scan.results import Step
 
@@ -49,7 +49,8 @@ class Library:
         self._pairs = _Latest[dict[str, Pair]]()
         self._history = _Latest[bytes]()
         self._hooked_steps = _Latest[list[Step]]()
-        self._recorded_steps = _Latest[list[Step]]()
+        self._steps_for_page = _Latest[list[Step]]()
+        self._steps_for_call = _Latest[list[Step]]()
         self._closed = Event()
 
     def start(self) -> None:
@@ -78,14 +79,15 @@ class Library:
         if _transcript_adds_calls(pair, hooked):
             # A long transcript takes seconds to read, so it is read as seldom as it can be.
             followed_calls = pair.live.calls if pair.live and pair.live.followed else None
-            recorded = self._recorded(pair, as_of=(pair.recorded, followed_calls))
+            recorded = self._recorded(pair, self._steps_for_page, as_of=(pair.recorded, followed_calls))
         return msgspec.json.encode(page_of(pair, joined_calls(pair.live, hooked, recorded)))
 
     def call(self, key: str, ref: str) -> bytes:
         pair = self._all().get(key)
         if pair is None:
             return msgspec.json.encode(OpenedCall("This run is no longer known."))
-        recorded = self._recorded(pair, as_of=(pair.run.calls, file_state(Path(pair.transcript or ""))))
+        state = transcript_state(Path(pair.transcript or ""))  # and the calls, since a subagent has a file of its own
+        recorded = self._recorded(pair, self._steps_for_call, as_of=(pair.run.calls, state))
         calls = joined_calls(pair.live, self._hooked(pair), recorded)
         return msgspec.json.encode(opened_call(pair, calls, ref))
 
@@ -106,14 +108,12 @@ class Library:
         live = pair.live
         return self._hooked_steps.get(live, lambda: self.live.steps(live)) if live else []
 
-    def _recorded(self, pair: Pair, as_of: object) -> list[Step]:
+    def _recorded(self, pair: Pair, kept: _Latest[list[Step]], as_of: object) -> list[Step]:
         """The transcript is read again when `as_of` changes."""
         path = pair.transcript
-        return (
-            self._recorded_steps.get((pair.key, as_of), lambda: steps_in(path, pair.run.id, self._rules))
-            if path
-            else []
-        )
+        if path is None:
+            return []
+        return kept.get((pair.key, as_of), lambda: steps_in(path, pair.run.id, self._rules))
 
     def _poll_on(self) -> None:
         while not self._closed.wait(_POLL_EVERY):

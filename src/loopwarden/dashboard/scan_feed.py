@@ -9,7 +9,7 @@ from threading import Event
 
 import msgspec
 
-from loopwarden.places import file_state
+from loopwarden.following.changing_files import transcript_state
 from loopwarden.redact import excerpt
 from loopwarden.scan.results import Findings
 from loopwarden.transcripts.discovery import files_beneath, host_locations
@@ -47,7 +47,8 @@ class ScanFeed:
 
     def _files(self) -> list[str]:
         locations = self._paths or host_locations(Path.home(), os.environ)
-        return [file_state(Path(path)) for path in files_beneath(locations)]
+        # SQLite writes to its shared memory even when a scan only reads.
+        return [transcript_state(Path(path)) for path in files_beneath(locations) if not path.endswith("-shm")]
 
     def _scan(self) -> None:
         """The scan has a process of its own, so that the page stays quick meanwhile."""

@@ -28,14 +28,14 @@ class ChangingFiles:
             if status.st_mtime < since or path.suffix == DATABASE_ENDING:
                 self.old.add(path)
                 self._files[path] = GrowingFile(path, status.st_size, since)
-                self._states[path] = _state_of(path)
+                self._states[path] = transcript_state(path)
                 self._inodes[status.st_ino] = path
 
     def changed(self) -> list[GrowingFile]:
         """The files that are new, or have changed since the last look."""
         listing = self._listing()
         self._follow_renames(listing)
-        earlier_states, self._states = self._states, {path: _state_of(path) for path in listing}
+        earlier_states, self._states = self._states, {path: transcript_state(path) for path in listing}
         changed = []
         for path, state in self._states.items():
             if path not in self._files:
@@ -66,7 +66,7 @@ class ChangingFiles:
         self._inodes = {status.st_ino: path for path, status in listing.items()}
 
 
-def _state_of(path: Path) -> str:
+def transcript_state(path: Path) -> str:
     if path.suffix == DATABASE_ENDING:
         return file_state(path) + file_state(log_of(path))
     return file_state(path)

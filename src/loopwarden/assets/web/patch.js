@@ -11,7 +11,8 @@ export function patch(shown, drawn) {
   if (document.activeElement !== focused) focused.focus({ preventScroll: true });
   const isSelectionThere = !isCollapsed && anchorNode.isConnected && focusNode.isConnected;
   if (isSelectionThere && getSelection().isCollapsed) {
-    getSelection().setBaseAndExtent(anchorNode, anchorOffset, focusNode, focusOffset);
+    const within = (node, offset) => [node, Math.min(offset, node.length ?? node.childNodes.length)];
+    getSelection().setBaseAndExtent(...within(anchorNode, anchorOffset), ...within(focusNode, focusOffset));
   }
 }
 

@@ -114,7 +114,7 @@ export class Server {
     this.#answers.delete(address); // and put back, as the newest
     this.#answers.set(address, { text, data: hasChanged ? JSON.parse(text) : known.data, version, at: Date.now() });
     if (this.#answers.size > KEPT_ANSWERS) this.#answers.delete(this.#answers.keys().next().value);
-    if (hasChanged) this.onData(address);
+    if (hasChanged) queueMicrotask(() => this.onData(address)); // a fault in drawing is no lost connection
   }
 
   #noteLoss(error) {
