@@ -97,7 +97,8 @@ function firstRange(page, calls, loop, chosenRef) {
   let start = usualStart(page, calls, loop);
   const isChosenOutside = chosen >= 0 && (chosen < start || chosen >= start + ROWS_AT_ONCE - NOT_WORTH_FOLDING);
   if (isChosenOutside) start = chosen - NOT_WORTH_FOLDING;
-  return { from: calls[start > NOT_WORTH_FOLDING ? start : 0].ref, count: ROWS_AT_ONCE };
+  // Without `from` it starts at the first call, which can change as the transcript comes in.
+  return { from: start > NOT_WORTH_FOLDING ? calls[start].ref : null, count: ROWS_AT_ONCE };
 }
 
 function usualStart(page, calls, chosenLoop) {
