@@ -1,6 +1,8 @@
 import json
 import shutil
 import signal
+import sqlite3
+from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -64,6 +66,16 @@ def test_runs_go_with_the_state_folder_and_an_unreadable_file_is_named(user, pag
         Agent(user, "new").succeed()
         expect(page.locator("a.item")).to_contain_text(["· new ·"])
         expect(page.locator("#unread")).to_have_count(0)
+
+
+def test_a_journal_that_cannot_be_read_is_noticed_in_any_view(user, hooked, page):
+    hooked().succeed()
+    with dashboard(user.env) as url:
+        page.goto(f"{url}#/history")
+        expect(page.locator("a.item")).to_have_count(1)
+        with closing(sqlite3.connect(user.state / "journal.sqlite")) as journal:
+            journal.execute("PRAGMA user_version = 99")
+        expect(page.get_by_role("status")).to_contain_text("has format 99, from a newer loopwarden")
 
 
 def test_a_scan_that_fails_says_why(user, page):

@@ -10,7 +10,7 @@ const SPARK_CALLS = 40;
 const LISTED_EDITS = 3;
 
 export function nowView({ runs, trouble, left_out: leftOut }, params, app) {
-  if (trouble) return empty("The journal cannot be read", trouble, " Run ", code("loopwarden doctor"), ".");
+  if (trouble && !runs.length) return empty("The journal cannot be read");
   if (!runs.length) {
     return empty(
       "No agent has run in the last day",

@@ -82,7 +82,8 @@ export class Server {
     try {
       this.#keep(NOW, await request(NOW));
       this.#heardAt = Date.now() / 1000;
-      this.#note("connection", "");
+      const { trouble } = this.now;
+      this.#note("connection", trouble && `Live runs are not up to date: ${trouble}. Run loopwarden doctor.`);
       this.#loadView(); // not awaited: a slow view is no lost connection
     } catch (error) {
       this.#noteLoss(error);
