@@ -7,14 +7,15 @@ import codecs
 import glob
 import json
 import os
-import re
 import tempfile
 from pathlib import Path
 from stat import S_IMODE
 from typing import NamedTuple
 
+from loopwarden.regexes import regex
+
 _HOLE = bytes(4)  # a log that is emptied under its writer starts with zeros, which would pass for UTF-32
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE_ESCAPE = regex(r"\\u[dD][89a-fA-F]")
 _JSON_SPACE = " \t\r\n"
 _JSON_WITH_CONTROL_CHARACTERS = json.JSONDecoder(strict=False)
 

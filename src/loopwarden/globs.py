@@ -6,11 +6,13 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from loopwarden.regexes import regex
+
 MAX_ALTERNATIVES = 1000  # that the braces of one pattern may stand for
 
 # Other round brackets are parts of names, as in `app/(shop)`.
-_GROUP = re.compile(r"[@+!]\(|[*?]\([^()]{0,200}\|")
-_WILDCARD = re.compile(r"[*?]|[@+!]\(")
+_GROUP = regex(r"[@+!]\(|[*?]\([^()]{0,200}\|")
+_WILDCARD = regex(r"[*?]|[@+!]\(")
 
 
 class PatternError(ValueError):

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from loopwarden.decoding.recording import Spend
+from loopwarden.regexes import regex
 from loopwarden.units import HOUR
 
 if TYPE_CHECKING:  # it is slow to import, and many runs record no tokens
@@ -22,8 +23,8 @@ Basis = Literal[
 _MILLION = 1e6
 _PRICES_HOLD_FOR = HOUR / 2  # some change with the time of day
 _PRICE_KEYS = ("input_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok", "output_mtok")
-_BEDROCK_NAME = re.compile(r"(?:^|\.)[a-z]+\.[a-z].*(?:-v\d+(?::\d+)?|:\d+)$|(?:^|\.)anthropic\.")
-_CONTEXT_SIZE = re.compile(r"\[\w+\]$")  # as in `sonnet[1m]`
+_BEDROCK_NAME = regex(r"(?:^|\.)[a-z]+\.[a-z].*(?:-v\d+(?::\d+)?|:\d+)$|(?:^|\.)anthropic\.")
+_CONTEXT_SIZE = regex(r"\[\w+\]$")  # as in `sonnet[1m]`
 _NOT_OF_A_FAMILY = frozenset(("latest", "preview", "exp", "v"))
 _LONGEST_VERSION = 2  # digits; a longer number is a date or a size
 

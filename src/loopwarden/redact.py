@@ -7,6 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from loopwarden.masking.spans import MASK, is_plain_id, mask, mask_name
+from loopwarden.regexes import regex
 
 __all__ = [
     "MASK",
@@ -30,13 +31,11 @@ _WHOLE_LINE = 1000  # characters within which the part that matters is looked fo
 _EARLY_ENOUGH = 0.7  # of an excerpt's length; a match that ends by then shows with some of what follows it
 _OPENING = 28  # characters that stay in front of a cut
 _LEAD_IN = 50  # characters that stay in front of a match
-_LONG_PATH = re.compile(r"(?<![\w:/.~-])(?:/[^\s/'\"]{1,80}){2,40}((?:/[^\s/'\"]{1,80}){2})")
-_JAVA_PACKAGE = re.compile(r"(?<![\w.])(?:[a-z]\w{0,40}\.){3,12}(?=[A-Z])")
+_LONG_PATH = regex(r"(?<![\w:/.~-])(?:/[^\s/'\"]{1,80}){2,40}((?:/[^\s/'\"]{1,80}){2})")
+_JAVA_PACKAGE = regex(r"(?<![\w.])(?:[a-z]\w{0,40}\.){3,12}(?=[A-Z])")
 _TOO_LITTLE = 30  # characters of a secret, by which it may not be known
-_ESCAPES = re.compile(
-    r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78MD])"
-)
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPES = regex(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78MD])")
+_UNPRINTABLE = regex("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def without_escapes(text: str) -> str:

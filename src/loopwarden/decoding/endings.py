@@ -4,6 +4,7 @@ import re
 
 from loopwarden.decoding.envelopes import EDGE, near_end
 from loopwarden.engine.events import OWN_WORDS, Ending
+from loopwarden.regexes import regex
 
 # Each phrase is a host speaking, and counts only at the start of a line.
 _ENDINGS: dict[Ending, str] = {
@@ -28,7 +29,7 @@ _ENDING_WORDS = (
     *("ommand ", "he user ", "by user", "Cancelled", "Sibling", "Tool execution", "Async", ">running", "RUNNING"),
     *("the command", "still running", "ermission", "PreToolUse", OWN_WORDS, " approval"),
 )
-_ENDING = re.compile(
+_ENDING = regex(
     r"^(?:\[ERROR\] |<tool_use_error>)?(?:"
     + "|".join(f"(?P<{name}>{words})" for name, words in _ENDINGS.items())
     + ")",

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from loopwarden.decoding.fields import Record, embedded_object, first_string, identifier, integer, mapping
 from loopwarden.engine.events import Ending
+from loopwarden.regexes import regex
 
 EDGE = 600  # envelopes and host notes stand within this many characters of either end
 NO_EXIT_YET = -1  # no agent uses this code for a finished command
@@ -46,7 +47,7 @@ def near_end(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 
 
 # Codex writes this header, and the next in code mode.
-_WALL_TIME_HEADER = re.compile(
+_WALL_TIME_HEADER = regex(
     r"(?:Command: (?s:.{0,8000}?)\n(?=Chunk ID))?(?:Chunk ID: \w+\n)?(?:Exit code: (?P<old>-?\d{1,10})\n)?"
     r"Wall time:? .*\n(?:Process exited with code (?P<new>-?\d{1,10})\n"
     r"|Process running with session ID (?P<job>\w+)\n)?"
@@ -71,7 +72,7 @@ def _code_in(digits: str | None) -> int | None:
     return int(digits)
 
 
-_SCRIPT_HEADER = re.compile(
+_SCRIPT_HEADER = regex(
     r"Script (completed|failed|running with cell ID (\w+))\nWall time .*\nOutput:\s*(?:Script error:\n)?"
 )
 
@@ -129,8 +130,8 @@ def _says_it_failed(fields: Record) -> bool:
     return fields.get("status") == "error" or fields.get("success") is False
 
 
-_RETURNCODE = re.compile(r"(?:<exception>(?s:.{0,2000}?)</exception>\s*)?<returncode>(-?\d{1,10})</returncode>\s*")
-_RETURNCODE_PARTS = re.compile(r"<warning>(?s:.{0,2000}?)</warning>\n?|</?(?:output(?:_head|_tail)?|elided_chars)>\n?")
+_RETURNCODE = regex(r"(?:<exception>(?s:.{0,2000}?)</exception>\s*)?<returncode>(-?\d{1,10})</returncode>\s*")
+_RETURNCODE_PARTS = regex(r"<warning>(?s:.{0,2000}?)</warning>\n?|</?(?:output(?:_head|_tail)?|elided_chars)>\n?")
 
 
 def _returncode_tag(text: str) -> Result | None:
@@ -144,8 +145,8 @@ def _returncode_tag(text: str) -> Result | None:
 
 
 # Gemini CLI writes these lines.
-_LABELLED_HEAD = re.compile(r"(?:Command: (?s:.{0,20000}?)\nDirectory: .*\n)?(?:Output|Stdout): (?:\(empty\))?")
-_LABELLED_TAIL = re.compile(
+_LABELLED_HEAD = regex(r"(?:Command: (?s:.{0,20000}?)\nDirectory: .*\n)?(?:Output|Stdout): (?:\(empty\))?")
+_LABELLED_TAIL = regex(
     r"(?:\nStderr: \(empty\))?(?:\nError: \(none\))?(?:\nExit Code: (?:(-?\d{1,10})|\(none\)))?(?:\nSignal: .*)?"
     r"(?:\nBackground PIDs: .*)?\nProcess Group PGID: .*\s*\Z"
 )
@@ -165,7 +166,7 @@ def _labelled_lines(text: str) -> Result | None:
     return Result(output, _code_in(tail[1]))
 
 
-_LEADING_CODE = re.compile(r"(?:\[ERROR\] |Error: )?Exit code:? (-?\d{1,10})(?:\n|\Z)")
+_LEADING_CODE = regex(r"(?:\[ERROR\] |Error: )?Exit code:? (-?\d{1,10})(?:\n|\Z)")
 
 
 def _leading_code(text: str) -> Result | None:
@@ -174,7 +175,7 @@ def _leading_code(text: str) -> Result | None:
     return None
 
 
-_TRAILING_CODE = re.compile(
+_TRAILING_CODE = regex(
     r"(?:\n?[\[(]?(?:The command completed|(?:Command|Process) (?:finished|exited)) with "
     r"(?:(?:exit )?code (-?\d{1,10})|signal SIG\w{1,9})\.?[\])]?)+\s*\Z"
 )
@@ -189,7 +190,7 @@ def _trailing_code(text: str) -> Result | None:
 
 
 # Early versions of Codex blame the sandbox for every command that fails inside it.
-_SANDBOX_HEADER = re.compile(
+_SANDBOX_HEADER = regex(
     r"failed in sandbox \w{1,40} with execution error: sandbox denied exec error, exit code: (\d{1,3}), stdout: "
 )
 

@@ -12,18 +12,19 @@ from loopwarden.engine.events import ToolCall
 from loopwarden.engine.failures.outcome import INTERRUPTED, OUT_OF_TIME
 from loopwarden.engine.failures.servers import is_meant_to_last, time_limit_of
 from loopwarden.engine.shell.command import command_of
+from loopwarden.regexes import regex
 
 INTERRUPT_KEYS = ("C-c", "^C", "\x03")
 
 _SHORTEST_HANG = 20  # seconds; a command that is stopped sooner was unwanted, or only sampled
 _SIGNALLED = (INTERRUPTED, 137, 143)
 
-_STOPPED_MIDWAY = re.compile(
+_STOPPED_MIDWAY = regex(
     r"^(?:User aborted the command|Command was cancelled by user before it could complete"
     r"|\[Operation Cancelled\] Reason: User cancelled tool execution)",
     re.MULTILINE,
 )
-_ABORTED_AFTER = re.compile(r"aborted by user after (\d{1,6})|Wall time: (\d{1,6})\S{0,9} seconds\naborted by user")
+_ABORTED_AFTER = regex(r"aborted by user after (\d{1,6})|Wall time: (\d{1,6})\S{0,9} seconds\naborted by user")
 
 
 def with_hang_noted(call: ToolCall) -> ToolCall:

@@ -1,13 +1,12 @@
 """Marks, by which a call or a reply is known again in a fork, or in another record of its run."""
 
-import re
-
 from loopwarden.digests import digest
+from loopwarden.regexes import regex
 
 UNMARKED = 0
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_LONG_WORD = re.compile(r"[A-Za-z0-9]{16,}")
+_UUID = regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_LONG_WORD = regex(r"[A-Za-z0-9]{16,}")
 _FEWEST_DIFFERENT_CHARACTERS = 8
 
 

@@ -22,6 +22,7 @@ from loopwarden.engine.events import (
 )
 from loopwarden.engine.outline import PlanState
 from loopwarden.engine.shell import patches
+from loopwarden.regexes import regex
 
 _OLD_TEXT = ("old_string", "oldString", "old_str", "oldText", "old_text", "search")
 _NEW_TEXT = ("new_string", "newString", "new_str", "newText", "new_text", "replace")
@@ -38,19 +39,19 @@ _BESIDE_THE_QUESTION = frozenset(
 _SCOPE = ("glob", "include", "type", "file_pattern", "include_pattern")
 _BRIEF = ("prompt", "task", "message", "instructions", "objective", "goal")
 
-_LOOKUP_TOOL = re.compile(r"search|query|find|lookup|retriev|recall|fetch|(?<![a-z])(?:get|list|read)(?![a-z])", re.I)
-_DELEGATING_TOOL = re.compile(r"(?i)(?:^task|agent|codex|delegate(?:_\w{1,12})?|(?:new|spawn|sub)_?task|spawn)$")
-_WAITING_TOOL = re.compile(r"(?<![a-z])(?:[Ww]ait|[Ss]leep)(?![a-z])")
-_STEPPING_TOOL = re.compile(r"(?i)step_?(?:over|in|into|out)$|(?:debug|gdb|pdb|lldb).{0,20}(?:step|next|continue)$")
+_LOOKUP_TOOL = regex(r"search|query|find|lookup|retriev|recall|fetch|(?<![a-z])(?:get|list|read)(?![a-z])", re.I)
+_DELEGATING_TOOL = regex(r"(?i)(?:^task|agent|codex|delegate(?:_\w{1,12})?|(?:new|spawn|sub)_?task|spawn)$")
+_WAITING_TOOL = regex(r"(?<![a-z])(?:[Ww]ait|[Ss]leep)(?![a-z])")
+_STEPPING_TOOL = regex(r"(?i)step_?(?:over|in|into|out)$|(?:debug|gdb|pdb|lldb).{0,20}(?:step|next|continue)$")
 
 _BUSY_REACH = 1000  # characters from the output's end
 _FIRST_LINE_LENGTH = 300
 
-_NOTHING_FOUND = re.compile(
+_NOTHING_FOUND = regex(
     r"No (?:matches|files|results)(?: found)?\b.{0,200}(?:\n\n\[.{0,200}\])?\s*\Z|Found 0 \w+\.?\s*\Z"
 )
-_BUSY_TERMINAL = re.compile(r"is NOT executed|previous command is still running", re.IGNORECASE)
-_NOT_APPLIED = re.compile(
+_BUSY_TERMINAL = regex(r"is NOT executed|previous command is still running", re.IGNORECASE)
+_NOT_APPLIED = regex(
     r"(?<![\w/.-])(?:errors?|fail(?:ed|ing|ure)|did not|does not|could not|cannot|not found|no replacement|no changes"
     r"|invalid|is required|already exists|rejected|is empty|unknown)(?![\w/-]|\.\w)",
     re.IGNORECASE,

@@ -4,13 +4,14 @@ import re
 
 from loopwarden.decoding.fields import Record, mappings
 from loopwarden.engine.outline import PlanState
+from loopwarden.regexes import regex
 
-_PLANNING_TOOL = re.compile(r"todo|plan|task_?(?:list|tracker)|checklist", re.IGNORECASE)
-_PLAN_FILE = re.compile(r"(?<![a-z])plan\.(?:md|txt)\Z", re.IGNORECASE)
+_PLANNING_TOOL = regex(r"todo|plan|task_?(?:list|tracker)|checklist", re.IGNORECASE)
+_PLAN_FILE = regex(r"(?<![a-z])plan\.(?:md|txt)\Z", re.IGNORECASE)
 _DONE = ("completed", "complete", "done", "cancelled", "skipped")
 _OPEN = ("pending", "in_progress", "in-progress", "todo", "not-started", "not_started")
 _MAX_CHECKLIST = 10_000  # characters
-_CHECKBOX = re.compile(r"^ {0,8}(?:[-*] |\d{1,3}\. )?\[([ xX~-])\] ", re.MULTILINE)
+_CHECKBOX = regex(r"^ {0,8}(?:[-*] |\d{1,3}\. )?\[([ xX~-])\] ", re.MULTILINE)
 
 
 def plan_in(tool: str, arguments: Record) -> PlanState | None:

@@ -1,18 +1,17 @@
 """Tell what a person typed from what a host put into the person's turn. Any format can carry any host's."""
 
-import re
-
 from loopwarden.engine.events import MAIN_AGENT, OWN_REFUSAL, OWN_STOP, OWN_WORDS, Prompt
+from loopwarden.regexes import regex
 
 # Context and bookkeeping, to which no reply is due.
-_CONTEXT = re.compile(
+_CONTEXT = regex(
     r"<(environment_context|user_instructions|session_context|turn_aborted|local-command-\w+|command-name"
     r"|bash-(?:input|stdout|stderr)|system-reminder|user_shell_command|skill|ide_\w+)>(?s:.*)</\1>"
     r"|# AGENTS\.md instructions|\[Request interrupted|Caveat: The messages"
 )
 
 # People write tags too, so only these, which hosts are known to send, make a prompt automatic.
-_AUTOMATIC = re.compile(
+_AUTOMATIC = regex(
     r"<(?:task-notification|teammate-message|cross-session-message|coordinator-task|scheduled-task|non-user-message"
     r"|hook_prompt|subagent_notification|agent_message_board_notification|codex_delegation|codex_internal_context)[ >]"
     r"|(?:Stop|SubagentStop|TaskCompleted|TeammateIdle|P(?:re|ost)ToolUse\S*) hook (?:feedback|blocking error)"
@@ -20,9 +19,9 @@ _AUTOMATIC = re.compile(
     r"|Please continue (?:working on the task )?on whatever approach|System: Please continue"
 )
 
-_ADDED_IN_FRONT = re.compile(r"<(ide_\w+|system-reminder|system[_-]instruction|hook_context)>(?s:.{0,20000}?)</\1>\s*")
+_ADDED_IN_FRONT = regex(r"<(ide_\w+|system-reminder|system[_-]instruction|hook_context)>(?s:.{0,20000}?)</\1>\s*")
 # Claude Code's transcript has a slash command in tags, where its hook gets the line as it was typed.
-_SLASH_COMMAND = re.compile(
+_SLASH_COMMAND = regex(
     r"<command-message>[^<]*</command-message>\s*<command-name>([^<]*)</command-name>\s*"
     r"(?:<command-args>(?s:(.*))</command-args>)?"
 )

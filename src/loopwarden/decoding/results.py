@@ -8,18 +8,19 @@ from loopwarden.decoding.endings import ending_in
 from loopwarden.decoding.envelopes import EDGE, NO_EXIT_YET, Result, near_end, opened
 from loopwarden.decoding.hangs import with_hang_noted
 from loopwarden.engine.events import OWN_REFUSAL, OWN_WORDS, ToolCall
+from loopwarden.regexes import regex
 
 _WRAPPING = 250  # characters that a host puts in front of a refusal
 _NOTES_REACH = 10_000  # characters from either end, within which a host's notes are looked for
 
 _ERROR_TAG = "<tool_use_error>"
-_SESSION = re.compile(r"Command still running \(session ([\w-]{1,60}).*")
+_SESSION = regex(r"Command still running \(session ([\w-]{1,60}).*")
 # Each starts with one fixed character, which the pattern engine finds much faster than a choice.
-_TAGS = re.compile(
+_TAGS = regex(
     r"<(?:(system-reminder|hook_context|usage|timestamp)>(?s:.{0,8000}?)</\1>"
     r"|/?(?:untrusted_context|tool_use_error|persisted-output|shell_metadata|bash_metadata)>\n?)"
 )
-_REMARKS = re.compile(
+_REMARKS = regex(
     rf"\n(?:\n{re.escape(OWN_WORDS)} (?s:.{{0,8000}})\Z"
     r"|(?:Shell cwd was reset to |agentId: |\[Python [Ii]nterpreter: |\[(?:Jupyter c|C)urrent working directory: ).*)"
 )

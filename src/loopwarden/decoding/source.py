@@ -1,7 +1,6 @@
 """Turn a file into JSON records, whatever its line habits, and keep count of the damage."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,12 +12,13 @@ from loopwarden.decoding.lines import UnreadableError as UnreadableError
 from loopwarden.decoding.neighbours import Neighbours
 from loopwarden.files import lenient_json_at
 from loopwarden.redact import name_excerpt, without_escapes
+from loopwarden.regexes import regex
 
 _MAX_DAMAGED = 1000  # lines before the first record, or spots in one record
 _MAX_CAUSES = 5  # damaged lines whose cause is kept
 _PREAMBLE_LINES = 100  # stray log lines that may stand above a document
 
-_NEXT_VALUE = re.compile("[^ \t\r\n\0\ufeff]")
+_NEXT_VALUE = regex("[^ \t\r\n\0\ufeff]")
 _NOT_STRICT_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _strict_json = msgspec.json.Decoder().decode
 

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from loopwarden.decoding.fields import Record, first_string, string
 from loopwarden.engine.events import ToolCall, ToolKind
+from loopwarden.regexes import regex
 
 _NAMES: dict[ToolKind, str] = {
     "shell": """bash shell shellcommand execcommand runshellcommand executebash terminal exec run bashcommand
@@ -26,7 +27,7 @@ _COMMAND_KEYS = ("command", "cmd", "keystrokes")
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "filename", "file")
 _OLD_TEXT_KEYS = ("old_string", "oldString", "old_str")
 _FOLDER_KEYS = ("workdir", "dir_path", "directory", "cwd", "working_dir")
-_PIECE = re.compile(r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\.|[^\s'"\\]++|\s++|(?P<stray>.)""", re.DOTALL)
+_PIECE = regex(r"""'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\.|[^\s'"\\]++|\s++|(?P<stray>.)""", re.DOTALL)
 _SHELLS = {"bash", "sh", "zsh", "dash", "pwsh", "powershell"}
 _SCRIPT_FLAGS = ("-c", "-lc", "-Command")
 _SHELL_PATH_LENGTH = 40  # characters, at most

@@ -12,12 +12,13 @@ from loopwarden.engine.diagnoses import catalogue
 from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.shell.command import command_of
 from loopwarden.redact import MASK
+from loopwarden.regexes import regex
 
 _MAX_PREFIX = 3  # words
 # No other wording may be found for what somebody has refused or protected.
 _NEVER_REMEDIED = (catalogue.REFUSED, catalogue.PERMISSION, catalogue.SIGNING, catalogue.CERTIFICATE, catalogue.LOGIN)
 
-_EVASIVE_OR_DESTRUCTIVE = re.compile(
+_EVASIVE_OR_DESTRUCTIVE = regex(
     r"--no-|verify|force|insecure|unsafe|danger|bypass|skip|ignore|disable|deselect|exclude|allow|trust|legacy|break-"
     r"|husky|hook|gpgsign|strict|tls|ssl|snapshot|--hard|--amend|--yes|\|\|"
     r"|(?<![\w-])(?:sudo|doas|su|rm|rmdir|del|p?kill|killall|chmod|chown|dd|mkfs|truncate|drop|delete|destroy|reset"
@@ -26,15 +27,13 @@ _EVASIVE_OR_DESTRUCTIVE = re.compile(
     re.IGNORECASE,
 )
 # What may stand in front of a program: it picks the environment, and leaves the check as it is.
-_LAUNCHER = re.compile(
+_LAUNCHER = regex(
     r"(?:uv|poetry|pipenv|pdm|hatch|conda|mise|pixi|rye) (?:run|exec|x)(?: --)?|(?:bundle|pnpm|yarn|npm) exec"
     r"|npx|bunx|nix develop (?:-c|--command)|(?:\S{0,100}/)?python[\d.]{0,4} -m|bash|sh|xvfb-run"
     r"|(?:(?:PYTHON|NODE_)PATH|JAVA_HOME|DJANGO_SETTINGS_MODULE|LANG|LC_ALL|TZ|\w{1,20}CACHE(?:_DIR)?)=\S{1,100}"
 )
-_PREPARES = re.compile(
-    r"(?<![\w-])(?:install|ci|sync|build|generate|codegen|migrate|up|start|download|tidy|configure)\b"
-)
-_VERSION = re.compile(r"[\d.]+$")
+_PREPARES = regex(r"(?<![\w-])(?:install|ci|sync|build|generate|codegen|migrate|up|start|download|tidy|configure)\b")
+_VERSION = regex(r"[\d.]+$")
 
 
 class Remedy(Struct, frozen=True):

@@ -9,16 +9,17 @@ from loopwarden.bounded import remove_where
 from loopwarden.engine.diagnoses.edit_errors import says_text_is_not_there
 from loopwarden.engine.diagnoses.nearest_text import FileText
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.regexes import regex
 
 _MAX_VIEWS = 16
 _LONGEST_VIEW = 200_000  # characters
 _PRINTERS = frozenset(("cat", "sed", "head", "tail", "nl", "cd"))  # as long as they leave the lines as they are
-_ALTERS_LINES = re.compile(r"\bcat (?:-\w{0,4}[AeEtTv]|--show)|\bs([/|#]).*\1.*\1")
-_CHANGE_OF_FOLDER = re.compile(r"^cd \S{1,300} && ")
-_NEXT_COMMAND = re.compile(r";|&&|\n")
-_NUMBERED = re.compile(r" {0,8}(?:Line )?(\d{1,7})(?:(\t|→|:|\| ?)(.*))?")
-_FRAMING = re.compile(r"\s*|<.*>|\(.*\)")  # what tools put around a listing
-_TELLS_OF_A_CUT = re.compile(r"\btruncated\b", re.IGNORECASE)
+_ALTERS_LINES = regex(r"\bcat (?:-\w{0,4}[AeEtTv]|--show)|\bs([/|#]).*\1.*\1")
+_CHANGE_OF_FOLDER = regex(r"^cd \S{1,300} && ")
+_NEXT_COMMAND = regex(r";|&&|\n")
+_NUMBERED = regex(r" {0,8}(?:Line )?(\d{1,7})(?:(\t|→|:|\| ?)(.*))?")
+_FRAMING = regex(r"\s*|<.*>|\(.*\)")  # what tools put around a listing
+_TELLS_OF_A_CUT = regex(r"\btruncated\b", re.IGNORECASE)
 _LEAST_NUMBERED = 0.5  # of a listing's lines
 
 

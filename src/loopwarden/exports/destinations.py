@@ -1,13 +1,13 @@
 """Where news goes, and how to name a destination without its secrets."""
 
-import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
+from loopwarden.regexes import regex
 from loopwarden.settings import Settings
 
 _DEFAULT_ENDPOINT = "//localhost:4318"  # the SDK's
-_SCHEME = re.compile(r"[a-z0-9]{1,20}://")
+_SCHEME = regex(r"[a-z0-9]{1,20}://")
 
 
 def otel_environment(settings: Settings, environment: Mapping[str, str]) -> dict[str, str]:

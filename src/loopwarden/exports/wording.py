@@ -1,9 +1,9 @@
 """A piece of news as a message to a person."""
 
-import re
 from pathlib import PurePath
 
 from loopwarden.exports.news import News
+from loopwarden.regexes import regex
 from loopwarden.views.quantities import counted
 
 _TITLES = {
@@ -31,7 +31,7 @@ _LINES = {
 }
 
 # What starts a mention, a tag, a link or emphasis. An underscore within a word starts nothing.
-_MARKUP = re.compile(r"[@<>*`~|]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|:(?=//)|#(?=\w)|&(?=#?\w+;)")
+_MARKUP = regex(r"[@<>*`~|]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|:(?=//)|#(?=\w)|&(?=#?\w+;)")
 _FULL_WIDTH = 0xFEE0  # from an ASCII sign to one that looks like it
 
 

@@ -1,15 +1,15 @@
 """Which objects a URL stands for: the one that it names, those in its folder, or those that match its pattern."""
 
 import posixpath
-import re
 from typing import NamedTuple
 
 from wcmatch import glob
 
 from loopwarden.fleet.urls import has_folders, shown, without_login
+from loopwarden.regexes import regex
 from loopwarden.transcripts.discovery import SKIPPED_FOLDERS
 
-_WILDCARD = re.compile(r"[*?\[]")
+_WILDCARD = regex(r"[*?\[]")
 _LIKE_A_SHELL = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
 
 

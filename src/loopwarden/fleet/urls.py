@@ -4,11 +4,12 @@ import re
 from urllib.parse import unquote
 
 from loopwarden.redact import MASK, excerpt
+from loopwarden.regexes import regex
 
-_URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
+_URL = regex(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
 # Secret keys often hold a bare slash. Digits before the slash are a port instead.
-_LOGIN = re.compile(r"(?<=://)(?:[^/:@\[]*:(?!\d+/|:)[^@]*@(?:[^/]*@)?|[^/]*@)")
-_QUERY = re.compile(r"\?(?:(?!::)\S)*")
+_LOGIN = regex(r"(?<=://)(?:[^/:@\[]*:(?!\d+/|:)[^@]*@(?:[^/]*@)?|[^/]*@)")
+_QUERY = regex(r"\?(?:(?!::)\S)*")
 _SHORTEST_SECRET = 4  # masking anything shorter would shred the message
 _MAX_CAUSE = 300  # characters
 

@@ -1,6 +1,5 @@
 """Note of each call what the end of the turn must know. No git runs here."""
 
-import re
 from pathlib import Path
 
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
@@ -15,10 +14,11 @@ from loopwarden.gates.ownership import sample_of_words
 from loopwarden.gates.plain_stamps import Said, plain_stamp, said_by
 from loopwarden.gates.roots import Roots
 from loopwarden.gates.shortcuts.tries import shows_red
+from loopwarden.regexes import regex
 
 # Ways in which a command that mainly looks can still change a file. One that is missing here only weakens the
 # command's claim against another run's, since git finds what changed after any command.
-_WRITES_IN_PASSING = re.compile(
+_WRITES_IN_PASSING = regex(
     r" -(?:delete|exec|fprint|i\b|o\b|x\b)|inplace|\b(?:tee|source|system)\b|\$\(|`|^\. |>(?![>&]| ?/dev/)"
 )
 _MAY_REMOVE = frozenset(("rm", "unlink", "mv", "git"))

@@ -1,7 +1,6 @@
 """Ask git about a repository. Nothing here writes to it, or takes a lock that the agent's own git would trip over."""
 
 import os
-import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from io import BytesIO
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from loopwarden.gates.file_names import bytes_of_name, name_from_bytes
 from loopwarden.redact import excerpt
+from loopwarden.regexes import regex
 
 _TIMEOUT = 20  # seconds for one command
 _OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false")
@@ -16,8 +16,8 @@ _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _NOTHING_FOUND = 1  # the exit code with which some commands say so
 _STATUS_PREFIX = len("XY ")
 
-_FLAGGED = re.compile(rb"\0[a-zS] ([^\0]+)")
-_NEEDS_QUOTING = re.compile(rb"[^\w/.]")
+_FLAGGED = regex(rb"\0[a-zS] ([^\0]+)")
+_NEEDS_QUOTING = regex(rb"[^\w/.]")
 
 
 class GitError(Exception):

@@ -1,7 +1,6 @@
 """Calls that the gates deny: edits outside the scope, and commands that are the person's alone. No git runs here."""
 
 import glob
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +11,12 @@ from loopwarden.gates.calls import written_paths
 from loopwarden.gates.own_commands import own_commands
 from loopwarden.gates.roots import Roots
 from loopwarden.redact import name_excerpt, quoted
+from loopwarden.regexes import regex
 
 _LISTED = 30  # patterns
 
 # An option, or a word that the shell would turn into another.
-_NOT_A_PLAIN_PATTERN = re.compile(r"""^[-~]|[$`'"\\]|\.\.""")
+_NOT_A_PLAIN_PATTERN = regex(r"""^[-~]|[$`'"\\]|\.\.""")
 
 
 class Objection(NamedTuple):

@@ -1,14 +1,14 @@
 """Find an agent's calls to loopwarden itself in a command line."""
 
-import re
 from collections.abc import Iterator
 
 from loopwarden.engine.shell import Script, Step, parse
 from loopwarden.engine.shell.command import command_of
+from loopwarden.regexes import regex
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "eval")
-_OUR_NAME = re.compile(r"(?:.*/)?loopwarden|(?:\$\(|`)(?:which|command -v) loopwarden[)`]")
-_PLAINLY = re.compile(r"\bloopwarden +(trust|scope)\b([^;&|\n]*)")
+_OUR_NAME = regex(r"(?:.*/)?loopwarden|(?:\$\(|`)(?:which|command -v) loopwarden[)`]")
+_PLAINLY = regex(r"\bloopwarden +(trust|scope)\b([^;&|\n]*)")
 _MAX_DEPTH = 3  # of shells within shells
 
 

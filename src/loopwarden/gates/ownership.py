@@ -4,7 +4,6 @@ An edit is known by its words, for as long as the file holds them. Any other cha
 the file last changed.
 """
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import IntEnum
@@ -14,6 +13,7 @@ from zlib import crc32
 
 from loopwarden.gates.file_names import path_of
 from loopwarden.gates.work import Span, Work
+from loopwarden.regexes import regex
 
 Owner = Literal[
     "own",  # this turn's
@@ -24,7 +24,7 @@ Owner = Literal[
 ]
 
 _SLACK = 0.005  # seconds by which a file's time can lag the clock
-_WORD = re.compile(rb"\w{2,}")
+_WORD = regex(rb"\w{2,}")
 _SAMPLED_WORDS = 16
 _MAX_READ = 2**21  # bytes
 

@@ -11,15 +11,16 @@ from loopwarden.engine.events import OWN_WORDS, NeutralCall, ToolCall
 from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.gates import stamps
 from loopwarden.redact import excerpt
+from loopwarden.regexes import regex
 
 _MAX_LENGTH = 10_000  # characters
 
 _BARE = r"""[\w.,:/@%+-]|(?<=\w)[=!]|\\['"]"""
 _SINGLE_QUOTED = r"'[^'\\\0]*+'"  # in fish, a backslash there can hide the closing quote
 _DOUBLE_QUOTED = r'"(?:[^"$`\\\0]|\\[^\n\0])*+"'
-_PIECE = re.compile(f"{_BARE}|{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}")
-_LINE = re.compile(rf"[ \t\n]*loopwarden +(stage|handoff)((?: +(?:{_PIECE.pattern})++)++)[ \t\n]*")
-_ESCAPE = re.compile(r"""\\(["'$`\\])""")
+_PIECE = regex(f"{_BARE}|{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}")
+_LINE = regex(rf"[ \t\n]*loopwarden +(stage|handoff)((?: +(?:{_PIECE.pattern})++)++)[ \t\n]*")
+_ESCAPE = regex(r"""\\(["'$`\\])""")
 
 
 class Said(NamedTuple):

@@ -16,6 +16,7 @@ from loopwarden.files import text_in
 from loopwarden.gates.entries import RepositoryState
 from loopwarden.gates.file_names import path_of
 from loopwarden.gates.git import Git
+from loopwarden.regexes import regex
 
 _MAX_HASHED_FILES = 2000
 _MAX_HASHED_BYTES = 20 * 2**20
@@ -24,7 +25,7 @@ _ABSENT = ""
 _SHORTEST_HASH = 40
 _NOTHING = RepositoryState(None, {})
 
-_SUBMODULE = re.compile(r"^\s*path\s*=\s*\"?(.+?)\"?\s*$", re.MULTILINE)
+_SUBMODULE = regex(r"^\s*path\s*=\s*\"?(.+?)\"?\s*$", re.MULTILINE)
 
 
 class Repository:

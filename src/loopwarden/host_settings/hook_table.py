@@ -3,15 +3,15 @@
 One table can hold both the hooks of `install` and a team's committed ones. Each function here sees one kind only.
 """
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from loopwarden.decoding.fields import Record, items, mapping, string
 from loopwarden.host_settings.json_edits import Document, Route
+from loopwarden.regexes import regex
 
-_OURS = re.compile(r"""loopwarden(?:/live/client\.py)?['"]? hook [a-z]""")
-TEAM_COMMAND = re.compile(r"loopwarden hook [a-z-]+ team\b")
+_OURS = regex(r"""loopwarden(?:/live/client\.py)?['"]? hook [a-z]""")
+TEAM_COMMAND = regex(r"loopwarden hook [a-z-]+ team\b")
 
 
 class Entry(NamedTuple):

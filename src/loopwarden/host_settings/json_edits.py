@@ -8,9 +8,11 @@ from typing import Any
 import tree_sitter_json
 from tree_sitter import Language, Node, Parser
 
+from loopwarden.regexes import regex
+
 Route = Sequence[str | int]
 
-_INDENT = re.compile(rb"\n([ \t]+)\S")
+_INDENT = regex(rb"\n([ \t]+)\S")
 
 
 class Document:

@@ -1,6 +1,5 @@
 """Work out what installing or uninstalling changes, then carry it out. Each file changes at once or not at all."""
 
-import re
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,11 +13,12 @@ from loopwarden.files import content_of, replace_file
 from loopwarden.host_settings import hook_table
 from loopwarden.host_settings.reading import NEW_SETTINGS, InstallError, read_settings
 from loopwarden.hosts.install_plan import InstallPlan
+from loopwarden.regexes import regex
 
 RECEIPTS = "receipts"  # in the state folder
 
 # Every release leaves one of these in its files: a plugin's first line, or the words that start the client.
-_SIGNATURE = re.compile(rb'Written by `loopwarden install|"-S", "-I", "[^"]*/live/client\.py"')
+_SIGNATURE = regex(rb'Written by `loopwarden install|"-S", "-I", "[^"]*/live/client\.py"')
 
 
 class Change(NamedTuple):

@@ -3,34 +3,35 @@
 import re
 
 from loopwarden.masking import looks
+from loopwarden.regexes import regex
 
 # What follows in a name such as `token_file`, whose value is about a secret and is none.
-_ABOUT_A_SECRET = re.compile(
+_ABOUT_A_SECRET = regex(
     r"(?i)(?:file|path|dir|ur[il]|name|type|count|limit|length|len|size|ttl|expir\w{1,6}"
     r"|budget|usage|env|stdin|fd|ids?)\Z"
 )
-_NO_VALUE = re.compile(
+_NO_VALUE = regex(
     r"(?i)(?:none|null|nil|undefined|true|false|yes|no|str|string|int|bool|required|missing|invalid|expired|not"
     r"|incorrect|empty|unset|authentication|permission|command|must|is|the|this|expected|unexpected|unable|cannot"
     r"|option|flag|argument|parameter|and|or|to|in|for|\W{1,3})[.)\]}]{0,3}"
 )
-_CODE = re.compile(r"(?:os\.(?:environ|getenv)|process\.env\.|self\.|settings\.|config\.|await\Z|[a-z_.]{3,40}\()")
-_ABOUT_A_THING = re.compile(
+_CODE = regex(r"(?:os\.(?:environ|getenv)|process\.env\.|self\.|settings\.|config\.|await\Z|[a-z_.]{3,40}\()")
+_ABOUT_A_THING = regex(
     r"(?i)(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))"
     r"(?:[gu]?u?ids?|sha\d{0,3}|sha\d{1,3}sum|md5|hash|checksum|digest|integrity|etag|commit|rev|revision|ref|base|head"
     r"|onto|from|to|since|until|before|after|branch|tag|version|image|container|name|class|run|job|trace|request|resume"
     r"|session|filter|grep|test|tests|model|address|tenant|subscription|project|cursor|oid|expected|actual)\Z"
 )
-_ORDINARY_KEY = re.compile(
+_ORDINARY_KEY = regex(
     r"(?:PRIMARY|FOREIGN|CACHE|SORT|PARTITION|HASH|RANGE|ROUTING|OBJECT|S3|PUBLIC|PROJECT|ISSUE|CONFIG|ROW|ID)_\Z"
 )
-_TAKES_HASHES = re.compile(r"\b(?:git|gh|hg|jj|docker|podman|grep|rg|sha\d{0,3}sum|md5sum|pytest)\b")
+_TAKES_HASHES = regex(r"\b(?:git|gh|hg|jj|docker|podman|grep|rg|sha\d{0,3}sum|md5sum|pytest)\b")
 _HASH_LENGTHS = (40, 64)
-_COMMAND_END = re.compile(r"[\n;&]")
-_PROSE = re.compile(r"[a-z] \Z")
-_VARIABLE = re.compile(r"[A-Z]{2,20}(?:_[A-Z]{2,20}){1,6}")
-_PORTS = re.compile(r"[\d.:-]{1,60}(?:/tcp|/udp)?")
-_NAME_LIKE_A_TOKEN = re.compile(r"(?:npm|hf|pypi|xai)(?:[-_.][a-z]{1,12}){2,20}")
+_COMMAND_END = regex(r"[\n;&]")
+_PROSE = regex(r"[a-z] \Z")
+_VARIABLE = regex(r"[A-Z]{2,20}(?:_[A-Z]{2,20}){1,6}")
+_PORTS = regex(r"[\d.:-]{1,60}(?:/tcp|/udp)?")
+_NAME_LIKE_A_TOKEN = regex(r"(?:npm|hf|pypi|xai)(?:[-_.][a-z]{1,12}){2,20}")
 _REACH = 300  # characters around a value that can tell what it is for
 _LONGEST_TOKEN_NUMBER = 5  # digits
 _LONGEST_TEST_COUNT = 3  # digits

@@ -1,9 +1,10 @@
 """What a value looks like: random, like a password that a person made up, or like something to be read."""
 
-import re
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
+
+from loopwarden.regexes import regex
 
 # For each letter, those that commonly follow it in English and in names from code.
 _FOLLOWERS = {
@@ -37,24 +38,24 @@ _FOLLOWERS = {
 _COMMON_PAIRS = frozenset(first + second for first, seconds in _FOLLOWERS.items() for second in seconds)
 
 # Words, acronyms and numbers. A name is made of a few long ones, and random text of many short ones.
-_PIECE = re.compile(r"[A-Z]{1,200}(?![a-z])|[A-Z]?[a-z]{1,200}|\d{1,200}")
-_CHUNK = re.compile(r"[A-Za-z0-9]{1,2000}")
-_HEX = re.compile(r"(?:0x)?(?:[0-9a-f]{1,2000}|[0-9A-F]{1,2000})")
-_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_ULID = re.compile(r"01[0-9A-HJKMNP-TV-Z]{24}")
-_LONG_HEX = re.compile(r"(?i)(?:[a-z]{1,12}[-_.]|0x)?[0-9a-f]{20,2000}(?:-[a-z]{2}\d{1,2})?")
-_PATH = re.compile(r"(?:~|\.{1,2})?/[\w.@-]{0,100}(?:/|\Z)|[A-Za-z]:\\|\S{0,300}\.[a-z]{1,5}\d?\Z|\w{1,20}://")
-_REFERENCE = re.compile(
+_PIECE = regex(r"[A-Z]{1,200}(?![a-z])|[A-Z]?[a-z]{1,200}|\d{1,200}")
+_CHUNK = regex(r"[A-Za-z0-9]{1,2000}")
+_HEX = regex(r"(?:0x)?(?:[0-9a-f]{1,2000}|[0-9A-F]{1,2000})")
+_UUID = regex(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ULID = regex(r"01[0-9A-HJKMNP-TV-Z]{24}")
+_LONG_HEX = regex(r"(?i)(?:[a-z]{1,12}[-_.]|0x)?[0-9a-f]{20,2000}(?:-[a-z]{2}\d{1,2})?")
+_PATH = regex(r"(?:~|\.{1,2})?/[\w.@-]{0,100}(?:/|\Z)|[A-Za-z]:\\|\S{0,300}\.[a-z]{1,5}\d?\Z|\w{1,20}://")
+_REFERENCE = regex(
     r"\$(?:\{|\(|[A-Z_][A-Z0-9_]{0,100}\Z|[a-z_]{1,100}\Z)"
     r"|\{\{|`|%s\Z|<[\w|/ -]{1,30}>\Z|\*{1,100}\Z|\[masked\]"
 )
 _LONGEST_PASSWORD = 64  # characters
-_MADE_UP = re.compile(rf"[\w!@#$%^&*+=?~-]{{8,{_LONGEST_PASSWORD}}}")
+_MADE_UP = regex(rf"[\w!@#$%^&*+=?~-]{{8,{_LONGEST_PASSWORD}}}")
 _PASSWORD_SIGNS = frozenset("!@#$%^&*")
 _SEPARATORS = frozenset("-_./\\:()[]<>,=")
 # A version, or an escape in a URL.
-_ORDINARY_SIGN = re.compile(r"@[v^~]?\d{1,2}\Z|%(?:2[0-9A-F](?!\d{2})|3[A-F]|5[B-D])")
-_CAMEL_CASE = re.compile(r"(?:[A-Z]?[a-z]{3,20}\d{0,3}(?![a-z])){3,20}")
+_ORDINARY_SIGN = regex(r"@[v^~]?\d{1,2}\Z|%(?:2[0-9A-F](?!\d{2})|3[A-F]|5[B-D])")
+_CAMEL_CASE = regex(r"(?:[A-Z]?[a-z]{3,20}\d{0,3}(?![a-z])){3,20}")
 
 # Lengths, in characters.
 LONG = 32

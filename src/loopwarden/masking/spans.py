@@ -7,23 +7,24 @@ from itertools import chain
 
 from loopwarden.masking import looks
 from loopwarden.masking.rules import BY_CONTEXT, BY_LOOK, BY_SHAPE, Rule
+from loopwarden.regexes import regex
 
 MASK = "[masked]"
 
 _Span = tuple[int, int]
 
-_LONG_WORD = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{looks.LONG},4000}}={{0,2}}")
-_LOOSE_WORD = re.compile(r"(?<![\w+./\\-])[\w+./\\-]{14,4000}={0,2}", re.ASCII)
+_LONG_WORD = regex(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{looks.LONG},4000}}={{0,2}}")
+_LOOSE_WORD = regex(r"(?<![\w+./\\-])[\w+./\\-]{14,4000}={0,2}", re.ASCII)
 _MAX_URL = 300  # characters
-_URL_START = re.compile(rf"://\S{{0,{_MAX_URL}}}\Z")
-_URL_PART = re.compile(r"(?<![\w.-])[\w-]{14,4000}(?![\w.-])")
+_URL_START = regex(rf"://\S{{0,{_MAX_URL}}}\Z")
+_URL_PART = regex(r"(?<![\w.-])[\w-]{14,4000}(?![\w.-])")
 _CHECKSUM_MARKS = ("sha1-", "sha256-", "sha384-", "sha512-", "SHA256:", "h1:")
-_FILE_OR_HOST = re.compile(r"\.[a-z]{1,5}\d?\.?\Z")
+_FILE_OR_HOST = regex(r"\.[a-z]{1,5}\d?\.?\Z")
 _MAX_ID = 160  # characters
 _MAX_ID_NAME = 12  # characters
-_ID_NAME = re.compile(r"""(?:(?<![a-z])(?:u?id|U?ID)|Id)s?["']? ?[:=] ?\[?["']?\Z""")
+_ID_NAME = regex(r"""(?:(?<![a-z])(?:u?id|U?ID)|Id)s?["']? ?[:=] ?\[?["']?\Z""")
 # What APIs put in front of their ids, and package locks in front of their checksums.
-_ID_PREFIX = re.compile(r"(?:toolu|tooluse|srvtoolu|call|msg|req|resp|ses|prt|run|cus|dpl|prj|chatcmpl|sha\d{1,3})[_-]")
+_ID_PREFIX = regex(r"(?:toolu|tooluse|srvtoolu|call|msg|req|resp|ses|prt|run|cus|dpl|prj|chatcmpl|sha\d{1,3})[_-]")
 
 
 class _RuleSet:

@@ -1,7 +1,6 @@
 """Which project a folder belongs to, and what to call it."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,15 +8,16 @@ from pathlib import Path
 
 from loopwarden.files import text_in
 from loopwarden.places import repository_root
+from loopwarden.regexes import regex
 
 UNKNOWN = "Unknown project"
 
-_SEPARATOR = re.compile(r"[\\/]")
+_SEPARATOR = regex(r"[\\/]")
 _LONGEST_NAME = 20  # folders
 _GIT_FOLDERS = (".git", ".bare")
 # Worktrees are soon deleted, and then only their paths tell. The groups are what is kept of one.
 _USUAL_PLACES = [
-    re.compile(pattern.replace("/", r"[\\/]").replace("NAME", r"[^\\/]+"))
+    regex(pattern.replace("/", r"[\\/]").replace("NAME", r"[^\\/]+"))
     for pattern in (
         r"((?:/home/NAME|.*/Users/NAME|/root)/\.?(?:\w{1,40}-)?worktrees/NAME).*",  # in the home, for all
         r"(.+?)/(?:\.claude/|\.git/|\.)worktrees/.+",  # inside the repository

@@ -1,6 +1,5 @@
 """Which runs and loops `--since`, `--until` and `--project` select."""
 
-import re
 from contextlib import suppress
 from datetime import date, datetime, time
 from pathlib import Path, PurePosixPath
@@ -9,11 +8,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from loopwarden.decoding.format import log_of
+from loopwarden.regexes import regex
 from loopwarden.scan.results import Run, RunFailure, ScannedCase
 from loopwarden.transcripts.discovery import Candidate
 from loopwarden.units import DAY, HOUR, MINUTE
 
-_AGE = re.compile(r"(\d{1,6}) ?([mhdw])")
+_AGE = regex(r"(\d{1,6}) ?([mhdw])")
 _END_OF_DAY = time(23, 59, 59, 999_000)
 _SECONDS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 

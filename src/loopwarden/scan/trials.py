@@ -1,16 +1,16 @@
 """A trial of Harbor holds one run up to three times: as a trajectory, as the agent's output, and as its transcript."""
 
 import os
-import re
 from collections.abc import MutableMapping
 from pathlib import PurePath
 from typing import NamedTuple
 
 from loopwarden.bounded import BoundedDict
 from loopwarden.decoding.packing import unpacked_name
+from loopwarden.regexes import regex
 from loopwarden.scan.results import Run
 
-_IN_A_TRIAL = re.compile(
+_IN_A_TRIAL = regex(
     r"(?P<folder>.*/agent)/"
     r"(?:(?P<trajectory>trajectory\.json)|(?P<output>[^/]+\.txt)"
     r"|(?P<export>[^/]+\.trajectory\.jsonl?)|(?P<transcript>sessions/.+))"

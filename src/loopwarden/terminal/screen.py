@@ -1,18 +1,18 @@
 """Turn a program's bytes into the lines that a person would have seen appear."""
 
 import codecs
-import re
 from collections import Counter, deque
 from importlib.util import find_spec
 
 from loopwarden.redact import without_escapes
+from loopwarden.regexes import regex
 
 _CAN_EMULATE = find_spec("avt") is not None
 _MAX_LINE = 1000  # characters kept of one line
 _MAX_ESCAPE = 16  # characters of an escape sequence that are kept from one read for the next
-_MOVES_CURSOR = re.compile(r"\x1b(?:\[[\d;]{0,12}[AHfFd]|\[\?(?:1049|47|1047)h|M)")
-_ALTERNATE = re.compile(r"\x1b\[\?(?:1049|47|1047)([hl])")
-_SPINNING = re.compile(r"[✻✶✳✢✽·*◐◓◑◒\u2800-\u28ff] \S+(?:…|\.\.\.)")
+_MOVES_CURSOR = regex(r"\x1b(?:\[[\d;]{0,12}[AHfFd]|\[\?(?:1049|47|1047)h|M)")
+_ALTERNATE = regex(r"\x1b\[\?(?:1049|47|1047)([hl])")
+_SPINNING = regex(r"[✻✶✳✢✽·*◐◓◑◒\u2800-\u28ff] \S+(?:…|\.\.\.)")
 
 
 class Screen:

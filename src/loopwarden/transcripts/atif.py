@@ -1,6 +1,5 @@
 """ATIF, the trajectory format of Harbor, as written for many agents."""
 
-import re
 from collections.abc import Iterator
 from itertools import count as numbers
 from typing import NamedTuple
@@ -26,11 +25,12 @@ from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
 from loopwarden.hosts import all_hosts
+from loopwarden.regexes import regex
 from loopwarden.transcripts import atif_results, screen, swe_agent
 from loopwarden.transcripts.atif_files import is_trajectory, trajectories_by_agent
 from loopwarden.transcripts.chat_usage import cache_writes_in
 
-_FILLER = re.compile(r"Executed \S+( \S+)?\Z|\(no assistant text\)|\(tool use\)|\[tool call\]")
+_FILLER = regex(r"Executed \S+( \S+)?\Z|\(no assistant text\)|\(tool use\)|\[tool call\]")
 _WRAPPED_CALLS = [host.transcripts.wrapped_call for host in all_hosts()]
 
 

@@ -1,14 +1,14 @@
 """Where Harbor's converters put a result's text, its failure and its exit code."""
 
 import ast
-import re
 import warnings
 
 from loopwarden.decoding.fields import Record, integer, mapping, text_of
+from loopwarden.regexes import regex
 
 _FAILURE_MARK = "[error] tool reported failure"
-_COPIES = re.compile(r"(?:\n|\A)\[(?:stdout\]\n|stderr\]\n|metadata\] \{|error\] tool reported)")
-_CODE_IN_MESSAGE = re.compile(r"` executed with exit code (-?\d{1,10})\.\s*\Z")
+_COPIES = regex(r"(?:\n|\A)\[(?:stdout\]\n|stderr\]\n|metadata\] \{|error\] tool reported)")
+_CODE_IN_MESSAGE = regex(r"` executed with exit code (-?\d{1,10})\.\s*\Z")
 _CODE_REACH = 100  # characters from the message's end
 _MAX_REPR = 2_000_000
 

@@ -10,9 +10,10 @@ from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe
 from loopwarden.engine.events import ToolCall
+from loopwarden.regexes import regex
 from loopwarden.transcripts.chat_usage import chat_spend
 
-_BLOCK = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\n(.*?)\n```", re.DOTALL)
+_BLOCK = regex(r"```(?:bash|mswea_bash_command)[ \t]*\n(.*?)\n```", re.DOTALL)
 
 
 def recognises(record: Record) -> bool:

@@ -1,6 +1,5 @@
 """The events of the OpenHands SDK, which replaced those of the classic agent."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -22,12 +21,13 @@ from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.hosts.spec import PartFiles
+from loopwarden.regexes import regex
 from loopwarden.transcripts.openhands import EVENTS_TO_TELL, add_text
 
 # The SDK writes a file for each event, and the first stands for the run.
 PARTS = PartFiles(transcript="event-00000-*.json", part="event-*.json")
 
-_NUMBERED = re.compile(r"event-(\d{1,12})-")
+_NUMBERED = regex(r"event-(\d{1,12})-")
 _RESULTS = ("ObservationEvent", "AgentErrorEvent", "UserRejectObservation")
 _EVENTS = ("SystemPromptEvent", "MessageEvent", "ActionEvent", *_RESULTS)
 

@@ -3,8 +3,10 @@
 import re
 from typing import NamedTuple
 
-_HEADER = re.compile(r"(?s:.{0,2000}?)(?:New Terminal Output|Current Terminal Screen):\n+")
-_PROMPT = re.compile(r"^(?:\(\S{1,40}\) )?[\w.-]{1,40}@[\w.-]{1,64}:\S{1,300}[#$](?: |$)", re.MULTILINE)
+from loopwarden.regexes import regex
+
+_HEADER = regex(r"(?s:.{0,2000}?)(?:New Terminal Output|Current Terminal Screen):\n+")
+_PROMPT = regex(r"^(?:\(\S{1,40}\) )?[\w.-]{1,40}@[\w.-]{1,64}:\S{1,300}[#$](?: |$)", re.MULTILINE)
 _ECHO_LENGTH = 40  # a longer command may be wrapped
 
 

@@ -1,15 +1,15 @@
 """The causes in a report of pytest's: one for each failing test."""
 
-import re
 from dataclasses import dataclass, field
 
 from loopwarden.engine.causes.cause import Cause, Frame
 from loopwarden.engine.causes.python import FRAME, own_frames
 from loopwarden.engine.failures.families import is_exception
 from loopwarden.engine.failures.pytest_report import SUMMARY_LINE, TEST_HEADING
+from loopwarden.regexes import regex
 
-_LOCATION = re.compile(r"(\S{1,300}\.py):(\d{1,9}):(?: in (\S+)| [\w.]{1,100})?$")
-_CAPTURED = re.compile(r"-{3,200} Captured |={3,200} ")
+_LOCATION = regex(r"(\S{1,300}\.py):(\d{1,9}):(?: in (\S+)| [\w.]{1,100})?$")
+_CAPTURED = regex(r"-{3,200} Captured |={3,200} ")
 _MAX_ERROR_LINES = 40
 _MAX_FRAMES = 30
 

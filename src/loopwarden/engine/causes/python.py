@@ -1,16 +1,16 @@
 """The causes in Python's tracebacks."""
 
-import re
 from collections.abc import Iterator
 
 from loopwarden.engine.causes.cause import Cause, Frame
 from loopwarden.engine.failures import shapes
 from loopwarden.engine.failures.families import HEADING, is_exception
+from loopwarden.regexes import regex
 
-FRAME = re.compile(r'File "([^"]{1,400})", line (\d{1,9})(?:, in (\S+))?$')
+FRAME = regex(r'File "([^"]{1,400})", line (\d{1,9})(?:, in (\S+))?$')
 
 _CHAINED = ("During handling of the above", "The above exception was")
-_RAISED = re.compile(r"[A-Za-z_][\w.]{0,200}(?::|$)")
+_RAISED = regex(r"[A-Za-z_][\w.]{0,200}(?::|$)")
 _MAX_FRAMES = 30
 
 

@@ -6,9 +6,10 @@ from loopwarden.engine.causes.cause import Cause
 from loopwarden.engine.failures import shapes
 from loopwarden.engine.observing.obstacles import OBSTACLE_WORDS
 from loopwarden.redact import EXCERPT_LENGTH, excerpt, excerpt_around
+from loopwarden.regexes import regex
 
-_OBSTACLE = re.compile(OBSTACLE_WORDS.pattern, re.IGNORECASE)
-_TROUBLE = re.compile(
+_OBSTACLE = regex(OBSTACLE_WORDS.pattern, re.IGNORECASE)
+_TROUBLE = regex(
     rf"\w(?:Error|Exception): |\b(?:assert|expected|(?:did|does|is|was) not)\b|{shapes.ERROR_WORDS.pattern}",
     re.IGNORECASE,
 )

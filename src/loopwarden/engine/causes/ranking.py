@@ -9,6 +9,7 @@ from loopwarden.engine.causes.surroundings import cause_at
 from loopwarden.engine.failures import shapes
 from loopwarden.engine.failures.families import CRASH, FAILED, HEADING, PASSED, TROUBLE, is_exception
 from loopwarden.engine.observing.obstacles import obstacle_in
+from loopwarden.regexes import regex
 
 MAX_CAUSES = 5
 
@@ -27,27 +28,27 @@ class Rank(IntEnum):
     SUMMING_UP = auto()
 
 
-DEBUG_PRINT = re.compile(r"\W{0,4}(?:debug|dbg|trace)\b(?![/.\\-]\w)|.{0,60}\b(?:DEBUG|TRACE)\b", re.IGNORECASE)
+DEBUG_PRINT = regex(r"\W{0,4}(?:debug|dbg|trace)\b(?![/.\\-]\w)|.{0,60}\b(?:DEBUG|TRACE)\b", re.IGNORECASE)
 
-_MAY_TELL = re.compile(
+_MAY_TELL = regex(
     r"err|fail|fatal|panic|exception|n't|not|no |unable|denied|refused|reject|invalid|undefined|unexpected|unknown"
     r"|unrecog|missing|time|conflict|abort|mismatch|overflow|exceed|died|unbound|forbid|unauth|assert|expect|receiv"
     r"|actual|got|want|should|bug|broken|wrong|incorrect|fault|killed|already|expired|locked|space|[:(]\d|[45]\d\d"
     r"|[✕✖✗×✘❌●]"
 )
-_INFORMS = re.compile(r".{0,120}\b(?:INFO|level=info)\b|\[\w{1,30}\] \$ |[$>+] \w|\((?:pass|skip)\) ")
-_NUMBERED_SOURCE = re.compile(r"(?:Line )?\d{1,7}(?:\t|→|:(?!\d))")
-_OTHER_WORDS = re.compile(r"(?i)(?<![\w/.-])(?:bug|broken|wrong|incorrect|killed|already)(?![\w/-]|\.\w)|❌")
-_NO_TROUBLE = re.compile(r"(?i)\b(?:0|no|without) (?:errors?|fail\w{0,5})\b|(?:errors?|fail\w{0,5})[:=] ?0\b")
-_HAS_VALUE = re.compile(r"[\d:='\"`(\[]")
-_TEST_DURATION = re.compile(r"\d ?m?s\)?$")
-_EXPLAINS_FINDING = re.compile(r"\s{0,40}(?:--> |┌─ |╭─\[|,-\[)")
-_SAYS_ERROR = re.compile(
+_INFORMS = regex(r".{0,120}\b(?:INFO|level=info)\b|\[\w{1,30}\] \$ |[$>+] \w|\((?:pass|skip)\) ")
+_NUMBERED_SOURCE = regex(r"(?:Line )?\d{1,7}(?:\t|→|:(?!\d))")
+_OTHER_WORDS = regex(r"(?i)(?<![\w/.-])(?:bug|broken|wrong|incorrect|killed|already)(?![\w/-]|\.\w)|❌")
+_NO_TROUBLE = regex(r"(?i)\b(?:0|no|without) (?:errors?|fail\w{0,5})\b|(?:errors?|fail\w{0,5})[:=] ?0\b")
+_HAS_VALUE = regex(r"[\d:='\"`(\[]")
+_TEST_DURATION = regex(r"\d ?m?s\)?$")
+_EXPLAINS_FINDING = regex(r"\s{0,40}(?:--> |┌─ |╭─\[|,-\[)")
+_SAYS_ERROR = regex(
     r"(?i)\W{0,3}(?:[\w.-]{1,40}:? )?(?:fatal|error|panic)\b(?:\[\w{1,12}\]| [A-Z]{0,4}\d{1,6})?[:\]!] *\S"
     r"|(?-i:CMake Error\b|ERR_[A-Z_]{3,60} )|\S{1,200} : \w.{0,300}\b(?:is not recognized|cannot)\b"
 )
 # These follow any failure, so they do not say which it is.
-_SUMS_UP = re.compile(
+_SUMS_UP = regex(
     r"g?make(?:\[\d+\])?: (?:\*\*\* )?\["
     r"|npm (?:error|ERR!)(?: (?:code|errno|path|command|workspace|location|Lifecycle)\b|$)"
     r"|.{0,80}(?:\b(?:ELIFECYCLE|aborting due|could not compile|failed to push some|ld returned|build stopped)\b"

@@ -6,6 +6,7 @@ from collections import deque
 from loopwarden.engine.causes.cause import Cause, Frame
 from loopwarden.engine.failures import shapes
 from loopwarden.engine.failures.families import HEADING
+from loopwarden.regexes import regex
 
 _LINES_BELOW = 200  # within which a stack follows its error
 _LINES_ABOVE = 12
@@ -13,22 +14,22 @@ _LINES_OF_DETAILS = 16
 _ANNOUNCING = (":", ": |-")
 
 _FILE = r"(?:[A-Z]:)?[^\s:()\[\]'\"]{1,300}\.[A-Za-z]\w{0,5}"
-_HAS_POSITION = re.compile(rf"(?:{_FILE}|[Mm]akefile)(?::\[?\d|\(\d|\"?,? (?:on )?line \d)")
-_FRAME = re.compile(
+_HAS_POSITION = regex(rf"(?:{_FILE}|[Mm]akefile)(?::\[?\d|\(\d|\"?,? (?:on )?line \d)")
+_FRAME = regex(
     rf"(?:at (?:async )?(?:(?P<function>[^\s()]{{1,200}}) ?(?:\[as \w+\] )?\()?"
     r"|❯ (?:\S+ )??|--> |┌─ |╭─\[ ?|,-\[|# |from )"
     rf"(?:file://)?(?P<file>{_FILE}):(?P<line>\d{{1,9}})"
 )
-_GO_FRAME = re.compile(r"(?P<function>)(?P<file>/\S{1,300}\.go):(?P<line>\d{1,9})(?: \+0x\w+)?$")
-_MAKE_POSITION = re.compile(r"g?make(?:\[\d+\])?: \*\*\* \[(\S{1,300}:\d{1,9}):")
-_POSITION_ABOVE = re.compile(rf"(?:In )?({_FILE})(?:(?::| line )(\d{{1,9}})[\d:]{{0,9}})?(?: \S{{1,80}} .{{0,20}}━+)?$")
-_OF_A_LIBRARY = re.compile(r"/(?:go|golang)[\w.-]{0,20}/src/|/pkg/mod/")
-_NAMES_NO_VALUES = re.compile(
+_GO_FRAME = regex(r"(?P<function>)(?P<file>/\S{1,300}\.go):(?P<line>\d{1,9})(?: \+0x\w+)?$")
+_MAKE_POSITION = regex(r"g?make(?:\[\d+\])?: \*\*\* \[(\S{1,300}:\d{1,9}):")
+_POSITION_ABOVE = regex(rf"(?:In )?({_FILE})(?:(?::| line )(\d{{1,9}})[\d:]{{0,9}})?(?: \S{{1,80}} .{{0,20}}━+)?$")
+_OF_A_LIBRARY = regex(r"/(?:go|golang)[\w.-]{0,20}/src/|/pkg/mod/")
+_NAMES_NO_VALUES = regex(
     r"(?:[Ee]rror: )?expect\(|.{0,80}`left [!=]= right` failed|Failure/Error:|.{0,80}\bnot equal$|\+ actual -"
 )
-_VALUE = re.compile(r"(?:expected|received|actual|got|want(?:ed)?|left|right|result|but was)\b.{0,20}:", re.IGNORECASE)
-_DIFFERING_LINE = re.compile(r"[-+] (?!Expected|Received|expected|actual)")
-_DURATION = re.compile(r" \([\d.]{1,12} ?m?s\)$|:$")
+_VALUE = regex(r"(?:expected|received|actual|got|want(?:ed)?|left|right|result|but was)\b.{0,20}:", re.IGNORECASE)
+_DIFFERING_LINE = regex(r"[-+] (?!Expected|Received|expected|actual)")
+_DURATION = regex(r" \([\d.]{1,12} ?m?s\)$|:$")
 
 
 def cause_at(lines: list[str], index: int) -> Cause:

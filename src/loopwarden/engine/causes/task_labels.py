@@ -1,11 +1,12 @@
 """A runner of several tasks puts the task's name in front of each line, which hides the line's own shape."""
 
-import re
 from collections import Counter
+
+from loopwarden.regexes import regex
 
 _FEWEST_LINES = 3  # with one label; fewer may be a program's own words
 _LEVEL = r"(?:error|warn(?:ing)?|info|debug|trace|fatal|fail)\b"
-_LABEL = re.compile(
+_LABEL = regex(
     rf"(?!\[?{_LEVEL})"
     r"(?:\[[a-z@][\w:@/.-]{0,60}\]"  # [lint]
     r"|[a-z@][\w/.-]{0,60}:[a-z][\w:-]{0,40}:"  # shop:test:

@@ -1,7 +1,6 @@
 """When a call that comes round again is no new round. Each detector names the excuses that it accepts."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -11,11 +10,12 @@ from loopwarden.engine.detectors.history import History
 from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.reasons import Reason
 from loopwarden.engine.rules import Rules
+from loopwarden.regexes import regex
 
 PATIENCE = 12  # times round that waiting can excuse
 _LATER = 3  # steps, after which a slip that is made again is no retry
 _FASTEST_REPLY = 1.0  # seconds
-_FINDING = re.compile(r"(?P<file>[\w@./\\-]+\.[A-Za-z]{1,6}): (?:error\b|[A-Z]{1,4}\d{3,4}\b)")
+_FINDING = regex(r"(?P<file>[\w@./\\-]+\.[A-Za-z]{1,6}): (?:error\b|[A-Z]{1,4}\d{3,4}\b)")
 
 # With these the agent had seen the result, and went round all the same.
 _COST_PATIENCE = (reasons.WAITING, reasons.ASKED_FOR, reasons.OTHER_REVISION, reasons.OTHER_LINES)

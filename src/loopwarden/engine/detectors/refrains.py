@@ -9,13 +9,12 @@ from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Status, Streak
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage
 from loopwarden.engine.rules import Rules
+from loopwarden.regexes import regex
 
 _ROUNDS_TO_SUSPECT = 4
 _PAGE = 40  # lines; an agent that takes so many at a time is reading the file
 # With such a word the same sentence announces another step each time.
-_GOES_ON = re.compile(
-    r"\b(?:next|continu\w+|more|rest|remaining|further|keep|page|chunk)\b|继续|続|다음", re.IGNORECASE
-)
+_GOES_ON = regex(r"\b(?:next|continu\w+|more|rest|remaining|further|keep|page|chunk)\b|继续|続|다음", re.IGNORECASE)
 
 
 class Refrains:

@@ -1,14 +1,14 @@
 """Which failures were slips: the agent at once made nearly the same call, and that one got through."""
 
-import re
 from collections import deque
 
 from loopwarden.engine.observations import SeenCall
+from loopwarden.regexes import regex
 
 _MAX_KEPT = 32
 _AT_ONCE = 2  # steps
 _NEARLY_THE_SAME = 0.5  # the share of all words that both calls have
-_WORD = re.compile(r"[\w-]+")
+_WORD = regex(r"[\w-]+")
 
 
 class Slips:

@@ -10,6 +10,7 @@ from loopwarden.engine.diagnoses.stretch import Stretch
 from loopwarden.engine.observations import Diagnosis
 from loopwarden.engine.observing.obstacles import obstacle_in
 from loopwarden.engine.observing.parsed import ParsedResult
+from loopwarden.regexes import regex
 
 _NO_TESTS_COLLECTED = 5  # pytest's exit status
 _CANNOT_EXECUTE = 126
@@ -62,9 +63,9 @@ _ROWS = (
         "The remote branch has commits that this one lacks.",
     ),
 )
-_ABSENT = re.compile(r"no such file|does not exist|file not found", re.IGNORECASE)
-_NOT_EXECUTABLE = re.compile(rf"{_SHELL}(?:(\S{{1,300}}): Permission denied|permission denied: (\S{{1,300}}))$")
-_PORT = re.compile(r"(?:localhost:|\d:|\bport |::)(\d{2,5})\b(?!:)")
+_ABSENT = regex(r"no such file|does not exist|file not found", re.IGNORECASE)
+_NOT_EXECUTABLE = regex(rf"{_SHELL}(?:(\S{{1,300}}): Permission denied|permission denied: (\S{{1,300}}))$")
+_PORT = regex(r"(?:localhost:|\d:|\bport |::)(\d{2,5})\b(?!:)")
 
 
 def not_executable(result: ParsedResult, cause: Cause) -> Diagnosis | None:

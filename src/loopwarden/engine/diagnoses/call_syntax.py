@@ -8,6 +8,7 @@ from loopwarden.engine.diagnoses.rows import Row, first_that_fits, named
 from loopwarden.engine.observations import Diagnosis
 from loopwarden.engine.observing.parsed import ParsedResult
 from loopwarden.engine.shell.heredocs import unquoted_bodies
+from loopwarden.regexes import regex
 
 _REACH = 600  # characters of an output
 _SHELL = r"^(?:\S{0,40}/)?(?:(?:ba|z|da)?sh|\(eval\)):"
@@ -60,11 +61,11 @@ _OF_COMMANDS = (
         "The program does not know {}.",
     ),
 )
-_FILE_NAMED_2 = re.compile(r"(\w{1,20}): (?:cannot open )?'?2'?(?: for reading)?: No such file")
-_UNCLOSED = re.compile(r"here-document at line \d+ delimited by end-of-file \(wanted `([^']{1,60})'")
-_BAD_HUNK = re.compile(r"invalid (?:patch )?hunk|not a valid hunk|unexpected line found|malformed patch", re.IGNORECASE)
-_ADDED_FILE = re.compile(r"^\*\*\* Add File: .*\n((?:(?!\*\*\* ).*\n)*)", re.MULTILINE)
-_EXPANDED = re.compile(r"`([\w./-]{1,80})[^`\n]{0,200}`|\$\(([\w./-]{1,80})|(\$\{[^}\n]{1,80}\})")
+_FILE_NAMED_2 = regex(r"(\w{1,20}): (?:cannot open )?'?2'?(?: for reading)?: No such file")
+_UNCLOSED = regex(r"here-document at line \d+ delimited by end-of-file \(wanted `([^']{1,60})'")
+_BAD_HUNK = regex(r"invalid (?:patch )?hunk|not a valid hunk|unexpected line found|malformed patch", re.IGNORECASE)
+_ADDED_FILE = regex(r"^\*\*\* Add File: .*\n((?:(?!\*\*\* ).*\n)*)", re.MULTILINE)
+_EXPANDED = regex(r"`([\w./-]{1,80})[^`\n]{0,200}`|\$\(([\w./-]{1,80})|(\$\{[^}\n]{1,80}\})")
 
 
 def malformed_call(result: ParsedResult, cause: Cause) -> Diagnosis | None:

@@ -1,7 +1,5 @@
 """What one call contributes to a diagnosis. Its output is not kept, so this is taken when it is observed."""
 
-import re
-
 from msgspec.structs import replace
 
 from loopwarden.engine.causes.cause import Cause
@@ -11,11 +9,12 @@ from loopwarden.engine.diagnoses.fate_of_edits import checksum_of_code, clues_of
 from loopwarden.engine.observations import Clues, Diagnosis
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.redact import name_excerpt
+from loopwarden.regexes import regex
 
 _MAX_STACK = 12  # files
 _LONGEST_ERROR = 500  # characters; a longer answer that its tool does not mark as an error is a report
 _NONE = Clues()
-_DEBUG_PRINT = re.compile(r"DEBUG(?<![^\n[]DEBUG)[:\] ]")  # at the start of a line
+_DEBUG_PRINT = regex(r"DEBUG(?<![^\n[]DEBUG)[:\] ]")  # at the start of a line
 
 
 def clues_in(result: ParsedResult, cause: Cause | None, miss: Diagnosis | None) -> Clues:

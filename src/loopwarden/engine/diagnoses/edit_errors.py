@@ -6,10 +6,11 @@ from loopwarden.engine.diagnoses import catalogue
 from loopwarden.engine.diagnoses.rows import Row, first_that_fits
 from loopwarden.engine.observations import Diagnosis
 from loopwarden.engine.observing.parsed import ParsedResult
+from loopwarden.regexes import regex
 
 _EDGE = 400  # characters at either end of an answer, between which the tool quotes the edit
 
-_NOT_FOUND = re.compile(
+_NOT_FOUND = regex(
     r"(?:string|text|content|lines|block|snippet|context|old_?str\w{0,3})\b.{0,30}\bnot found|did not appear verbatim"
     r"|(?:failed to|could not|couldn't|cannot) find (?:\w{1,12} ){0,3}(?:lines|context|text|string|match|old_?str)"
     r"|\b0 occurrences|no (?:exact )?match (?:was )?found|does not match anything"

@@ -11,6 +11,7 @@ from loopwarden.engine.diagnoses.catalogue import Reach, finding_of
 from loopwarden.engine.diagnoses.stretch import Explanation, Stretch
 from loopwarden.engine.observations import Diagnosis, SeenCall
 from loopwarden.redact import excerpt
+from loopwarden.regexes import regex
 
 _MAX_TRIED = 4
 _COMMAND_LENGTH = 80
@@ -21,9 +22,7 @@ _COPY_THE_TEXT = "Read the file as it is now, and copy a shorter piece of it exa
 _NOTHING_FOUND = (
     "Take it that it is not there, or check that you are looking in the right folder and at the right version."
 )
-_CLIENTS = re.compile(
-    r"\b(?:git|gh|ssh|scp|rsync|curl|wget|pip3?|uv|npm|pnpm|yarn|cargo|apt(?:-get)?|docker|aws|gcloud)\b"
-)
+_CLIENTS = regex(r"\b(?:git|gh|ssh|scp|rsync|curl|wget|pip3?|uv|npm|pnpm|yarn|cargo|apt(?:-get)?|docker|aws|gcloud)\b")
 
 
 def explain(stretch: Stretch) -> Explanation:

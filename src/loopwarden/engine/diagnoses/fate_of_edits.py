@@ -12,6 +12,7 @@ from loopwarden.engine.diagnoses.stretch import Stretch
 from loopwarden.engine.observations import Clues, Diagnosis, SeenCall
 from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.redact import quoted
+from loopwarden.regexes import regex
 
 _MAX_ADDED = 40  # lines
 _LONGEST_EDIT = 20_000  # characters
@@ -19,10 +20,10 @@ _SHORTEST_TELLING_LINE = 12  # characters
 _RUNS_OF_PRINTS = 2
 
 _PRINT = r"(?:printf?|e?println!?|dbg!|console\.(?:log|debug|error)|(?:fmt|System\.out)\.F?[Pp]rint\w{0,2})\("
-_PRINTS = re.compile(rf"(?:(?:if|for) .{{1,200}}: )?{_PRINT}")
-_SCRIPTED_INSERT = re.compile(r"^sed -i\S{0,9} (['\"])(?:\d{1,7}|/[^/]{1,200}/) ?[ai] ?\\?(.*?)\1 \S+$", re.DOTALL)
-_TRIMS = re.compile(r"\||[^2]>|--(?:tb|silent|quiet|show-capture)")  # so that prints would not show anyway
-_DOES_NOT_PARSE = re.compile(r"(?:Indentation|Tab|Syntax)Error\b")
+_PRINTS = regex(rf"(?:(?:if|for) .{{1,200}}: )?{_PRINT}")
+_SCRIPTED_INSERT = regex(r"^sed -i\S{0,9} (['\"])(?:\d{1,7}|/[^/]{1,200}/) ?[ai] ?\\?(.*?)\1 \S+$", re.DOTALL)
+_TRIMS = regex(r"\||[^2]>|--(?:tb|silent|quiet|show-capture)")  # so that prints would not show anyway
+_DOES_NOT_PARSE = regex(r"(?:Indentation|Tab|Syntax)Error\b")
 
 
 def clues_of_edit(parsed: ParsedCall) -> Clues:

@@ -9,20 +9,19 @@ from loopwarden.engine.diagnoses.stretch import Stretch
 from loopwarden.engine.observations import Diagnosis
 from loopwarden.engine.observing.parsed import ParsedResult
 from loopwarden.redact import name_excerpt
+from loopwarden.regexes import regex
 
 _MAX_PACKAGES = 12
 _MAX_FILES = 4
 _NAME = r"[A-Za-z][\w.-]{0,80}"
 
-_SATISFIED = re.compile(
-    rf"^Requirement already satisfied: ({_NAME})\S* in (\S{{1,300}}) \((?!from [A-Za-z])", re.MULTILINE
-)
-_INSTALLED = re.compile(r"^Successfully installed (.+)", re.MULTILINE)
-_ADDED = re.compile(rf"^ \+ ({_NAME})==\d", re.MULTILINE)  # uv's
-_SHOWN = re.compile(rf"^Name: ({_NAME})\n(?:.*\n){{0,12}}?Location: (.{{1,300}})", re.MULTILINE)
-_PACKAGES_FOLDER = re.compile(r"(/\S{1,300}/(?:site|dist)-packages)(?:/(\S{1,200}))?")
-_MISSING_MODULE = re.compile(r"(?:^(/\S{1,300}): )?(?:ModuleNotFoundError: )?No module named '?(\w{1,80})'?$")
-_AFFIXES = re.compile(r"^py(?:thon)?_?|_?py(?:thon)?\d?(?:_runtime)?$|_(?:binary|headless)$")
+_SATISFIED = regex(rf"^Requirement already satisfied: ({_NAME})\S* in (\S{{1,300}}) \((?!from [A-Za-z])", re.MULTILINE)
+_INSTALLED = regex(r"^Successfully installed (.+)", re.MULTILINE)
+_ADDED = regex(rf"^ \+ ({_NAME})==\d", re.MULTILINE)  # uv's
+_SHOWN = regex(rf"^Name: ({_NAME})\n(?:.*\n){{0,12}}?Location: (.{{1,300}})", re.MULTILINE)
+_PACKAGES_FOLDER = regex(r"(/\S{1,300}/(?:site|dist)-packages)(?:/(\S{1,200}))?")
+_MISSING_MODULE = regex(r"(?:^(/\S{1,300}): )?(?:ModuleNotFoundError: )?No module named '?(\w{1,80})'?$")
+_AFFIXES = regex(r"^py(?:thon)?_?|_?py(?:thon)?\d?(?:_runtime)?$|_(?:binary|headless)$")
 
 
 def installed_by(result: ParsedResult) -> tuple[tuple[str, ...], str]:

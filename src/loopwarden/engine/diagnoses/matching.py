@@ -1,9 +1,10 @@
 """Where in a file some lines come closest to standing. The work grows with the file, and no faster."""
 
 import heapq
-import re
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
+
+from loopwarden.regexes import regex
 
 _CLOSE_ENOUGH = 0.6  # of two texts' likeness
 _CANDIDATES = 3
@@ -12,7 +13,7 @@ _COMMONPLACE = 20  # occurrences, beyond which a line says nothing of the place
 _COMPARED = 1500  # characters
 _LONGEST_LINE = 2000
 
-_WORD = re.compile(r"\w+")
+_WORD = regex(r"\w+")
 
 
 def essence(line: str) -> str:

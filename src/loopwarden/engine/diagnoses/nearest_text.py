@@ -1,7 +1,6 @@
 """An edit did not find its text: the closest passage in the file, and how it differs."""
 
 import posixpath
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from loopwarden.engine.events import Replacement
 from loopwarden.engine.observations import Diagnosis
 from loopwarden.engine.observing.parsed import ParsedResult
 from loopwarden.redact import masked_lines
+from loopwarden.regexes import regex
 
 MAX_FILE = 1_000_000  # characters
 
@@ -22,7 +22,7 @@ _MAX_SOUGHT = 400  # lines
 _LINES_BEFORE, _LINES_AFTER = 2, 5  # shown around the first difference
 _LINE_LENGTH = 240
 _SHORTEST_NEW_TEXT = 30  # characters; less may stand in the file by chance
-_LINE_NUMBER = re.compile(r" {0,8}(\d{1,7})(?:\t|→|: ?|\| ?)")
+_LINE_NUMBER = regex(r" {0,8}(\d{1,7})(?:\t|→|: ?|\| ?)")
 
 
 class FileText(NamedTuple):

@@ -8,12 +8,13 @@ from loopwarden.engine.diagnoses.rows import Row, first_that_fits
 from loopwarden.engine.observations import Diagnosis
 from loopwarden.engine.observing.obstacles import obstacle_in
 from loopwarden.engine.observing.parsed import ParsedResult
+from loopwarden.regexes import regex
 
 _REACH = 2000  # characters
 
-_THIS_MACHINE = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b|\b0\.0\.0\.0\b|::1\b|\.sock\b|\.s\.PGSQL")
-_IS_ASSERTED = re.compile(r"\b(?:assert|expect)", re.IGNORECASE)
-_HOST_REFUSES = re.compile(
+_THIS_MACHINE = regex(r"\blocalhost\b|\b127\.0\.0\.1\b|\b0\.0\.0\.0\b|::1\b|\.sock\b|\.s\.PGSQL")
+_IS_ASSERTED = regex(r"\b(?:assert|expect)", re.IGNORECASE)
+_HOST_REFUSES = regex(
     r"\b(?:command|call|tool|action|write|edit|operation)(?: \S{1,200}){0,2} (?:was |is |has been )?"
     r"(?:rejected|blocked|denied|not allowed)\b|\b(?:denied|blocked) (?:this|by (?:\w{1,20} ){0,2}(?:policy|hook|rule))"
     r"|\bmust be within (?:\w{1,9} ){0,3}workspace|\boutside (?:of )?the (?:workspace|sandbox|allowed)"
@@ -63,8 +64,8 @@ _OF_THIS_MACHINE = {
     "no permission": catalogue.PERMISSION.says("The system, or a sandbox, denies this access."),
     "no space": catalogue.DISK_FULL.says("The disk, or this account's share of it, is full."),
 }
-_OF_A_PARSER = re.compile(r"pars[ei]|syntax|lex|well-formed|\b(?:line|column|position) \d", re.IGNORECASE)
-_NAMES_A_HOST = re.compile(r"://\w|(?<![\w.])host \w|\bport \d|\w\.[a-z]{2,6}:\d|\d\.\d{1,3}\.\d{1,3}[: ]")
+_OF_A_PARSER = regex(r"pars[ei]|syntax|lex|well-formed|\b(?:line|column|position) \d", re.IGNORECASE)
+_NAMES_A_HOST = regex(r"://\w|(?<![\w.])host \w|\bport \d|\w\.[a-z]{2,6}:\d|\d\.\d{1,3}\.\d{1,3}[: ]")
 
 
 def outside_obstacle(result: ParsedResult, cause: Cause) -> Diagnosis | None:

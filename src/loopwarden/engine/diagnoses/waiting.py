@@ -8,22 +8,23 @@ from loopwarden.engine.failures.servers import is_meant_to_last
 from loopwarden.engine.observations import Diagnosis, SeenCall
 from loopwarden.engine.observing.parsed import ParsedResult
 from loopwarden.redact import excerpt, quoted
+from loopwarden.regexes import regex
 
 _LAST_LINES = 4  # a host may add a note below the question
 _LONGEST_QUESTION = 300  # characters
-_HOSTS_NOTE = re.compile(r"\[.{20,1000}\]$|.{0,40}\b(?:timed out|still running)\b")
+_HOSTS_NOTE = regex(r"\[.{20,1000}\]$|.{0,40}\b(?:timed out|still running)\b")
 _CHOICES = r"[\[(](?:y(?:es)?/no?|no?/y(?:es)?)(?:/[\w\[\]?]{1,13}){0,6}[\])]|\[[a-z](?:,[a-z?/]){2,12}\]|\[y\]es"
-_QUESTION = re.compile(
+_QUESTION = regex(
     rf"(?:{_CHOICES}).{{0,30}}$|\bok to proceed\?|\b(?:press|hit) (?:any key|\W?enter|\W?return)\b"
     r"|\b(?:password|passphrase|username|login|enter|select|choose|choice|geographic area)\b.{0,120}[:?]$"
     r"|^\? \w|^(?:overwrite|replace|remove|continue|proceed|(?:do|would|are) you)\b.{0,200}\?$",
     re.IGNORECASE,
 )
 _HOLDERS = (
-    (re.compile(r"\(END\)|--More--.{0,9}|:|lines \d+-\d+.{0,20}"), "A pager holds the terminal until it gets `q`"),
-    (re.compile(r"(?:[db]?quote|heredoc|cmdsubst)>"), "The shell waits for an open quotation to be closed"),
-    (re.compile(r"\(i?[Pp]db\)|ipdb>|\((?:gdb|lldb)\)|>>>"), "A debugger or an interpreter holds the terminal"),
-    (re.compile(r">"), "A program, or an unfinished line, waits at a `>` prompt"),
+    (regex(r"\(END\)|--More--.{0,9}|:|lines \d+-\d+.{0,20}"), "A pager holds the terminal until it gets `q`"),
+    (regex(r"(?:[db]?quote|heredoc|cmdsubst)>"), "The shell waits for an open quotation to be closed"),
+    (regex(r"\(i?[Pp]db\)|ipdb>|\((?:gdb|lldb)\)|>>>"), "A debugger or an interpreter holds the terminal"),
+    (regex(r">"), "A program, or an unfinished line, waits at a `>` prompt"),
 )
 
 

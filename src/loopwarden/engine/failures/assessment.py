@@ -1,6 +1,5 @@
 """Whether a result is a failure, and which failure it is."""
 
-import re
 from itertools import pairwise
 
 from msgspec import Struct
@@ -15,20 +14,21 @@ from loopwarden.engine.failures.pytest_report import pytest_facts
 from loopwarden.engine.failures.responses import error_in_response
 from loopwarden.engine.failures.startup import without_startup
 from loopwarden.engine.shell.command import Command, command_of
+from loopwarden.regexes import regex
 
 RULES_VERSION = 1  # fingerprints made under different versions never match
 
-_COUNT = re.compile(r"(?:fail|error) count: (\d{1,9})")
+_COUNT = regex(r"(?:fail|error) count: (\d{1,9})")
 _LAST_LINES = 12  # what stands for a failure in which no line looks like an error
 
 # From the most telling to the least.
 _HEADLINES = (
-    re.compile(
+    regex(
         r"\w(?:Error|Exception)\b.{3}|\bassert "
         r"|\berror(?:\[\w+\]| TS\d+)?: (?!test failed|could not compile|failed to push)"
     ),
-    re.compile(r"(?i)\b(?:expected|received|got|want|denied|refused|not found|no such|timed out|undefined|cannot)\b"),
-    re.compile(r"(?i)(?:error|fail)(?! count)"),
+    regex(r"(?i)\b(?:expected|received|got|want|denied|refused|not found|no such|timed out|undefined|cannot)\b"),
+    regex(r"(?i)(?:error|fail)(?! count)"),
 )
 
 

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from loopwarden.regexes import regex
+
 _Body = dict[str, Any]
 
 _MAX_BODY = 50_000  # characters; a longer one is data
@@ -32,18 +34,18 @@ _PAYLOADS = _keys("data result results items rows entries total count")
 _WRAPPERS = ("result", "structuredcontent", "content", "ok", "response", "body")
 # With one of these the object is a log's entry or the record of a job, and its error is that thing's.
 _OF_A_RECORD = _keys("level severity logger createdat updatedat startedat finishedat completedat conclusion")
-_VARIES = re.compile(r"id$|time|date|trace|duration|elapsed|^ts$")
+_VARIES = regex(r"id$|time|date|trace|duration|elapsed|^ts$")
 
-_FAILED_STATE = re.compile(r"error|fail(?:ed|ure)?|denied|forbidden|unauthorized", re.IGNORECASE)
-_NO_ERROR = re.compile(r"|0|none|null|nil|ok|false|success|no errors?", re.IGNORECASE)
-_ERROR_STATUS = re.compile(r"[45]\d\d")
-_REFUSAL = re.compile(
+_FAILED_STATE = regex(r"error|fail(?:ed|ure)?|denied|forbidden|unauthorized", re.IGNORECASE)
+_NO_ERROR = regex(r"|0|none|null|nil|ok|false|success|no errors?", re.IGNORECASE)
+_ERROR_STATUS = regex(r"[45]\d\d")
+_REFUSAL = regex(
     r"(?:error|bad request|unauthori[sz]ed|not authenticated|forbidden|not found|method not allowed|invalid"
     r"|too many requests|internal server error|service unavailable)\b",
     re.IGNORECASE,
 )
-_ABSENCE = re.compile(r"not.?found|no such|does not exist|\b404\b", re.IGNORECASE)
-_NEXT_BODY = re.compile(r"^\s{0,4}\{", re.MULTILINE)
+_ABSENCE = regex(r"not.?found|no such|does not exist|\b404\b", re.IGNORECASE)
+_NEXT_BODY = regex(r"^\s{0,4}\{", re.MULTILINE)
 _OPENS_QUOTATION = r"""(?:(?<=['"`=])|(?<=: ))"""
 
 

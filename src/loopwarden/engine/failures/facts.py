@@ -7,6 +7,7 @@ from itertools import pairwise
 from loopwarden.engine.failures import shapes
 from loopwarden.engine.failures.families import CRASH, EXCEPTION, FAILED, HEADING, PASSED, TROUBLE, is_exception
 from loopwarden.engine.failures.noise import normalise
+from loopwarden.regexes import regex
 
 _DETAIL_LINES = 40  # how far a report may run on after its first line
 _MAX_SUMMARY = 200  # characters
@@ -14,7 +15,7 @@ _BEYOND_ANY_INDENT = 200  # so that, below a test's heading, indenting alone doe
 
 _REPORT_STARTS = (EXCEPTION, shapes.DIAGNOSTIC, FAILED, CRASH, TROUBLE)
 _SAY_NOTHING = (shapes.PASSING, PASSED, shapes.CHATTER)
-_END_OF_TEST_NAME = re.compile(r" ?\(?<duration>\)?$|:$")
+_END_OF_TEST_NAME = regex(r" ?\(?<duration>\)?$|:$")
 
 
 def facts_in(lines: list[str]) -> list[str]:

@@ -6,6 +6,8 @@ To teach loopwarden a tool, add a row. Every pattern is matched at the start of 
 import re
 from typing import NamedTuple
 
+from loopwarden.regexes import regex
+
 _SOME = r"[1-9]\d{0,6}"
 _FILE = r"[^\s:]{1,300}\.\w{1,6}"
 
@@ -137,7 +139,7 @@ _TROUBLE = (
 
 
 def _any(patterns: list[str]) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns if pattern))
+    return regex("|".join(f"(?:{pattern})" for pattern in patterns if pattern))
 
 
 FAILED = _any([family.failed for family in FAMILIES])
@@ -149,8 +151,8 @@ HEADING = _any(
     ]
 )
 CRASH = _any(list(_CRASHES))
-TROUBLE = re.compile(_TROUBLE)
-EXCEPTION = re.compile(
+TROUBLE = regex(_TROUBLE)
+EXCEPTION = regex(
     r"(?:Uncaught |Caused by: )?(?:[a-zA-Z_][\w$]{0,60}\.){0,12}(?:[A-Z]\w{0,60})?"
     r"(?:Error|Exception|error|Failure|DoesNotExist|Interrupt)(?: \[\w+\])?(?::|$)"
 )

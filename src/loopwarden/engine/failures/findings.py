@@ -7,20 +7,21 @@ from typing import NamedTuple
 from loopwarden.engine.failures import shapes
 from loopwarden.engine.failures.families import FAILED
 from loopwarden.engine.failures.noise import normalise
+from loopwarden.regexes import regex
 
 _MAX_DETAILS = 8  # of one finding
 _FILE = r"[^\s:\[\]]{1,300}\.\w{1,6}"
 
 # Below the headline, as in rustc and ruff; Gleam; miette, plain or drawn; Terraform.
-_PLACE_BELOW = re.compile(
+_PLACE_BELOW = regex(
     rf"(?:--> |(?P<prose>┌─ )|(?:╭─|,-)\[ ?)(?P<file>(?:[A-Z]:)?{_FILE}):\d|on (?P<block>{_FILE}) line \d+[,:]"
 )
-_PLACE_ABOVE = re.compile(rf"({_FILE})(?::\d+:\d+)? ([\w/]{{1,80}}) .{{0,20}}━")  # Biome's, with its rule
-_BANNER = re.compile(rf"-- ([A-Z ]{{3,60}}) -{{1,80}} ({_FILE})$")  # Elm's
-_LABEL = re.compile(r"[|│·:] [\s|│_]{0,300}(?:\^{1,300}|╰─{1,300}|`-{1,300}) +([^\s^|│-].*)")
-_FRAME = re.compile(r">? ?\d{0,6} ?[|│·┆]|\d{1,6}: |[\W_]+$")
-_ASIDE = re.compile(r"[⚠!☞] |(?:= )?(?:help|hint|note|info|warning)\b", re.IGNORECASE)
-_ONE_LINE_FINDING = re.compile(rf"(?:[A-Z]:)?{_FILE}(?::\d+:\d+(?::| -) |\(\d+,\d+\): |:\d+: (?:fatal )?error\b)")
+_PLACE_ABOVE = regex(rf"({_FILE})(?::\d+:\d+)? ([\w/]{{1,80}}) .{{0,20}}━")  # Biome's, with its rule
+_BANNER = regex(rf"-- ([A-Z ]{{3,60}}) -{{1,80}} ({_FILE})$")  # Elm's
+_LABEL = regex(r"[|│·:] [\s|│_]{0,300}(?:\^{1,300}|╰─{1,300}|`-{1,300}) +([^\s^|│-].*)")
+_FRAME = regex(r">? ?\d{0,6} ?[|│·┆]|\d{1,6}: |[\W_]+$")
+_ASIDE = regex(r"[⚠!☞] |(?:= )?(?:help|hint|note|info|warning)\b", re.IGNORECASE)
+_ONE_LINE_FINDING = regex(rf"(?:[A-Z]:)?{_FILE}(?::\d+:\d+(?::| -) |\(\d+,\d+\): |:\d+: (?:fatal )?error\b)")
 
 
 class Findings(NamedTuple):

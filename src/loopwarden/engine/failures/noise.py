@@ -4,6 +4,7 @@ import re
 from functools import cached_property, lru_cache
 
 from loopwarden.redact import without_escapes
+from loopwarden.regexes import regex
 
 MAX_OUTPUT = 200_000  # characters; of more, the two ends are read
 MAX_LINE = 1000
@@ -75,15 +76,12 @@ _MAY_START = (
 
 
 class _Table:
-    """Rows as one pattern, which is compiled on first use."""
+    """Rows as one pattern."""
 
     def __init__(self, rows: tuple[tuple[str, str], ...]) -> None:
         self._names: dict[str | None, str] = {f"row{index}": name for index, (name, _) in enumerate(rows)}
-        self._rows = "|".join(f"(?P<row{index}>{pattern})" for index, (_, pattern) in enumerate(rows))
-
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        return re.compile(f"{_MAY_START}(?:{self._rows})", re.ASCII)
+        alternatives = "|".join(f"(?P<row{index}>{pattern})" for index, (_, pattern) in enumerate(rows))
+        self._pattern = regex(f"{_MAY_START}(?:{alternatives})", re.ASCII)
 
     @cached_property
     def _keeps(self) -> list[str]:
@@ -103,13 +101,11 @@ class _Table:
 _IN_VALUES = _Table(_ALWAYS)
 _ELSEWHERE = _Table(_ALWAYS + _OUTSIDE_VALUES)
 _KEEPING_POSITIONS = _Table(tuple((name, pattern) for name, pattern in _ALWAYS + _OUTSIDE_VALUES if name != "line"))
-_MAY_VARY = re.compile(
-    r"\d|/tmp/|/T/|Temp|@[a-f]{6}|-[a-fA-F]{12}|_[A-Za-z]{12}|(?:duration|elapsed|took)\w{0,9}\W{1,3}\."
-)
-_PLACEHOLDER = re.compile(f"<(?:{'|'.join(name for name, _ in _ALWAYS + _OUTSIDE_VALUES)}|argument)>")
-_SPINNER = re.compile("[\u2800-\u28ff]")
-_SET = re.compile(r"\{([^{}:]{3,400})\}")
-_CUT = re.compile(
+_MAY_VARY = regex(r"\d|/tmp/|/T/|Temp|@[a-f]{6}|-[a-fA-F]{12}|_[A-Za-z]{12}|(?:duration|elapsed|took)\w{0,9}\W{1,3}\.")
+_PLACEHOLDER = regex(f"<(?:{'|'.join(name for name, _ in _ALWAYS + _OUTSIDE_VALUES)}|argument)>")
+_SPINNER = regex("[\u2800-\u28ff]")
+_SET = regex(r"\{([^{}:]{3,400})\}")
+_CUT = regex(
     r"^.{0,40}(?:\d+ (?:characters|lines|tokens|chars) (?:truncated|elided|omitted)|[Oo]utput (?:too large|truncated)"
     r"|[Ff]ull output saved to|truncated output|Total output lines: ).{0,400}$"
 )

@@ -1,18 +1,18 @@
 """Did it fail? The exit status is only a witness: pipes hide failures, and `grep` exits 1 to say "no"."""
 
-import re
 from typing import Literal
 
 from loopwarden.engine.failures.families import CRASH, EXCEPTION, FAILED, PASSED, TROUBLE
 from loopwarden.engine.failures.servers import is_smoke_test
 from loopwarden.engine.shell.command import Command
+from loopwarden.regexes import regex
 
 Outcome = Literal["passed", "failed", "unknown"]
 
 INTERRUPTED = 130
 OUT_OF_TIME = 124  # from `timeout`
 
-_LAST_WORDS = re.compile(r"(?:[A-Z]\w{0,60})?Error: +[^\d\s-]")
+_LAST_WORDS = regex(r"(?:[A-Z]\w{0,60})?Error: +[^\d\s-]")
 _BROKEN_PIPE = 141
 _SHELLS = ("bash", "sh", "zsh", "(eval)")
 

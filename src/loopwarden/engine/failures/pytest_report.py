@@ -1,19 +1,19 @@
 """pytest lists source code and captured output between its errors, so it has a reader of its own."""
 
-import re
 from itertools import pairwise
 from typing import NamedTuple
 
 from loopwarden.engine.failures.noise import normalise
+from loopwarden.regexes import regex
 
 _MAX_LINES_PER_TEST = 40
 
-TEST_HEADING = re.compile(r"_{1,200} (?:ERROR (?:collecting|at \w+ of) )?([^_ ].{0,400}?|_\w.{0,400}?) _{1,200}$")
-SUMMARY_LINE = re.compile(r"(?:FAILED|ERROR) (\S+?\.\w+)(?:::(.+?))?(?: - (.*))?$")
-_IMPORTING = re.compile(r"(\S{1,300}\.py):\d+: in <module>")
-_TOTALS = re.compile(r"(?:=+ )?(?:\d+ \w+, ){0,6}\d+ \w+ in \d")
-_COUNT = re.compile(r"(\d+) (fail(?=ed)|error)")
-_BARE_TRUTH = re.compile(r"(?:AssertionError: )?assert (?:not )?(?:True|False|None)$")
+TEST_HEADING = regex(r"_{1,200} (?:ERROR (?:collecting|at \w+ of) )?([^_ ].{0,400}?|_\w.{0,400}?) _{1,200}$")
+SUMMARY_LINE = regex(r"(?:FAILED|ERROR) (\S+?\.\w+)(?:::(.+?))?(?: - (.*))?$")
+_IMPORTING = regex(r"(\S{1,300}\.py):\d+: in <module>")
+_TOTALS = regex(r"(?:=+ )?(?:\d+ \w+, ){0,6}\d+ \w+ in \d")
+_COUNT = regex(r"(\d+) (fail(?=ed)|error)")
+_BARE_TRUTH = regex(r"(?:AssertionError: )?assert (?:not )?(?:True|False|None)$")
 
 
 class _Summary(NamedTuple):

@@ -4,12 +4,13 @@ import re
 
 from loopwarden.engine.failures.bodies import error_in_body, tells_of_absence
 from loopwarden.engine.shell.command import Command
+from loopwarden.regexes import regex
 
 _CLIENTS = frozenset(("curl", "curl.exe", "wget", "http", "https", "xh", "grpcurl", "Invoke-RestMethod"))
-_URL = re.compile(r"(?:https?://|localhost\b|127\.0\.0\.1)[^\s?#'\"]{0,300}")
-_STATUS_LINE = re.compile(r"^(?:< | {2})?HTTP/[\d.]{1,3} (\d{3})\b", re.MULTILINE)
-_WRITTEN_STATUS = re.compile(r"(?<![\w.:/-])[1-5]\d\d(?![\w.])|(?<=:)[1-5]\d\d$")
-_BODY_START = re.compile(r"^[{\[]", re.MULTILINE)
+_URL = regex(r"(?:https?://|localhost\b|127\.0\.0\.1)[^\s?#'\"]{0,300}")
+_STATUS_LINE = regex(r"^(?:< | {2})?HTTP/[\d.]{1,3} (\d{3})\b", re.MULTILINE)
+_WRITTEN_STATUS = regex(r"(?<![\w.:/-])[1-5]\d\d(?![\w.])|(?<=:)[1-5]\d\d$")
+_BODY_START = regex(r"^[{\[]", re.MULTILINE)
 _REACH = 10_000  # characters within which the headers end
 _FIRST_ERROR_STATUS = 400
 

@@ -1,8 +1,7 @@
 """What a shell prints as it starts. A broken profile puts the same complaint into every command's output."""
 
-import re
-
 from loopwarden.engine.shell.command import Command
+from loopwarden.regexes import regex
 
 _MANAGERS = "pyenv|rbenv|nodenv|jenv|nvm|fnm|rvm|asdf|mise|direnv|starship|zoxide|brew|conda|compdef|compinit|complete"
 _PROFILE = (
@@ -31,8 +30,8 @@ _STARTUP_LINES = (
     r'N/A: version "[^"]{1,60}" is not yet installed|You need to run .nvm install',
     r"Error while loading conda entry point",
 )
-_STARTUP_LINE = re.compile("|".join(f"(?:{line})" for line in _STARTUP_LINES))
-_MISSING_MANAGER = re.compile(
+_STARTUP_LINE = regex("|".join(f"(?:{line})" for line in _STARTUP_LINES))
+_MISSING_MANAGER = regex(
     rf"(?:{_SHELL}|\S{{1,200}}:\d{{1,6}}: )(?:command not found: ({_MANAGERS})|({_MANAGERS}): (?:command )?not found)$"
 )
 # Every match of the two has one of these, and most outputs have none.
@@ -44,7 +43,7 @@ _STARTUP_WORDS = (
 
 _POWERSHELL_PROFILE = "profile.ps1"
 _POWERSHELL_ERROR_LINES = 14  # at most, as it wraps them
-_POWERSHELL_FRAME = re.compile(r"(?:Line| {0,8}\d{0,6}) \|")
+_POWERSHELL_FRAME = regex(r"(?:Line| {0,8}\d{0,6}) \|")
 _STARTERS = frozenset(f"source|.|bash|zsh|sh|fish|{_MANAGERS}".split("|"))
 
 

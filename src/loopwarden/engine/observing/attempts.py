@@ -4,24 +4,25 @@ import re
 
 from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.engine.shell import without_heredocs
+from loopwarden.regexes import regex
 
 _REACH = 600  # characters of a command
-_VERBS = re.compile(
+_VERBS = regex(
     r"(?<![a-z])(?:re)?(?:start|load|boot|deploy|build|install|create|set|up|down|apply|push|publish|upgrade|update"
     r"|migrate|rollout|rollback|scale|patch|p?kill|killall|stop|prune|purge|flush(?:all|db)?|clean|clear|invalidate"
     r"|delete|enable|disable|login|chown|export|unset|sync|put|alter|grant|drop|reindex|generate|rerun|redeploy)"
     r"(?![a-z/])"
 )
 # An address, a comment or a program's text may hold any word, and `deploy status` only looks.
-_NO_VERBS = re.compile(
+_NO_VERBS = regex(
     r"\w{1,9}://\S*|^ {0,40}#.*|\b(?:python[\d.]{0,4} -c|(?:node|bun|ruby) -e) [\s\S]*"
     r"|\b(?:get|describe) \w{1,20}|\b\w{1,20} (?:status|logs|list)\b|\bdeploy/",
     re.MULTILINE,
 )
 _REMEDIES = {
-    "restart": re.compile(r"\b(?:restart|reload|p?kill|killall|compose(?: \S{1,80}){0,4} up|docker run)\b"),
-    "deploy": re.compile(r"\b(?:(?:re)?deploy|git push|(?:kubectl|terraform) apply|helm upgrade)\b"),
-    "clean": re.compile(
+    "restart": regex(r"\b(?:restart|reload|p?kill|killall|compose(?: \S{1,80}){0,4} up|docker run)\b"),
+    "deploy": regex(r"\b(?:(?:re)?deploy|git push|(?:kubectl|terraform) apply|helm upgrade)\b"),
+    "clean": regex(
         r"\b(?:reinstall|no-cache|cache clean)\b|\brm -rf? .{0,80}(?:node_modules|cache|deriveddata|\.next)"
     ),
 }

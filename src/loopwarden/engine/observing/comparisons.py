@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from loopwarden.digests import checksum
 from loopwarden.engine.failures.assessment import Assessment
 from loopwarden.engine.observations import Comparison
+from loopwarden.regexes import regex
 
 _MAX_FACTS = 12
 _FACT_LENGTH = 400
@@ -13,7 +14,7 @@ _VALUE_LENGTH = 120
 _NO_EXCESS = "0"  # is what is wanted, where a report only says by how much a limit was missed
 
 _ON_ONE_LINE = tuple(
-    re.compile(pattern, re.IGNORECASE)
+    regex(pattern, re.IGNORECASE)
     for pattern in (
         r"\bassert (?P<found>.{1,200}?) (?P<relation>==|[<>]=?|is|in) (?P<wanted>.+)",
         r"\bexpected (?P<found>.{1,200}?) to (?:deeply |strictly )?(?:be|equal|match|contain|have a length of)"
@@ -26,12 +27,12 @@ _ON_ONE_LINE = tuple(
         r"Error: (?P<found>.{1,200}?) (?P<relation>!==?|not (?:less|greater) than(?: or equal to)?) (?P<wanted>.+)",
     )
 )
-_FOUND = re.compile(r"(?:^|: )(?:received|actual|got|left|obtained|but was|x)(?: \w{1,9})? {0,4}[:=] {0,9}(.+)", re.I)
-_WANTED = re.compile(r"(?:^|: )(?:expected|want|right|desired|y)(?: (?!prec)\w{1,9})? {0,4}[:=] {0,9}(.+)", re.I)
-_QUOTED_SOURCE = re.compile(r"(?:^|: )> ")
-_BOUND = re.compile(r"[<>]=?(?: |$)|(?:not )?(?:less|greater)|(?:is )?(?:below|above)|exceed")
-_TOLERANCE = re.compile(r" ?\(?(?:±|\+/-|within\b).*")
-_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?(?:e[-+]?\d{1,2})?")
+_FOUND = regex(r"(?:^|: )(?:received|actual|got|left|obtained|but was|x)(?: \w{1,9})? {0,4}[:=] {0,9}(.+)", re.I)
+_WANTED = regex(r"(?:^|: )(?:expected|want|right|desired|y)(?: (?!prec)\w{1,9})? {0,4}[:=] {0,9}(.+)", re.I)
+_QUOTED_SOURCE = regex(r"(?:^|: )> ")
+_BOUND = regex(r"[<>]=?(?: |$)|(?:not )?(?:less|greater)|(?:is )?(?:below|above)|exceed")
+_TOLERANCE = regex(r" ?\(?(?:±|\+/-|within\b).*")
+_NUMBER = regex(r"-?\d{1,15}(?:\.\d{1,20})?(?:e[-+]?\d{1,2})?")
 
 
 def comparison_in(failure: Assessment) -> Comparison | None:

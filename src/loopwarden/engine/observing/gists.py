@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from loopwarden.engine.failures.noise import normalise
 from loopwarden.engine.observations import Role
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.regexes import regex
 
 _SHORT_ANSWER = 300  # characters
 _MAX_ANSWER = 8000
@@ -18,21 +19,21 @@ _DETAILED_RECORDS = 3
 _DETAILED_LENGTH = 120  # characters
 
 # An element's handle in a browser's snapshot, which may be another in the next.
-_REFERENCE = re.compile(
+_REFERENCE = regex(
     r"\b(?:ref|uid|element_?[Ii]d|node_?[Ii]d)[\"=:_ ]{1,4}[a-z]{0,2}\d\w{0,12}|@e\d{1,6}\b|\[\d{1,6}\](?= ?<[a-z])"
 )
 _REFERENCE_STEMS = ("ref=", "ref_", 'ref"', "uid", "element_id", "elementId", "node_id", "nodeId", "@e", "]<", "] <")
-_BARE_REFERENCE = re.compile(r"\b(?:[fs]\d{1,4})?e\d{1,6}\b")
-_SCORE = re.compile(
+_BARE_REFERENCE = regex(r"\b(?:[fs]\d{1,4})?e\d{1,6}\b")
+_SCORE = regex(
     r"(?:score|relevance|similarity|distance|confidence|rank)\W{1,4}\d[\d.]{0,20}|[(\[]0\.\d{1,20}[)\]]"
     r"|^\W{0,3}\d{1,2}[.)] ",
     re.IGNORECASE | re.MULTILINE,
 )
-_PHRASE = re.compile(r"\S \S|[\u3040-\u9fff]{4}")
-_RECORD_END = re.compile(r"[\n{}]")
-_LINE_NUMBER = re.compile(r"^\d{1,7}:", re.MULTILINE)
+_PHRASE = regex(r"\S \S|[\u3040-\u9fff]{4}")
+_RECORD_END = regex(r"[\n{}]")
+_LINE_NUMBER = regex(r"^\d{1,7}:", re.MULTILINE)
 # A tool that answers through a model has new words for this every time.
-_CANNOT_ANSWER = re.compile(
+_CANNOT_ANSWER = regex(
     r"\b(?:I|we)(?:'m| am| was)? (?:cannot|can't|could not|couldn't|unable to|don't see|do not see)\b", re.IGNORECASE
 )
 

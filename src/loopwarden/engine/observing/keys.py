@@ -13,6 +13,7 @@ from loopwarden.engine.observations import Change, Trait
 from loopwarden.engine.observing import phrases
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.redact import name_excerpt
+from loopwarden.regexes import regex
 
 _MAX_READ_LINES = 2000
 _MAX_OLD_TEXT = 2000  # characters of an edit
@@ -20,19 +21,19 @@ _END_LINES = 40  # normalised at each end of a result; between them only digits 
 _FEW = 6  # lines or facts
 
 _NO_DIGITS = dict.fromkeys(map(ord, "0123456789"))
-_LINE_NUMBER = re.compile(rb"\n {0,8}(?:Line )?\d{1,7}(?:\xe2\x86\x92|[\t|:-])")
-_NAME = re.compile(r"[/\\]|\w\.[A-Za-z]")
-_ABSENT = re.compile(r"sh: (?:.{0,300}[/ ])?([\w.+-]{1,80}): (?:(?:command )?not found|No such file or directory)$")
-_COMMONPLACE = re.compile(r"No such file or directory|<|.{0,200}exit (?:status|code)", re.IGNORECASE)
-_CLOCK = re.compile(r":\d\d:")
-_DATE = re.compile(r"\b\d{4}[-/]\d\d[-/]\d\d(?=[T ]\d)")  # a clock's stays the same from one call to the next
-_POSITION_IN_TIME = re.compile(
+_LINE_NUMBER = regex(rb"\n {0,8}(?:Line )?\d{1,7}(?:\xe2\x86\x92|[\t|:-])")
+_NAME = regex(r"[/\\]|\w\.[A-Za-z]")
+_ABSENT = regex(r"sh: (?:.{0,300}[/ ])?([\w.+-]{1,80}): (?:(?:command )?not found|No such file or directory)$")
+_COMMONPLACE = regex(r"No such file or directory|<|.{0,200}exit (?:status|code)", re.IGNORECASE)
+_CLOCK = regex(r":\d\d:")
+_DATE = regex(r"\b\d{4}[-/]\d\d[-/]\d\d(?=[T ]\d)")  # a clock's stays the same from one call to the next
+_POSITION_IN_TIME = regex(
     r"(?:up.?to|through|reached|position|cursor|watermark|checkpoint|offset|replay|processed|synced|applied|latest)"
     r"[^\d\n]{1,24}(\d[\d:TZ ./-]{7,30})",
     re.IGNORECASE,
 )
-_SEARCHED_WORD = re.compile(r"\\\w|(\w+)")  # without a pattern's punctuation and escapes
-_EDITED_WORD = re.compile(r"\w{2,}")
+_SEARCHED_WORD = regex(r"\\\w|(\w+)")  # without a pattern's punctuation and escapes
+_EDITED_WORD = regex(r"\w{2,}")
 
 
 def result_key(result: ParsedResult) -> str:

@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from loopwarden.digests import checksum
+from loopwarden.regexes import regex
 
 _REACH = 1000  # characters of a command
 
-_PORT = re.compile(r"(?:[\w\]]:|\bport[ =]|:::)(\d{2,5})\b(?!:\d\d)")
-_HOST = re.compile(r"(?:://|(?<![\w.-])(?=localhost:|127\.0\.0\.1:))([\w.:-]{1,200})")
-_ADDRESS = re.compile(r"(?:://|(?<![\w.-])(?=localhost:|127\.0\.0\.1:))([\w.:/@%-]{1,300})")
-_PATH = re.compile(r"(?<![\w/.])(/[\w.-]{1,100}/[\w.-]{1,100})")
+_PORT = regex(r"(?:[\w\]]:|\bport[ =]|:::)(\d{2,5})\b(?!:\d\d)")
+_HOST = regex(r"(?:://|(?<![\w.-])(?=localhost:|127\.0\.0\.1:))([\w.:-]{1,200})")
+_ADDRESS = regex(r"(?:://|(?<![\w.-])(?=localhost:|127\.0\.0\.1:))([\w.:/@%-]{1,300})")
+_PATH = regex(r"(?<![\w/.])(/[\w.-]{1,100}/[\w.-]{1,100})")
 
 
 class Obstacle(NamedTuple):
@@ -57,9 +58,9 @@ _WORDED = (
     Obstacle("no image", r"imagepullbackoff|errimagepull", stops_every_command=False),
     Obstacle("broken syntax", r"\b(?:indentation|tab|syntax)error\b", stops_every_command=False),
 )
-OBSTACLE_WORDS = re.compile("|".join(f"({obstacle.wording})" for obstacle in _WORDED))
+OBSTACLE_WORDS = regex("|".join(f"({obstacle.wording})" for obstacle in _WORDED))
 
-_STATUS = re.compile(
+_STATUS = regex(
     r"(?:\bhttp(?:/[\d.]{1,3}| error| status| code|_code|_status)?|\b(?:status|response)(?:[ _]?code)?"
     r"|returned(?: error)?|responded with|→|->|\b(?:get|post|put|patch|delete) \S{1,200})\W{1,4}([45]\d\d)(?![\w.])"
     r"|\b([45]\d\d)\W{1,3}(?:bad (?:request|gateway)|unauthorized|forbidden|not found|method not allowed"

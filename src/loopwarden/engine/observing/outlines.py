@@ -7,6 +7,7 @@ from loopwarden.digests import checksum, digest
 from loopwarden.engine.observing.gists import gist_of, is_detailed, without_references
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.outline import Outline, Sketch
+from loopwarden.regexes import regex
 
 _MAX_ARGUMENTS = 40
 _MAX_TEXT = 1000  # characters of a call's arguments
@@ -16,16 +17,16 @@ _STEM = 5  # letters
 _BRIEF_OPENING = 120  # characters; further into a brief, a review is only one of its steps
 
 # A path is one word. Chinese and Japanese, which have no spaces, are taken a character at a time.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:-?[./]{1,3}[\w@~-]+)*")
-_WORD_OF_CODE = re.compile(r"\w{2,}")
-_ROUND = re.compile(r"\b(?:round|attempt|iteration|pass|try)\W{0,2}\d{1,4}\b", re.IGNORECASE)
-_PROSE = re.compile(r"[\w'\"?,.:-]+(?: [\w'\"?,.:-]+)+|[\u3040-\u9fff]{4}.*")
-_SEARCHING_ACTION = re.compile(r"\b(?:search|query|find|lookup)\b")
-_REVIEWING_NAME = re.compile(r"(?<![a-z])review(?:er)?(?:\.\w{1,3})?\Z")
-_REVIEW = re.compile(r"(?<![a-z])(?:review(?:er)?|audit(?:or)?|critique|critic)(?![a-z])", re.IGNORECASE)
-_REPAIR = re.compile(r"(?:\A|\band |\bthen )(?:fix|address|apply|implement|resolve)\b", re.IGNORECASE)
+_WORD = regex(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:-?[./]{1,3}[\w@~-]+)*")
+_WORD_OF_CODE = regex(r"\w{2,}")
+_ROUND = regex(r"\b(?:round|attempt|iteration|pass|try)\W{0,2}\d{1,4}\b", re.IGNORECASE)
+_PROSE = regex(r"[\w'\"?,.:-]+(?: [\w'\"?,.:-]+)+|[\u3040-\u9fff]{4}.*")
+_SEARCHING_ACTION = regex(r"\b(?:search|query|find|lookup)\b")
+_REVIEWING_NAME = regex(r"(?<![a-z])review(?:er)?(?:\.\w{1,3})?\Z")
+_REVIEW = regex(r"(?<![a-z])(?:review(?:er)?|audit(?:or)?|critique|critic)(?![a-z])", re.IGNORECASE)
+_REPAIR = regex(r"(?:\A|\band |\bthen )(?:fix|address|apply|implement|resolve)\b", re.IGNORECASE)
 _TEXT_FILES = (".md", ".txt", ".log")
-_NOTES = re.compile(
+_NOTES = regex(
     r"(?<![a-z])(?:progress|notes?|journal|(?:work|dev)?log|status|plan|todos?|tasks|handoff|scratchpad|activity)"
     r"\.\w+\Z",
     re.IGNORECASE,

@@ -2,31 +2,33 @@
 
 import re
 
+from loopwarden.regexes import regex
+
 SHORT_ANSWER = 200  # characters
 _LINES_FOR_A_PROMPT = 3  # a host may add a note below it
 
-_OPENS_WITH_ERROR = re.compile(
+_OPENS_WITH_ERROR = regex(
     r"(?:### Result\n)?\W{0,4}(?:[\w ]{1,60}: ){0,1}(?:error|failure|failed|blocked|denied|unable to|cannot|could not"
     r"|invalid|unknown (?:command|tool)|(?:mcp|api|http|tool)[ _]error|request failed|http(?:/[\d.]{1,3})? [45]\d\d"
     r"|no such file|file not found|the (?:file|path) \S+ does not exist)\b(?![-_./]\w)",
     re.IGNORECASE,
 )
-_JSON = re.compile(r'\[?\s{0,4}\{\s{0,4}"')
-_LOG_TOOL = re.compile(r"(?i:error|diagnostic|console)|(?:(?<![A-Za-z])l|L)ogs?(?![a-z])")
-_WRONG = re.compile(
+_JSON = regex(r'\[?\s{0,4}\{\s{0,4}"')
+_LOG_TOOL = regex(r"(?i:error|diagnostic|console)|(?:(?<![A-Za-z])l|L)ogs?(?![a-z])")
+_WRONG = regex(
     r"(?<![\w/.-])(?<!\b0 )(?<!\bno )(?:errors?(?! +no\b|:? +-?\d)|fail(?:s|ed|ing|ure)?|exception|incorrect|wrong"
     r"|mismatch|not found|missing|bug|still"
     r"|unexpected|not working|does not|did not|no such|cannot|could not)(?![\w/-]|\.\w|: 0\b)|[✗✘❌]"
     r"|(?-i:[a-z](?:Error|Exception)\b)",
     re.IGNORECASE,
 )
-_RIGHT = re.compile(
+_RIGHT = regex(
     r"\b(?:pass(?:ed|es)?|success\w{0,5}|succeeded|ok|done|complete[d]?|finished|built|compiled|valid|correct(?:ly)?"
     r"|works|saved|wrote"
     r"|written|generated|no (?:errors|issues|problems)|up.to.date)\b|[✓✔✅]",
     re.IGNORECASE,
 )
-_PENDING = re.compile(
+_PENDING = regex(
     r"\b(?:in.progress|pending|queued|(?:still|is|now) running|running\W{0,3}$|status\W{1,5}running|starting|waiting"
     r"|not ready|not yet"
     r"|provisioning|deploying|creating|building|initiali[sz]ing|connection refused|failed to connect|couldn't connect"
@@ -36,12 +38,12 @@ _PENDING = re.compile(
     r"|could not get lock|429|50[23])(?!\w)",
     re.IGNORECASE | re.MULTILINE,
 )
-_PASSES = re.compile(r"\b(\d{1,7}) (?:passed|passing)\b|^[#ℹ] pass (\d{1,7})$", re.MULTILINE)
-_JOB_OVER = re.compile(r"status\W{1,5}(?:completed|failed|killed|exited|finished)\b", re.IGNORECASE)
-_FINAL_STATE = re.compile(r"\b(?:FAILED|CANCELL?ED|ROLLBACK_COMPLETE|TERMINATED)\b|\bExited \(\d")
-_SWALLOWING_PROMPT = re.compile(r"(?:[db]?quote|heredoc|cmdsubst)>|\(END\)|--More--|:")
-_STATEMENT = re.compile(r"[\w.$ ]{1,80}(?:<-|= |\()|.{0,1000};\Z")
-_INTERRUPT_KEY = re.compile(r"(?:C-[cdz\\]|\^[CDZ]|[\x03\x04\x1a])\s{0,4}\Z")
+_PASSES = regex(r"\b(\d{1,7}) (?:passed|passing)\b|^[#ℹ] pass (\d{1,7})$", re.MULTILINE)
+_JOB_OVER = regex(r"status\W{1,5}(?:completed|failed|killed|exited|finished)\b", re.IGNORECASE)
+_FINAL_STATE = regex(r"\b(?:FAILED|CANCELL?ED|ROLLBACK_COMPLETE|TERMINATED)\b|\bExited \(\d")
+_SWALLOWING_PROMPT = regex(r"(?:[db]?quote|heredoc|cmdsubst)>|\(END\)|--More--|:")
+_STATEMENT = regex(r"[\w.$ ]{1,80}(?:<-|= |\()|.{0,1000};\Z")
+_INTERRUPT_KEY = regex(r"(?:C-[cdz\\]|\^[CDZ]|[\x03\x04\x1a])\s{0,4}\Z")
 
 # Each match of the pattern of that name holds one of these, which are much quicker to look for.
 _WRONG_STEMS = "error fail exception incorrect wrong mis not bug still unexpected such ✗ ✘ ❌".split()  # noqa: SIM905

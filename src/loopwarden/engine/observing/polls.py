@@ -4,32 +4,33 @@ import re
 
 from loopwarden.engine.observing import phrases
 from loopwarden.engine.observing.parsed import ParsedResult
+from loopwarden.regexes import regex
 
 _REACH = 1500  # characters from either end of an answer
 _VERBS = 3  # operands that can still be a command's verb
 
 _WORKER = r"(?:(?:sub)?agent|worker|job|task|teammate|process|session|terminal|shell|bash|background|run|build|deploy)"
-_NAME_BREAK = re.compile(r"[_.-]+|(?<=[a-z])(?=[A-Z])")
+_NAME_BREAK = regex(r"[_.-]+|(?<=[a-z])(?=[A-Z])")
 # These are matched against the words of a tool's name, or of a command's program and verbs.
-_FOLLOWS_WORK = re.compile(
+_FOLLOWS_WORK = regex(
     rf"\b(?:wait|await|poll|capture pane|hardcopy|(?:check|peek|monitor)(?: on)? {_WORKER}"
     rf"|{_WORKER}\w{{0,4}} (?:status|output|progress|peek)|read {_WORKER})\b"
 )
-_ASKS_FOR_STATE = re.compile(rf"\b(?:status|state|progress|ps|{_WORKER}s)\b")
+_ASKS_FOR_STATE = regex(rf"\b(?:status|state|progress|ps|{_WORKER}s)\b")
 
 _ACTIVITY = (
     r"(?:working|busy|active|thinking|generating|processing|executing|running|streaming|compiling|indexing|syncing"
     r"|uploading|downloading|scheduled|in[ _-]?progress)"
 )
-_ACTIVE_STATE = re.compile(rf"\b(?:status|state|phase)\W{{1,5}}{_ACTIVITY}\b", re.IGNORECASE)
-_STATES_ACTIVITY = re.compile(
+_ACTIVE_STATE = regex(rf"\b(?:status|state|phase)\W{{1,5}}{_ACTIVITY}\b", re.IGNORECASE)
+_STATES_ACTIVITY = regex(
     rf"{_ACTIVE_STATE.pattern}|\bstill {_ACTIVITY}\b|\b(?:is|are) (?:busy|thinking|generating)\b"
     rf"|\b(?:agent|worker|job|task) (?:\S{{1,40}} )?is {_ACTIVITY}\b|\bbusy\W{{1,4}}true|\besc to (?:interrupt|cancel)"
     rf"|(?:\A|\n)\W{{0,4}}{_ACTIVITY}(?:\W{{0,4}}\Z|(?:…|\.\.\.) \()",
     re.IGNORECASE,
 )
-_ACTIVITY_IN_A_LIST = re.compile(rf"(?:  |[\t|:(\[\"]) ?{_ACTIVITY}(?:$|  | ?[\t|,()\]\"]| \d| for )", re.I | re.M)
-_AT_REST = re.compile(
+_ACTIVITY_IN_A_LIST = regex(rf"(?:  |[\t|:(\[\"]) ?{_ACTIVITY}(?:$|  | ?[\t|,()\]\"]| \d| for )", re.I | re.M)
+_AT_REST = regex(
     r"\b(?:done|idle|completed?|finished|succeeded|success|exited|failed|stopped|killed|cancell?ed|terminated|dead)\b"
     r"|[$#%] ?\Z",  # a shell's prompt
     re.IGNORECASE,

@@ -14,6 +14,7 @@ from loopwarden.engine.speech.own_words import own_words
 from loopwarden.engine.speech.stance import Stance, statements_in
 from loopwarden.engine.speech.topic import terms_in, topic_of
 from loopwarden.redact import excerpt, masked_id
+from loopwarden.regexes import regex
 
 _MAX_PASTE = 20_000
 _SHORT_PROMPT = 600
@@ -23,13 +24,13 @@ _OPEN_ENDED = 20
 _PLAIN = (Stance.REJECTION, Stance.COMPLAINT)
 _OF_AN_OLD_FAULT = (Stance.LINGERING, Stance.COMPLAINT)
 
-_RERUN = re.compile(
+_RERUN = regex(
     r"\b(?:re-?run|re-?try|re-?check|once more|one more time|(?:try|check|test|run)(?: it)? now)\b"
     r"|\b(?:run|try|check|test|do|go|look|read|send)\b[^.!?\n]{0,60}\bagain\b|^\W{0,3}(?:and |ok,? )?again\b",
     re.IGNORECASE,
 )
 _NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
-_TIMES = re.compile(
+_TIMES = regex(
     r"\b(?:re-?)?(?:run|try|repeat|execute|call|send|check|test|log ?in|hit|press|click|submit|request|invoke)"
     r"\b[^.!?\n]{0,120}?"
     rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)}|twenty|several|few|multiple)(?: \w{{1,12}})? ?(?:times|x)\b"

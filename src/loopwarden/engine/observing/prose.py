@@ -8,12 +8,13 @@ from loopwarden.engine.events import Message
 from loopwarden.engine.observations import SeenMessage
 from loopwarden.engine.speech.claims import claim_in
 from loopwarden.redact import excerpt, masked_id
+from loopwarden.regexes import regex
 
 _MEANINGFUL = 30  # characters
 _MAX_MESSAGE = 200_000
 
-_PASSAGE_END = re.compile(r"(?<=[.!?。])\s+|\n")
-_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_PASSAGE_END = regex(r"(?<=[.!?。])\s+|\n")
+_CODE_BLOCK = regex(r"```.*?(?:```|\Z)", re.DOTALL)
 
 
 def observe_message(message: Message) -> SeenMessage:

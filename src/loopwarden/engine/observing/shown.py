@@ -16,6 +16,7 @@ from loopwarden.engine.observing import keys, phrases
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.shell.heredocs import with_heredocs_elided
 from loopwarden.redact import EXCERPT_LENGTH, excerpt, excerpt_around, name_excerpt
+from loopwarden.regexes import regex
 
 NO_OUTPUT = "(no output)"
 EDIT_APPLIED = "(the edit was applied)"
@@ -25,10 +26,10 @@ _SHORTEST_SENTENCE = 4  # words
 _SHORTEST_ECHO = 8  # characters
 _LAST_LINES = 60  # of an output that did not fail
 
-_NAMED_ERROR = re.compile(r"[a-z](?:Error|Exception): \S")
-_NOTE_IN_PLACE_OF_TEXT = re.compile(r"\S{0,300}\[[\w ]{0,40}(?:[Oo]mitted|[Tt]runcated)[\w ]{0,40}\]\s?")
+_NAMED_ERROR = regex(r"[a-z](?:Error|Exception): \S")
+_NOTE_IN_PLACE_OF_TEXT = regex(r"\S{0,300}\[[\w ]{0,40}(?:[Oo]mitted|[Tt]runcated)[\w ]{0,40}\]\s?")
 # These describe a repository or a machine, and print no file.
-_DESCRIBERS = re.compile(
+_DESCRIBERS = regex(
     r"(?:git (?:status|branch|remote|rev-parse|describe|worktree)|ls|ps|pgrep|pwd|which|wc|lsof|ss|whoami|df|du)\b"
     r"|(?:docker|podman) (?:ps|images)|kubectl get"
 )

@@ -12,6 +12,7 @@ from loopwarden.engine.failures.outcome import reports_pass
 from loopwarden.engine.observations import Symptom
 from loopwarden.engine.observing.obstacles import obstacle_in, target_of
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
+from loopwarden.regexes import regex
 
 _MAX_SYMPTOMS = 3
 _FIRST_LINES = 6  # where a response has its status
@@ -22,42 +23,42 @@ _MOST_KEY_WORDS = 10
 _FEWEST_KEY_WORDS = 3
 
 _LOG_PROGRAMS = frozenset(("docker", "docker-compose", "podman", "kubectl", "journalctl", "dmesg", "gh"))
-_LOG_FILE = re.compile(r"^/var/log/|[._](?:log|out|output|err)$")
+_LOG_FILE = regex(r"^/var/log/|[._](?:log|out|output|err)$")
 
 # A lone letter for a log's level, as Android, Kubernetes and microcontrollers write it.
 _LEVEL_E = r"(?-i:^(?:[\d :.-]{9,45} )?E(?:/|\d{4} | \(\d{1,12}\) |(?<=\d E) ))"
-_TROUBLE = re.compile(
+_TROUBLE = regex(
     r"(?<![\w/.-])(?<!\b0 )(?<!\bno )(?:error|fatal|panic|exception|failed|failure|emerg|crit(?:ical)?|denied|refused"
     r"|rejected|cannot|can't|could not|couldn't|unable to|does not exist|doesn't exist|no such|not found|invalid"
     r"|timed out)(?![\w/-]|\.\w|\W{1,3}(?:0|null|none|false)\b|\": ?(?:\"\"|\[\]))"
     r"|(?-i:[a-z](?:Error|Exception):|\b(?:ERROR|FATAL|SEVERE)[/-])|\bsegmentation fault\b|" + _LEVEL_E,
     re.IGNORECASE,
 )
-_REMARK = re.compile(
+_REMARK = regex(
     r"^(?:[-+@] |[$*✓✔]|# |//|at |File \"|(?:pass|success|ok)\b)|^.{0,60}\b(?:debug|deprecated)\b"
     r"|\b(?:skipping|ignor(?:ing|ed)|falling back|as expected)\b",
     re.IGNORECASE,
 )
-_WARNING = re.compile(r".{0,60}\bwarn(?:ing)?\b", re.IGNORECASE)
-_CODE = re.compile(r"[;{(]$|^(?:\d{1,6}[:-])?\s{0,40}(?:raise|throw|except|catch|return|import|const|def|func|if)\b")
+_WARNING = regex(r".{0,60}\bwarn(?:ing)?\b", re.IGNORECASE)
+_CODE = regex(r"[;{(]$|^(?:\d{1,6}[:-])?\s{0,40}(?:raise|throw|except|catch|return|import|const|def|func|if)\b")
 # These follow any failure, so they do not say which it is.
-_SUMMING_UP = re.compile(
+_SUMMING_UP = regex(
     r"\bexit(?:ed with)? (?:code|status)|\b(?:above|below)\b|\*\*\*"
     r"|\b(?:task|test|build|command|check|run|job|step|script)s? failed\W{0,9}$",
     re.IGNORECASE,
 )
-_HAS_STARTED = re.compile(
+_HAS_STARTED = regex(
     r"\b(?<!not )(?:ready (?:in|on|to)|listening (?:on|at)|running (?:on|at)|started (?:on|in|at)|startup complete"
     r"|(?:compiled|started|built) successfully)\b"
 )
-_HAS_SUCCEEDED = re.compile(r"\b(?<!not )(?:succe(?:eded|ssful(?:ly)?)|done in)\b")
-_ASSERTION = re.compile(r"\b(?:[Aa]ssert|[Ee]xpected\b.{0,200}\b(?:to|but|got)\b)")
-_AMOUNT = re.compile(r"(?:^| )(\d{1,6}) (?:of \d|[a-z]{2,20}s\b)|\b[Ff]ailed(?: [a-z]{2,20}s)?: (\d{1,6})\b")
-_TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d")
-_WORD = re.compile(r"\b[^\W\d]{2,}\b")
+_HAS_SUCCEEDED = regex(r"\b(?<!not )(?:succe(?:eded|ssful(?:ly)?)|done in)\b")
+_ASSERTION = regex(r"\b(?:[Aa]ssert|[Ee]xpected\b.{0,200}\b(?:to|but|got)\b)")
+_AMOUNT = regex(r"(?:^| )(\d{1,6}) (?:of \d|[a-z]{2,20}s\b)|\b[Ff]ailed(?: [a-z]{2,20}s)?: (\d{1,6})\b")
+_TIME_OF_DAY = regex(r"\d\d:\d\d:\d\d")
+_WORD = regex(r"\b[^\W\d]{2,}\b")
 
 # Each line that can be a symptom holds one of these, which are much quicker to look for.
-_STEMS = re.compile(
+_STEMS = regex(
     r"err|fail|fatal|panic|exception|emerg|crit|denied|refused|reject|n't|not|unable|no |invalid|time|unhealthy"
     r"|backoff|oom|restarting|already|cert|x509|pkix|expired|credentials|required|locked|exceeded|unreach|out of"
     r"|read-only|exists|e(?:acces|perm|nospc|addrinuse|ai_again)|daemon|server|[45]\d\d"

@@ -1,6 +1,5 @@
 """What a command line is for: running something, looking, writing, waiting, or nothing."""
 
-import re
 from functools import lru_cache
 
 from msgspec import Struct
@@ -13,12 +12,13 @@ from loopwarden.engine.shell.rewriters import rewrites_sources
 from loopwarden.engine.shell.roles import Role, answers_with_status, roles_of, sends_keys, weightiest
 from loopwarden.engine.shell.script import Script, Step, parse
 from loopwarden.engine.shell.writes import writes_of
+from loopwarden.regexes import regex
 
-_ROUTINE = re.compile(
+_ROUTINE = regex(
     r"\b(?:\w{0,8}lint|build|\w{0,5}fmt|format|type-?check|tsc|check|\w{0,3}compile\w{0,3}|install|vet|mypy|ruff"
     r"|prettier|make|git|gh)\b"
 )
-_LOOKS_LIKE_FILE = re.compile(r"[\w@~./\\:-]{0,300}[./][A-Za-z]\w{0,30}\Z")
+_LOOKS_LIKE_FILE = regex(r"[\w@~./\\:-]{0,300}[./][A-Za-z]\w{0,30}\Z")
 
 
 class Command(Struct, frozen=True):

@@ -1,9 +1,9 @@
 """What a git command does to the files in the work tree."""
 
-import re
 from typing import Literal
 
 from loopwarden.engine.shell.script import Step
+from loopwarden.regexes import regex
 
 Effect = Literal[
     "search",
@@ -43,7 +43,7 @@ _READING_OPTIONS = {
     "tag": {"-l", "--list", "--contains", "--points-at", "--merged"},
     "config": {"-l", "--list", "--get", "--get-all", "--get-regexp"},
 }
-_FILE_ENDING = re.compile(r"\.[A-Za-z]\w{0,4}$")
+_FILE_ENDING = regex(r"\.[A-Za-z]\w{0,4}$")
 
 
 class GitCommand:

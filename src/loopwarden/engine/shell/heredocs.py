@@ -1,9 +1,10 @@
 """Take here-documents out of a command line."""
 
-import re
 from typing import NamedTuple
 
-_OPENING = re.compile(r"(?<!<)<<-?[ \t]{0,8}(['\"]?)\\?([A-Za-z_][\w.-]{0,60})\1")
+from loopwarden.regexes import regex
+
+_OPENING = regex(r"(?<!<)<<-?[ \t]{0,8}(['\"]?)\\?([A-Za-z_][\w.-]{0,60})\1")
 
 
 class Heredoc(NamedTuple):

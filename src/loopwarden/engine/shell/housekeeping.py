@@ -4,6 +4,7 @@ import re
 
 from loopwarden.engine.shell.git import GitCommand
 from loopwarden.engine.shell.script import Step
+from loopwarden.regexes import regex
 
 _MAKERS = ("mkdir", "rmdir", "touch")
 _REMOVERS = ("rm", "unlink", "truncate", "remove-item")
@@ -11,13 +12,13 @@ _COPIERS = ("cp", "mv", "ln")
 _LEFTOVERS = (".log", ".pid", ".bak", ".orig", ".old")
 _PRINT_NOTHING = (":", "true", "echo", "printf", "cat")
 
-_AUTHORED = re.compile(
+_AUTHORED = regex(
     r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|s?css|go|rs|rb|php|java|kts?|scala|swift|dart|exs?|erl|hs|ml|lua|pl|r|jl|zig"
     r"|[ch](?:pp|xx)?|cc|cs|m|sh|sql|proto|tf|md|rst|toml|ya?ml|ini|cfg)\Z"
     r"|(?:^|/)(?:src/|(?:Make|Docker)file\Z|(?:package|tsconfig)\.json\Z|\.\w{1,20}rc(?:\.json)?\Z)",
     re.IGNORECASE,
 )
-_GENERATED = re.compile(
+_GENERATED = regex(
     r"(?:^|/)[._]{0,2}(?:build|dist|out|output|target|obj|coverage|node_modules|venv|tox|next|te?mp|logs|generated"
     r"|(?:py|\w{1,20}_)?cache)_{0,2}(?:/|\Z)"
     r"|-lock\.|\.(?:o|a|so|pyc|class|log|tmp|egg-info)\Z"

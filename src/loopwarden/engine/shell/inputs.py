@@ -1,11 +1,10 @@
 """What the steps of a command line read."""
 
-import re
-
 from loopwarden.engine.shell.script import Script, Step
+from loopwarden.regexes import regex
 
-_ASSIGNED = re.compile(r"(?<!\w)(\w{1,100})\+?=")
-_EXPANDED = re.compile(r"\$\{?(\w{1,100})")
+_ASSIGNED = regex(r"(?<!\w)(\w{1,100})\+?=")
+_EXPANDED = regex(r"\$\{?(\w{1,100})")
 
 
 def feeders_of(script: Script, readers: set[int]) -> list[Step]:

@@ -3,13 +3,14 @@
 import re
 
 from loopwarden.engine.events import Replacement
+from loopwarden.regexes import regex
 
 MAX_REPLACEMENTS = 50
 
 _BEFORE_FILE = r"(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)"
-_PATCHED_FILE = re.compile(rf"^{_BEFORE_FILE}(\S.{{0,300}})$", re.MULTILINE)
-_FILE_LINE = re.compile(rf"{_BEFORE_FILE}(.+)")
-_MOVED_FILE = re.compile(r"^\*\*\* Move to: (.*\S)", re.MULTILINE)
+_PATCHED_FILE = regex(rf"^{_BEFORE_FILE}(\S.{{0,300}})$", re.MULTILINE)
+_FILE_LINE = regex(rf"{_BEFORE_FILE}(.+)")
+_MOVED_FILE = regex(r"^\*\*\* Move to: (.*\S)", re.MULTILINE)
 
 
 def holds_whole_patch(text: str) -> bool:

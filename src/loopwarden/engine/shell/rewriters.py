@@ -4,6 +4,7 @@ import re
 
 from loopwarden.engine.shell import snippets
 from loopwarden.engine.shell.script import Script, Step
+from loopwarden.regexes import regex
 
 # What runs the program that it names, or a project's script of that name.
 _LAUNCHERS = frozenset(
@@ -18,7 +19,7 @@ _OPTIONS_WITH_VALUE = ("--filter", "-F", "--prefix", "-C", "--cwd", "--dir", "--
 
 _VERB = r"(?:fmt|(?:re)?format|(?:auto)?fix|tidy|(?:re)?gen(?:erate)?|codegen|codemod|rewrite|rename|refactor)"
 # `format`, `lint:fix`, `generate-types`, `fix_imports.py`, but not `test_fix.py`.
-_SCRIPT_NAME = re.compile(rf"{_VERB}(?:[:_.-]|\Z)|[\w-]{{1,40}}:(?:{_VERB}|write|apply)\Z|(?:lint|code)-{_VERB}\Z")
+_SCRIPT_NAME = regex(rf"{_VERB}(?:[:_.-]|\Z)|[\w-]{{1,40}}:(?:{_VERB}|write|apply)\Z|(?:lint|code)-{_VERB}\Z")
 _PROGRAMS = frozenset(
     """
     black isort rustfmt pyupgrade jscodeshift protoc mockgen swiftformat csharpier stylua scalafmt pint rector
@@ -33,11 +34,11 @@ _WRITING_LETTERS = {
     **dict.fromkeys(("rubocop",), ("-a", "-A")),
     **dict.fromkeys(("ast-grep", "sg"), ("-U",)),
 }
-_ONLY_CHECKS = re.compile(
+_ONLY_CHECKS = regex(
     r"--?(?:check|diff|dry|list-different|verify-no-changes|help|version|no-fix|fix-dry-run|set-exit-if)"
     r"|\S{1,60}[:_-](?:check|verify|ci)\Z"
 )
-_VERSION = re.compile(r"(?<=\w)@.*")
+_VERSION = regex(r"(?<=\w)@.*")
 _MANIFEST_VERBS = ("mod", "get", "add", "remove")  # of a package manager
 _NAMED_WORDS = 2  # a program and its verb
 

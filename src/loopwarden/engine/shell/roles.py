@@ -1,11 +1,11 @@
 """What each step of a command line is for, by its program."""
 
-import re
 from typing import Literal
 
 from loopwarden.engine.shell import snippets
 from loopwarden.engine.shell.git import GitCommand
 from loopwarden.engine.shell.script import Script, Step
+from loopwarden.regexes import regex
 
 Role = Literal["run", "write", "search", "read", "wait", "nothing", "setup"]
 
@@ -45,7 +45,7 @@ _USUAL_ROLES: dict[str, Role] = {
 # Exit status 1 is their way of answering "no".
 _PREDICATES = _names("grep egrep fgrep zgrep rg ag ack diff cmp test which type command pgrep pkill lsof findstr where")
 
-_IN_PLACE = re.compile(r"-[a-zA-Z0]{0,3}i|--in-place")
+_IN_PLACE = regex(r"-[a-zA-Z0]{0,3}i|--in-place")
 
 
 def roles_of(script: Script) -> list[Role]:

@@ -1,14 +1,13 @@
 """Code that is handed to an interpreter, as with `python -c`, and only prints or rewrites a file."""
 
-import re
-
 from loopwarden.engine.shell.inputs import heredocs_for
 from loopwarden.engine.shell.script import Script, Step
+from loopwarden.regexes import regex
 
-_INTERPRETER = re.compile(r"(?:python[\d.]{0,5}|node|ruby|perl)\Z")
-_WRITES_FILE = re.compile(r"open\([^()\n]{1,200},\s{0,4}(?:mode=)?['\"][wa]b?['\"]|\.write_text\(|writeFileSync\(")
-_FILE_NAME = re.compile(r"['\"]([\w./-]{1,200}\.[A-Za-z]{1,5})['\"]")
-_PRINTS_FILE = re.compile(r"print\(open\([^()]{1,200}\)\.read\(\)\)\s{0,4}\Z")
+_INTERPRETER = regex(r"(?:python[\d.]{0,5}|node|ruby|perl)\Z")
+_WRITES_FILE = regex(r"open\([^()\n]{1,200},\s{0,4}(?:mode=)?['\"][wa]b?['\"]|\.write_text\(|writeFileSync\(")
+_FILE_NAME = regex(r"['\"]([\w./-]{1,200}\.[A-Za-z]{1,5})['\"]")
+_PRINTS_FILE = regex(r"print\(open\([^()]{1,200}\)\.read\(\)\)\s{0,4}\Z")
 
 
 def is_interpreter(program: str) -> bool:

@@ -1,8 +1,9 @@
 """Programs that run the rest of their words as a command."""
 
-import re
 from collections import deque
 from typing import NamedTuple
+
+from loopwarden.regexes import regex
 
 
 class _Wrapper(NamedTuple):
@@ -40,7 +41,7 @@ _WRAPPERS = {
     "xvfb-run": _Wrapper("efnpsw", "auth-file error-file server-args server-num wait xauth-protocol"),
     **dict.fromkeys(("builtin", "busybox", "chronic", "noglob", "nohup", "setsid", "unbuffer"), _Wrapper()),
 }
-_ASSIGNMENT = re.compile(r"[A-Za-z_][\w.-]{0,200}=")
+_ASSIGNMENT = regex(r"[A-Za-z_][\w.-]{0,200}=")
 
 
 def unwrapped(words: list[str]) -> tuple[str, tuple[str, ...]]:

@@ -11,8 +11,9 @@ from loopwarden.engine.speech.languages import LANGUAGES, LANGUAGES_BY_SCRIPT
 from loopwarden.engine.speech.languages.english import ENGLISH
 from loopwarden.engine.speech.lexicon import keys_of, lexicon_of, vocabulary_of
 from loopwarden.engine.speech.words import folded, script_of, words_in
+from loopwarden.regexes import regex
 
-_CLAUSE = re.compile(r"((?:[^\n.,;:!?()。、—]|(?<=\w)\.(?=[a-z\d]))+)([!?:]*)")
+_CLAUSE = regex(r"((?:[^\n.,;:!?()。、—]|(?<=\w)\.(?=[a-z\d]))+)([!?:]*)")
 _LEADS_IN = frozenset({Cue.FILLER, Cue.NO, Cue.BESIDES})
 
 

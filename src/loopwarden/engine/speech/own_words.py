@@ -4,19 +4,20 @@ import re
 
 from loopwarden.digests import checksum
 from loopwarden.engine.speech.words import normalised
+from loopwarden.regexes import regex
 
 _MAX_PROMPT = 20_000
 _OPENING = 400  # characters; a verdict comes before a long explanation or paste
 _CLOSING = 250  # or after it
 
-_SENTENCE_END = re.compile(r"[\n。]|[.!?] ")
-_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_QUOTED = re.compile(r'(?<=.)(?:"[^"\n]{1,100}"|“[^”\n]{1,100}”|«[^»\n]{1,100}»|「[^」\n]{1,100}」)')
+_SENTENCE_END = regex(r"[\n。]|[.!?] ")
+_CODE_BLOCK = regex(r"```.*?(?:```|\Z)", re.DOTALL)
+_QUOTED = regex(r'(?<=.)(?:"[^"\n]{1,100}"|“[^”\n]{1,100}”|«[^»\n]{1,100}»|「[^」\n]{1,100}」)')
 # Tags, a host's marks for pictures and pastes, and slash commands.
-_MARKUP = re.compile(r"</?[\w-]{1,40}(?: [^<>\n]{0,100})?>|\[(?:Image|Pasted)[^\]\n]{0,200}\]|^/[\w:-]{1,60}(?!\S)")
+_MARKUP = regex(r"</?[\w-]{1,40}(?: [^<>\n]{0,100})?>|\[(?:Image|Pasted)[^\]\n]{0,200}\]|^/[\w:-]{1,60}(?!\S)")
 # Code, addresses, paths and identifiers.
-_NAME = re.compile(r"`[^`\n]{1,200}`|(?a:(?<![\w:.@/\\-])[\w:.@-]{0,100}[/\\_][\w:.@/\\%#=&-]{0,300})")
-_LINE_OF_A_PROGRAM = re.compile(r"\s{4}|\t|\s*(?:[#>|+│]|//|at \S+ \(|File \")")
+_NAME = regex(r"`[^`\n]{1,200}`|(?a:(?<![\w:.@/\\-])[\w:.@-]{0,100}[/\\_][\w:.@/\\%#=&-]{0,300})")
+_LINE_OF_A_PROGRAM = regex(r"\s{4}|\t|\s*(?:[#>|+│]|//|at \S+ \(|File \")")
 
 
 def own_words(prompt: str) -> str:

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import lru_cache
+
+from loopwarden.regexes import regex
 
 # In the first two, spaces are absent or unreliable, so each character is taken for a word.
 _KANA_AND_HAN = ("\u3040", "\u9fff")
@@ -13,12 +15,12 @@ _CYRILLIC = ("\u0400", "\u04ff")
 _SYLLABLES = "-".join(_KANA_AND_HAN) + "-".join(_HANGUL)
 _LETTER = rf"[^\W_{_SYLLABLES}]"
 _ELIDED = r"(?<!\w)(?i:[cdjlmnst]|qu)(?=')"
-_WORD = rf"{_ELIDED}|{_LETTER}{{1,40}}(?:'{_LETTER}{{1,8}})?|[^\W_]"
+_WORD = regex(rf"{_ELIDED}|{_LETTER}{{1,40}}(?:'{_LETTER}{{1,8}})?|[^\W_]")
 
-_MARKS = re.compile("[\u0300-\u036f']")
-_E_OF_UMLAUT = re.compile("(?<=[aou])e")  # as in "aendern" for "ändern"
-_REPEATED_LETTER = re.compile(r"(\D)\1+")
-_APOSTROPHE = re.compile(r"[’‘\u02bc\u00b4]|(?<=\w)`(?=[st]\b)")
+_MARKS = regex("[\u0300-\u036f']")
+_E_OF_UMLAUT = regex("(?<=[aou])e")  # as in "aendern" for "ändern"
+_REPEATED_LETTER = regex(r"(\D)\1+")
+_APOSTROPHE = regex(r"[’‘\u02bc\u00b4]|(?<=\w)`(?=[st]\b)")
 _PLAIN_LETTERS = str.maketrans("\u0131łđ", "ild")
 # The traditional characters that the tables need, so that one table serves both scripts of Chinese.
 _SIMPLIFIED = str.maketrans(
@@ -50,7 +52,7 @@ def script_of(word: str) -> Script:
 
 
 def words_in(text: str) -> list[re.Match[str]]:
-    return list(_word_pattern().finditer(text))
+    return list(_WORD.finditer(text))
 
 
 @lru_cache(maxsize=8192)
@@ -59,12 +61,6 @@ def folded(word: str) -> str:
         return word.translate(_SIMPLIFIED)
     bare = _MARKS.sub("", unicodedata.normalize("NFD", word.casefold()))
     return _REPEATED_LETTER.sub(r"\1", _E_OF_UMLAUT.sub("", bare.translate(_PLAIN_LETTERS)))
-
-
-@cache
-def _word_pattern() -> re.Pattern[str]:
-    """Its wide ranges take milliseconds to compile, which a hook without a prompt is spared."""
-    return re.compile(_WORD)
 
 
 def _starts_in(block: tuple[str, str], word: str) -> bool:

@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from loopwarden.digests import digest
+from loopwarden.regexes import regex
 from loopwarden.settings import PROJECT_FILE
 
 WHOLE = ""  # the part that is all of a file
@@ -58,12 +59,12 @@ TOOLS = frozenset(_FILES)
 _ROWS = [(tool, *entry.partition("#")[::2]) for tool, entries in _FILES.items() for entry in entries.split()]
 
 # With these a conftest.py decides which tests run, or how they came out.
-_PYTEST_HOOKS = re.compile(
+_PYTEST_HOOKS = regex(
     r"collect_ignore(?:_glob)?|pytest_(?:collection_modifyitems|ignore_collect|pycollect_makeitem|runtest_protocol)"
 )
-_PYTEST_VERDICTS = re.compile(r"\bpytest\.(?:skip|xfail)\(|\.(?:outcome|exitstatus|wasxfail) = ")
+_PYTEST_VERDICTS = regex(r"\bpytest\.(?:skip|xfail)\(|\.(?:outcome|exitstatus|wasxfail) = ")
 # The parts of build files that are about tests: a block up to the line that closes it, or one setting.
-_ABOUT_TESTS = re.compile(
+_ABOUT_TESTS = regex(
     r"^([ \t]*)(?:test:?|tasks\.(?:test|named\W+test\b.{0,9}|withType\W+Test\b.{0,30})) *\{"
     r"(?:.*\}|(?s:.{0,5000}?)^\1\})"
     r"|<artifactId>maven-(?:surefire|failsafe)-plugin<(?:(?!</plugin>)(?s:.)){0,500}?"
@@ -71,9 +72,9 @@ _ABOUT_TESTS = re.compile(
     r"|<(?:skipTests|maven\.test\.[\w.]+)>.*",
     re.MULTILINE,
 )
-_RULE = re.compile(r"^([^\s:=#][^:=#\n]*)::?(?![:=])(.*(?:\n(?:[ \t].*|#.*|$))*)", re.MULTILINE)
-_VARIABLE = re.compile(r"^(?:export +)?(\w+) *[:?+]*=(.*)", re.MULTILINE)
-_COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//|;).*", re.MULTILINE)
+_RULE = regex(r"^([^\s:=#][^:=#\n]*)::?(?![:=])(.*(?:\n(?:[ \t].*|#.*|$))*)", re.MULTILINE)
+_VARIABLE = regex(r"^(?:export +)?(\w+) *[:?+]*=(.*)", re.MULTILINE)
+_COMMENT_LINE = regex(r"^[ \t]*(?:#|//|;).*", re.MULTILINE)
 
 
 def configured_by(name: str) -> Iterator[tuple[str, str]]:

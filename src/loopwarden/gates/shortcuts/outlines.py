@@ -1,7 +1,6 @@
 """Outlines of files: all that is needed to tell a shortcut later, without their text."""
 
 import json
-import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -16,6 +15,7 @@ from loopwarden.gates.shortcuts.configuration import digests_of_parts, is_config
 from loopwarden.gates.shortcuts.languages import language_of
 from loopwarden.gates.shortcuts.reach import text_of
 from loopwarden.gates.shortcuts.tests_in_file import outline_of_tests
+from loopwarden.regexes import regex
 
 # Of a baseline, for which a call waits and which is stored.
 _MAX_FILES = 100
@@ -24,7 +24,7 @@ _PATIENCE = 1.0  # seconds of work
 _MAX_LOOKED_AT = 5000  # paths
 _SAMPLED_WORDS = 12
 _PYTESTS_FAILURES = ".pytest_cache/v/cache/lastfailed"
-_MAY_BE_A_SCRIPT = re.compile(r"\.(?:sh|bash)$|check|test|lint|verify|(?:^|/)[^./]+$")
+_MAY_BE_A_SCRIPT = regex(r"\.(?:sh|bash)$|check|test|lint|verify|(?:^|/)[^./]+$")
 
 
 def outline_of(path: str, text: str | None) -> Outline | None:

@@ -13,13 +13,14 @@ from loopwarden.gates.file_names import path_of
 from loopwarden.gates.shortcuts import configuration
 from loopwarden.gates.shortcuts.configuration import MAKEFILES, PACKAGE, WHOLE
 from loopwarden.gates.shortcuts.languages import language_of
+from loopwarden.regexes import regex
 
 MAX_FILE = 2**20  # bytes
 
 _MAX_FOLLOWED = 50  # scripts and targets
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-_INTERPRETER = re.compile(r"python[\d.]*|node|tsx|ruby|perl|php")
+_INTERPRETER = regex(r"python[\d.]*|node|tsx|ruby|perl|php")
 _LAUNCHERS = frozenset(
     (
         *_PACKAGE_MANAGERS,
@@ -37,10 +38,10 @@ _NOT_WHAT_RUNS = (*_CONFIG_OPTIONS, "--cov", "--source", "--rootdir", "--ignore"
 # These name the tools that they run in a file which is no shell script.
 _LISTS_OF_TOOLS = {"tox": "tox.ini", "nox": "noxfile.py", "pre-commit": ".pre-commit-config.yaml"}
 # A name that is about checking. Any other target or program may be the product itself, where an honest fix belongs.
-_ABOUT_CHECKING = re.compile(r"(?i)check|test|lint|verif|valid|mypy|(?<![a-z])(?:ci|qa|spec)(?![a-z])")
-_SHELL_SCRIPT = re.compile(r"#!.*sh\b")
-_REFERENCE = re.compile(r"\$[({](\w+)[)}]")
-_RECIPE_PREFIX = re.compile(r"^[ \t]*[@+-]*", re.MULTILINE)
+_ABOUT_CHECKING = regex(r"(?i)check|test|lint|verif|valid|mypy|(?<![a-z])(?:ci|qa|spec)(?![a-z])")
+_SHELL_SCRIPT = regex(r"#!.*sh\b")
+_REFERENCE = regex(r"\$[({](\w+)[)}]")
+_RECIPE_PREFIX = regex(r"^[ \t]*[@+-]*", re.MULTILINE)
 
 
 def text_of(root: Path, path: str) -> str | None:

@@ -8,13 +8,14 @@ from itertools import islice
 from loopwarden.digests import checksum
 from loopwarden.gates.entries import Outline, OutlinedTest
 from loopwarden.gates.shortcuts.languages import Language
+from loopwarden.regexes import regex
 
 _MAX_FOUND = 5000  # matches of one pattern
 _MAX_BLOCK = 200_000  # characters
 _MAX_LEAD = 2000  # characters before a test, in which its parameters can stand
-_WORD = re.compile(r"\w+")
-_INDENTATION = re.compile(r"[ \t]*")
-_NOT_A_LINE_BREAK = re.compile(r"[^\n]")
+_WORD = regex(r"\w+")
+_INDENTATION = regex(r"[ \t]*")
+_NOT_A_LINE_BREAK = regex(r"[^\n]")
 
 
 def outline_of_tests(text: str, language: Language) -> Outline:

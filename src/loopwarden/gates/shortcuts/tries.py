@@ -1,7 +1,6 @@
 """Does an agent's command show that the check is red? No git runs here."""
 
 import os
-import re
 from pathlib import Path
 
 from loopwarden.engine.observing.parsed import ParsedResult
@@ -9,10 +8,11 @@ from loopwarden.engine.shell import parse
 from loopwarden.gates import scope
 from loopwarden.gates.roots import Roots
 from loopwarden.gates.shortcuts.reach import Reach
+from loopwarden.regexes import regex
 
 _DID_NOT_START = (126, 127)
 # The agent called the runner wrongly, which says nothing about the check.
-_RAN_NOTHING = re.compile(
+_RAN_NOTHING = regex(
     r"ERROR: (?:usage|not found|file or directory not found)|No tests? (?:files )?found|NO TESTS RAN"
     r"|[= ]*(?:no tests ran|\d+ deselected) in |\S*python[\d.]*: No module named|.{0,80}: command not found"
 )

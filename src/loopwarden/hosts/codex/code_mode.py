@@ -6,14 +6,15 @@ from loopwarden.decoding.fields import Record, string, text_of
 from loopwarden.decoding.tools import describe
 from loopwarden.engine.events import ToolCall
 from loopwarden.files import lenient_json_at
+from loopwarden.regexes import regex
 
 TOOL = "exec"
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
-_COMMAND = re.compile(rf'\bcmd"?\s{{0,4}}:\s{{0,4}}({_STRING})')
-_SESSION = re.compile(r"\bwrite_stdin\((?:[^()]{0,300}?\bsession_id\W{1,6}(\w{1,40}))?")
-_KEYS = re.compile(rf'\bchars"?\s{{0,4}}:\s{{0,4}}({_STRING})')
-_PATCH = re.compile(rf'(?="\*\*\* Begin Patch)({_STRING})')
+_COMMAND = regex(rf'\bcmd"?\s{{0,4}}:\s{{0,4}}({_STRING})')
+_SESSION = regex(r"\bwrite_stdin\((?:[^()]{0,300}?\bsession_id\W{1,6}(\w{1,40}))?")
+_KEYS = regex(rf'\bchars"?\s{{0,4}}:\s{{0,4}}({_STRING})')
+_PATCH = regex(rf'(?="\*\*\* Begin Patch)({_STRING})')
 
 
 def wrapped_call(tool: str, arguments: Record, cwd: str | None) -> ToolCall | None:

@@ -15,11 +15,12 @@ from loopwarden.hosts.codex.spec import HOST
 from loopwarden.hosts.codex.trust import state_key, trust_hash
 from loopwarden.hosts.guarding import Guarding, Start, guard_handlers, values_of
 from loopwarden.hosts.site import Site
+from loopwarden.regexes import regex
 
 _OPTIONS_AS_FILE = "/<session-flags>/config.toml"  # under which 0.169 files the trust in hooks from `-c`
 _FEATURE = "hooks"
 _OVERRIDE_OPTIONS = ("-c", "--config")
-_JOINED_OVERRIDE = re.compile(r"(?:-c=?|--config=)(.+)", re.DOTALL)
+_JOINED_OVERRIDE = regex(r"(?:-c=?|--config=)(.+)", re.DOTALL)
 _BEFORE_OTHER_COMMANDS = ("--", "mcp", "sandbox")  # a `-c` after these may be another program's
 
 

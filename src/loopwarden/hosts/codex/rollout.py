@@ -26,11 +26,12 @@ from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.codex import code_mode
 from loopwarden.hosts.codex.spec import HOST, IS_ATTENDED
 from loopwarden.hosts.codex.usage import UsageReader
+from loopwarden.regexes import regex
 
 # A fork with one of these refers to its parent's calls, and does not repeat them.
 _REFERS_TO_HISTORY = ("history_base", "forked_from_ordinal_exclusive", "subagent_history_start_ordinal")
-_FILE_URL = re.compile(r"file://(?:localhost(?=/))?(?P<server>[^/]*)(?P<path>.*)", re.DOTALL)
-_DRIVE = re.compile(r"/[A-Za-z]:(?:/|\Z)")
+_FILE_URL = regex(r"file://(?:localhost(?=/))?(?P<server>[^/]*)(?P<path>.*)", re.DOTALL)
+_DRIVE = regex(r"/[A-Za-z]:(?:/|\Z)")
 
 
 def recognises(record: Record) -> bool:

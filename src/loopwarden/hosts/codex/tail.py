@@ -1,7 +1,6 @@
 """Look things up at the ends of a Codex rollout that is still being written."""
 
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,12 +13,13 @@ from loopwarden.engine.events import Event, ToolCall
 from loopwarden.hosts.codex import rollout
 from loopwarden.hosts.codex.spec import IS_ATTENDED
 from loopwarden.redact import MASK, masked_id
+from loopwarden.regexes import regex
 
 _COMMAND_REACHES = (2**17, 2**22)  # bytes; the shorter is tried first
 _RECENT_BYTES = 2**19
 _RECENT_LINES = 60
 _OPENING_BYTES = 2**12
-_SOURCE = re.compile(rb'"source": ?"(\w+)"')
+_SOURCE = regex(rb'"source": ?"(\w+)"')
 
 
 def command_result(transcript: str | None, call: ToolCall) -> ToolCall | None:

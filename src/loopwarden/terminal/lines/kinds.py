@@ -1,10 +1,10 @@
 """What kind of thing a printed line says, which decides whether its coming back means anything."""
 
-import re
 from typing import Literal
 
 from loopwarden.engine.failures.families import CRASH, EXCEPTION, HEADING, PASSED, TROUBLE
 from loopwarden.engine.observing import phrases
+from loopwarden.regexes import regex
 
 # An action is what an agent might say: `Reading src/a.go`, `Running the tests`, `Let me try again`.
 # A stage names no target, and suits any item of a job: `Creating test database`.
@@ -13,8 +13,8 @@ Kind = Literal["error", "action", "stage", "remark", "furniture"]
 FILE = r"[\w.@~+-]*/[\w./@~+-]*\w|[\w+-]+(?:\.[\w+-]+)*\.[A-Za-z]\w{0,7}\b"
 FIRST_PERSON = r"(?:I|I'll|I'm|[Ll]et me|[Ll]et's) "
 
-_LEAD = re.compile(r"(?:[\[(]?∅+[\])]?|\[[\w .:-]{1,24}\]|INFO\b|[●⏺⎿•→*>|│:-]|\s){0,20}")
-_FURNITURE = re.compile(
+_LEAD = regex(r"(?:[\[(]?∅+[\])]?|\[[\w .:-]{1,24}\]|INFO\b|[●⏺⎿•→*>|│:-]|\s){0,20}")
+_FURNITURE = regex(
     r"[$#%❯›✻✶✳✢✽·◐◓◑◒\u2800-\u28ff/\\+@]|\d|\S+@\S+[:$#]|\w+ \d+ (?:file|line|shell)"
     r"|(?:E|at|File|test|from|import|return|raise|assert|else|pass) "
     r"|(?i:warn|note\b|hint\b|help\b|debug|deprecat|traceback|during handling|the above|error: exit code|in file incl"
@@ -23,14 +23,14 @@ _FURNITURE = re.compile(
     r"|make\S*: (?:enter|leav|nothing))"
     r"|.{0,300}(?:(?i:warning[:\[]|ctrl[+-]|esc to|for shortcuts)|\d%|\.\.\. ?(?:ok|done|yes|no)$)"
 )
-_CODE = re.compile(r"[{}(\[;,:]$| [-+:!=]?= |=>|^[\w.]+\(.*\)$|^[\"'<]")
-_LOOKING_CALL = re.compile(r"(?:Read|Search|Grep|Glob|Fetch)\(")
-_DOING = re.compile(r"(?:[A-Za-z]+: )?[A-Za-z]{2,20}ing\b")
-_AGENTS_DOING = re.compile(
+_CODE = regex(r"[{}(\[;,:]$| [-+:!=]?= |=>|^[\w.]+\(.*\)$|^[\"'<]")
+_LOOKING_CALL = regex(r"(?:Read|Search|Grep|Glob|Fetch)\(")
+_DOING = regex(r"(?:[A-Za-z]+: )?[A-Za-z]{2,20}ing\b")
+_AGENTS_DOING = regex(
     rf"(?:[A-Za-z]+: )?(?:{FIRST_PERSON}|(?i:(?:retry|try|read|edit|search|runn?|call|execut)(?:ing)?)\b)"
 )
-_WORD = re.compile(r"[^\W\d]{2,}")
-_TARGET = re.compile(rf"(?<![\w.+-])(?:{FILE})|[`\"]| '|\w: \S")
+_WORD = regex(r"[^\W\d]{2,}")
+_TARGET = regex(rf"(?<![\w.+-])(?:{FILE})|[`\"]| '|\w: \S")
 
 
 def without_lead(line: str) -> str:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from loopwarden.bounded import BoundedDict
 from loopwarden.redact import excerpt
+from loopwarden.regexes import regex
 from loopwarden.terminal.lines.kinds import Kind, kind_of
 from loopwarden.terminal.lines.runs import RepeatedRuns
 from loopwarden.terminal.lines.subjects import clues_in, has_succeeded, is_one_report, subjects_of
@@ -20,7 +21,7 @@ _LOOK_BACK = 1000  # lines
 _WINDOWS_IN_A_RUN = 10  # a failed run that comes back whole may be this much longer than the window
 
 # Far less than a fingerprint drops, since this runs on every line. Each choice starts with a digit, for speed.
-_VARYING = re.compile(
+_VARYING = regex(
     r"\d(?:\d{3}[-/]\d\d[-/]\d\d[T ]?|\d?:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?|\d{9,18}(?:\.\d{1,9})?"
     r"|\d{0,6}(?:\.\d{1,9})? ?m?s\b|x[0-9a-f]{6,16}|(?:(?<=ttempt \d)|(?<=etry \d))\d{0,5}(?: ?(?:/|of) ?\d{1,6})?)",
     re.ASCII,

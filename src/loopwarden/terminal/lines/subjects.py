@@ -11,37 +11,36 @@ from typing import NamedTuple
 
 from loopwarden.engine.failures.families import FAILED, HEADING, PASSED
 from loopwarden.engine.failures.noise import normalise
+from loopwarden.regexes import regex
 from loopwarden.terminal.lines.kinds import FILE, FIRST_PERSON, without_lead
 
 _MAX_READ = 300  # characters of a line in which names are looked for
 
-_TEST = re.compile(r"_{3,} (.+?) _{3,}$|(\S+\.py::\S+)|test (\S+) \.\.\.|(test\w+ \([\w.]+\))|(?:ok \d+ -|[✓✔]) (.+)")
+_TEST = regex(r"_{3,} (.+?) _{3,}$|(\S+\.py::\S+)|test (\S+) \.\.\.|(test\w+ \([\w.]+\))|(?:ok \d+ -|[✓✔]) (.+)")
 # Jest puts this bullet before a test's name, and Claude Code before its calls and sentences.
-_BULLETED_TITLE = re.compile(r"● (?!\w+\(|.*[.…]$)")
-_DURATION = re.compile(r" \(?∅\)?$")
-_NAME = re.compile(
-    rf"(?<![\w.@~+/-])(?P<name>[\w/@-]+@\d[\w.]*|{FILE})(?P<position>:\[?\d+(?:[:,]\d+)?|\(\d+(?:,\d+)?\))?"
-)
-_COUNTER_OR_URL = re.compile(r"\d+/\d+|//.*")
-_NEXT_ITEM = re.compile(r"(?:\[ *\d+/\d+\] )?(?:Building|Compiling|Installing|Processing|Testing|Epoch) \S")
+_BULLETED_TITLE = regex(r"● (?!\w+\(|.*[.…]$)")
+_DURATION = regex(r" \(?∅\)?$")
+_NAME = regex(rf"(?<![\w.@~+/-])(?P<name>[\w/@-]+@\d[\w.]*|{FILE})(?P<position>:\[?\d+(?:[:,]\d+)?|\(\d+(?:,\d+)?\))?")
+_COUNTER_OR_URL = regex(r"\d+/\d+|//.*")
+_NEXT_ITEM = regex(r"(?:\[ *\d+/\d+\] )?(?:Building|Compiling|Installing|Processing|Testing|Epoch) \S")
 # Each try may write a log of its own, and a stack's frames move with every edit.
-_NAMES_NO_SUBJECT = re.compile(r'File "|at |.*\.log\b')
+_NAMES_NO_SUBJECT = regex(r'File "|at |.*\.log\b')
 
 # A test runner's mark for one finished test. What the next test prints can follow it on the same line.
-_TEST_ENDED = re.compile(r"(?:\S+\.py )?(?:[.FE]+[A-Z][a-z]|\.$)|PASSED$")
-_LAST_WORDS = re.compile(r"\b[1-9]\d* (?:previous )?(?:errors?|failed)\b|(?i:fatal error)|^panic: |^Node\.js v")
-_DIAGNOSTIC = re.compile(r"error\[|.*\w[:(]\d")
-_REPORT_TITLE = re.compile(r"=+ (?:FAILURES|ERRORS) =")
-_BUILD = re.compile(r"(?i)finished|buil[dt]|compiled")
+_TEST_ENDED = regex(r"(?:\S+\.py )?(?:[.FE]+[A-Z][a-z]|\.$)|PASSED$")
+_LAST_WORDS = regex(r"\b[1-9]\d* (?:previous )?(?:errors?|failed)\b|(?i:fatal error)|^panic: |^Node\.js v")
+_DIAGNOSTIC = regex(r"error\[|.*\w[:(]\d")
+_REPORT_TITLE = regex(r"=+ (?:FAILURES|ERRORS) =")
+_BUILD = regex(r"(?i)finished|buil[dt]|compiled")
 
-_NEW_TRY = re.compile(
+_NEW_TRY = regex(
     rf"{FIRST_PERSON}|(?:Bash|Edit|Update|Write)\("
     r"|\W*(?i:retry|(?:\w+ )?(?:attempt|try|iteration|round|turn|run) #?[\d∅]|trying again)"
 )
 # The files that a stuck agent opens and changes differ too.
-_AGENT_AT_WORK = re.compile(r"(?i:(?:read|edit|search|look|inspect|fix|patch|modify|updat|try)(?:ing|e?d)?)\b")
-_SENTENCE = re.compile(r"[A-Z][a-z']*(?:,? [^\s:]+){4,}(?<!\.\.)[.?!]$|(?!.*:).*\b(?:[a-z']+ ){4}")
-_AGENT_STEP = re.compile(r"\W*(?i:step|thought)(?: number)?(?: #?\d+(?:/\d+)?)?(?:\W*$|: )")
+_AGENT_AT_WORK = regex(r"(?i:(?:read|edit|search|look|inspect|fix|patch|modify|updat|try)(?:ing|e?d)?)\b")
+_SENTENCE = regex(r"[A-Z][a-z']*(?:,? [^\s:]+){4,}(?<!\.\.)[.?!]$|(?!.*:).*\b(?:[a-z']+ ){4}")
+_AGENT_STEP = regex(r"\W*(?i:step|thought)(?: number)?(?: #?\d+(?:/\d+)?)?(?:\W*$|: )")
 
 
 class Clues(NamedTuple):
