@@ -14,7 +14,8 @@ from threading import Thread
 from loopwarden.places import PACKAGE
 
 # Our own copy comes before any other that the interpreter has installed.
-_BOOT = "import site, sys; sys.path.append(sys.argv[1]); site.main(); from {module} import main; main()"
+_BOOT = "import site, sys; sys.path.append(sys.argv[1]); site.main(); "
+_RUN = "from loopwarden.collector import collect_seldom; collect_seldom(); from {module} import main; main()"
 _BUFFER_BYTES = 2**20  # the system may give fewer
 
 
@@ -24,7 +25,7 @@ def start(
     """Run the module's `main` in a session of its own, which outlives this process. `inherited` are descriptors."""
     # Not `os.posix_spawn`: some builds of Python, such as conda-forge's, cannot start a session with it.
     return subprocess.Popen(
-        [sys.executable, "-S", "-I", "-c", _BOOT.format(module=module), str(PACKAGE.parent)],
+        [sys.executable, "-S", "-I", "-c", _BOOT + _RUN.format(module=module), str(PACKAGE.parent)],
         stdin=stdin.fileno(),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -47,7 +48,7 @@ def parents() -> dict[int, int]:
 def is_our_own(process: int) -> bool:
     """Whether `start` started it."""
     with suppress(OSError):
-        return _BOOT.partition("{")[0].encode() in Path(f"/proc/{process}/cmdline").read_bytes()
+        return _BOOT.encode() in Path(f"/proc/{process}/cmdline").read_bytes()
     return False
 
 

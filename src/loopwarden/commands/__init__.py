@@ -17,6 +17,9 @@ def main() -> None:
 
             print_line()
         case _:
+            from loopwarden.collector import collect_seldom
+
+            collect_seldom()
             from loopwarden.commands.group import run
 
             run()

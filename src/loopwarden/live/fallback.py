@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from loopwarden import problems
+from loopwarden.collector import collect_seldom
 from loopwarden.files import lenient_json
 from loopwarden.live import gate_notes, launcher, messenger
 from loopwarden.live.gate_notes import MissedHook
@@ -84,6 +85,7 @@ def _ask_a_new_resident(request: bytes, failure: BaseException) -> object:
 
 
 def _work_here(request: bytes, answer: object) -> bytes:
+    collect_seldom()
     if sys.flags.no_site:
         site.main()
     from loopwarden.live.rpc import work_here
