@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 
 from clients.runner import DUMMY_KEY, Client
 from clients.script import Action, Call, Edit, Read, Shell, Subagent, Write
@@ -14,6 +15,7 @@ SETTINGS = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
     "tools": {"useRipgrep": False},
 }
+FOR_SHORT_RUNS = Path(__file__).with_name("short_run.cjs")
 
 
 class GeminiCli(Client):
@@ -28,6 +30,7 @@ class GeminiCli(Client):
             "GOOGLE_GEMINI_BASE_URL": self.model.url,
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "GEMINI_CLI_NO_RELAUNCH": "true",
+            "NODE_OPTIONS": f'--require "{FOR_SHORT_RUNS}"',
         }
         self.write(self.home / ".gemini/settings.json", json.dumps(SETTINGS))
 

@@ -7,9 +7,10 @@ from clients.runner import DUMMY_KEY, Client
 from clients.script import Action, Call, Edit, Read, Shell, Subagent, Write
 from clients.wire import chat_completions
 
-DISABLED = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE", "CLAUDE_CODE")
-# A run is too short to gain from Bun's top JIT tier or parallel garbage collection, a fifth of its CPU time.
-FOR_SHORT_RUNS = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_numberOfGCMarkers": "1"}
+DISABLED = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE", "CLAUDE_CODE", "FFF")
+# A run is too short to gain from Bun's top JIT tier or to need garbage collection, half of its CPU time.
+FOR_SHORT_RUNS = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_useGC": "0"}
+PLUGIN_PACKAGE_LOCK = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
 
 
 class OpenCode(Client):
@@ -20,8 +21,15 @@ class OpenCode(Client):
 
     def configure(self) -> None:
         self.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in DISABLED} | FOR_SHORT_RUNS
-        # OpenCode installs its plugin package at startup. The model's 404 makes it give up at once.
+        folder = self.home / ".config/opencode"
+        # OpenCode installs its plugin package into each folder of settings, unless that seems done. Where it does try,
+        # the model's 404 makes it give up at once.
+        self.write(folder / "package-lock.json", json.dumps(PLUGIN_PACKAGE_LOCK))
+        (folder / "node_modules").mkdir()
         self.env["npm_config_registry"] = self.model.url
+        # In place of the built-in catalogue, whose thousands of models it would work through at each start.
+        self.write(self.root / "models.json", "{}")
+        self.env["OPENCODE_MODELS_PATH"] = str(self.root / "models.json")
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": DUMMY_KEY},
@@ -35,7 +43,7 @@ class OpenCode(Client):
             "lsp": False,
             "formatter": False,
         }
-        self.write(self.home / ".config/opencode/opencode.json", json.dumps(config))
+        self.write(folder / "opencode.json", json.dumps(config))
 
     def headless(self, prompt: str, args: Sequence[str]) -> list[str]:
         return ["run", "--title", "test", *args, prompt]
