@@ -4,6 +4,8 @@ import json
 import subprocess
 from itertools import count
 
+from verbs import live_runs
+
 from loopwarden.hosts.install_plan import hook_command
 
 FAILURE = "FAILED test_cart.py::test_total - assert 3 == 5"
@@ -73,7 +75,7 @@ class Agent:
 
     @property
     def status(self):
-        return next(run for run in self.user.json("status")["runs"] if run["id"] == self.session)
+        return next(run for run in live_runs(self.user) if run["id"] == self.session)
 
     @property
     def cases(self):

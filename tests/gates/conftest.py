@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import verbs
 from agent import Agent
 
 # Red while src/code.txt says "bad", and it counts its runs outside the repository.
@@ -20,7 +21,7 @@ class Project:
             self.user.git("add", ".")
             self.user.git("commit", "--allow-empty", "-m", "Declare")
         if trust:
-            self.user.run("trust", "--yes").check_returncode()
+            verbs.trust(self.user)
 
     def agent(self, session="run-1", **env):
         agent = Agent(self.user, session, **env)

@@ -1,12 +1,12 @@
 """The plugin, and what the person sees of it."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 from clients import ClaudeCode, Edit, Parallel, Read, Say, Shell, Subagent, complaints, need
 from clients.record import BUG, FILES, GUESSES, STUCK, TEST
+from verbs import live_runs
 
 from loopwarden.places import ASSETS
 
@@ -23,7 +23,7 @@ def claude():
 
 
 def runs(claude):
-    return json.loads(claude.command("loopwarden", "status", "--json").stdout)["runs"]
+    return live_runs(claude)
 
 
 @pytest.mark.parametrize("folder", [PLUGIN, str(REPOSITORY)], ids=["plugin", "marketplace"])

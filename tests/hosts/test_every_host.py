@@ -5,6 +5,7 @@ import json
 import pytest
 from clients import CLIENTS, Say, Shell, complaints, need
 from clients.record import FILES, HEALTHY, STUCK, TEST
+from verbs import live_runs
 
 NUDGE = "You seem to be in a loop"
 
@@ -18,7 +19,7 @@ def client(request):
 
 
 def live(client):
-    return json.loads(client.command("loopwarden", "status", "--json").stdout)["runs"][0]
+    return live_runs(client)[0]
 
 
 def gist(run):
@@ -98,4 +99,4 @@ def test_the_agent_goes_on_when_loopwarden_is_gone(client):
     run = client.run(HEALTHY)
     assert (run.exit_code, len(run.requests)) == (0, 5)
     assert "discount\n" in (client.project / "cart.py").read_text()
-    assert json.loads(client.command("loopwarden", "status", "--json").stdout)["runs"] == []
+    assert live_runs(client) == []

@@ -6,6 +6,7 @@ import re
 import pytest
 from clients import CLIENTS, ClaudeCode, Codex, Edit, OpenCode, Read, Say, Shell, Write, need
 from clients.record import BUG, FILES, GUESSES, TEST
+from verbs import live_runs, trust
 
 DECLARED = '[check]\ncommand = "python3 -m unittest"\n[scope]\npaths = ["cart.py"]\n'
 GUESS = [Read("cart.py"), Edit("cart.py", BUG, GUESSES[0])]
@@ -16,7 +17,7 @@ def client(request):
     need(request.param)
     with request.param(FILES | {".loopwarden.toml": DECLARED}) as client:
         client.command("loopwarden", "install", client.host).check_returncode()
-        client.command("loopwarden", "trust", "--yes").check_returncode()
+        trust(client)
         yield client
 
 
@@ -29,7 +30,7 @@ def attempts(request):
 
 
 def gates(client):
-    return [run["gates"] for run in json.loads(client.command("loopwarden", "status", "--json").stdout)["runs"]]
+    return [run["gates"] for run in live_runs(client)]
 
 
 def decisions(client):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from clients import ClaudeCode, Codex, GeminiCli, OpenCode, Say, Shell, need
 from clients.record import FILES, TEST
+from verbs import live_runs
 
 from loopwarden.hosts.codex.trust import trust_hash
 from loopwarden.hosts.spec import Host
@@ -178,7 +179,7 @@ def run_job(client, words, steps):
 
 
 def calls_seen(client):
-    return [run["calls"] for run in json.loads(client.command("loopwarden", "status", "--json").stdout)["runs"]]
+    return [run["calls"] for run in live_runs(client)]
 
 
 def test_claude_code_in_a_script_keeps_its_own_settings_and_options():

@@ -6,6 +6,7 @@ import pytest
 from clients import Call, Codex, Edit, GeminiCli, OpenCode, Read, Say, Shell, Subagent, Terminal, need, poll
 from clients.record import BUG, FILES, GUESSES, STUCK, TEST
 from scanning import scan
+from verbs import live_runs, trust
 
 from loopwarden.transcripts.discovery import host_locations
 
@@ -24,7 +25,7 @@ def client(request):
 
 
 def live(client):
-    return json.loads(client.command("loopwarden", "status", "--json").stdout)["runs"][0]
+    return live_runs(client)[0]
 
 
 def found(client):
@@ -89,7 +90,7 @@ def test_codex_hooks_wait_for_trust_and_both_install_and_doctor_say_so():
 @pytest.mark.parametrize("client", ["opencode"], indirect=True)
 def test_the_stop_gate_in_opencodes_terminal(client):
     client.write(".loopwarden.toml", '[check]\ncommand = "sleep 2; python3 -m unittest"\n')
-    client.command("loopwarden", "trust", "--yes")
+    trust(client)
     fix = Edit("cart.py", GUESSES[0], f"{BUG} - discount")
     client.model.play([Read("cart.py"), Edit("cart.py", BUG, GUESSES[0]), Say("Done."), fix, Say("Really done.")])
     with Terminal(client, "opencode", "--prompt", "Fix it") as terminal:

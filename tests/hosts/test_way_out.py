@@ -5,6 +5,7 @@ import json
 import pytest
 from clients import CLIENTS, ClaudeCode, Codex, Edit, OpenCode, Read, Say, Shell, Subagent, Terminal, need
 from clients.record import FILES, TEST
+from verbs import live_runs
 
 ASKS = "ask the person one diagnostic question"
 TESTS_IT = "test it with one direct check"
@@ -95,7 +96,7 @@ def test_a_subagent_goes_by_its_type_and_show_finds_its_rounds(client):
     client.run([Subagent("Test it.", RERUNS), Say("Done.")])
     for command in ("status", "scan"):
         assert [case["agent_type"][:7] for case in cases_of(client, command)] == ["general"]
-    [run] = json.loads(client.command("loopwarden", "status", "--json").stdout)["runs"]
+    [run] = live_runs(client)
     shown = client.command("loopwarden", "show", run["id"], "--case", "1")
     assert (shown.returncode, shown.stderr) == (0, "")
     assert "Agent   general" in shown.stdout

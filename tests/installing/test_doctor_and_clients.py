@@ -7,6 +7,7 @@ import shutil
 import pytest
 import tomlkit
 from clients import ClaudeCode, Codex, GeminiCli, OpenCode, Say, Shell, need
+from verbs import live_runs
 
 from loopwarden.hosts.codex.trust import trust_hash
 
@@ -46,7 +47,7 @@ class Machine:
 
     def assert_hooks_run(self, expected):
         self.client.run([Say("Done.")])
-        heard = bool(json.loads(self.client.command("loopwarden", "status", "--json").stdout)["runs"])
+        heard = bool(live_runs(self.client))
         said = self.client.command("loopwarden", "doctor").stdout
         assert (heard, f"✓ {self.client.host}" in said) == (expected, expected), said
         assert f"{self.client.host}: {'last' if heard else 'never'} heard from" in said
@@ -205,7 +206,7 @@ def test_codexs_trust_covers_a_matcher(codex):
     trust_hooks(codex)
     codex.assert_hooks_run(True)
     codex.client.run([Shell("true"), Say("Done.")])
-    assert json.loads(codex.client.command("loopwarden", "status", "--json").stdout)["runs"][0]["calls"] == 1
+    assert live_runs(codex.client)[0]["calls"] == 1
 
 
 def test_codexs_trust_does_not_follow_loopwarden_to_another_folder(codex):

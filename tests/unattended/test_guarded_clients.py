@@ -7,6 +7,7 @@ import pytest
 from clients import ClaudeCode, Codex, Edit, GeminiCli, Read, Say, Shell, Subagent, need
 from clients.record import BUG, FILES, GUESSES, TEST
 from clients.runner import PROMPT
+from verbs import trust
 
 REPLY = 1050  # tokens
 DIFFERENT_FAILURES = [Shell(f"ls missing-{name}") for name in "abcdefghijklmnop"]
@@ -31,7 +32,7 @@ def guard(client, steps, *flags, command=None):
 
 def declare_check(client):
     client.write(".loopwarden.toml", '[check]\ncommand = "python3 -m unittest"\n')
-    client.command("loopwarden", "trust", "--yes").check_returncode()
+    trust(client)
 
 
 def as_json(client, *arguments):
