@@ -114,6 +114,13 @@ def test_the_cache_never_gives_a_stale_answer(user):
     assert cache.read_bytes().startswith(b"SQLite")
 
 
+def test_a_file_that_its_folders_scan_skipped_is_an_error_when_named(user):
+    (user.project / "runs").mkdir()
+    (user.project / "runs/other.json").write_text('{"name": "shop"}')
+    assert user.json("scan", "runs")["errors"] == []
+    assert [error["path"] for error in user.json("scan", "runs/other.json")["errors"]] == ["runs/other.json"]
+
+
 def test_several_processes_find_the_same(user):
     alone, together = (user.json("scan", DATA / "scenarios", "--no-cache", "--jobs", jobs) for jobs in (1, 2))
     assert len(alone["runs"]) == 46

@@ -30,7 +30,7 @@ class Cache:
         try:
             if not S_ISREG(path.stat().st_mode):
                 return None
-            return digest(self._version, repr(candidate), file_state(path))
+            return digest(self._version, repr((candidate.path, candidate.parts)), file_state(path))
         except (OSError, ValueError):
             return None
 
@@ -43,7 +43,8 @@ class Cache:
             if row is None:
                 return None
             findings = msgspec.json.decode(row[0], type=Findings)
-            return findings if _has_same_neighbours(findings) else None
+            is_now_an_error = candidate.named and findings.skipped  # a stray file is skipped only in a folder
+            return findings if _has_same_neighbours(findings) and not is_now_an_error else None
         except sqlite3.OperationalError:
             return None
         except (sqlite3.Error, msgspec.DecodeError, UnicodeError):
