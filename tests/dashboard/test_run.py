@@ -1,5 +1,4 @@
 import json
-import re
 import shutil
 import time
 
@@ -58,15 +57,17 @@ def test_a_real_run_whose_transcript_has_more_calls_reads_as_status_has_it(clien
             expect(page.locator("a.item").first).to_contain_text("dismissed")
 
 
-def test_the_loop_of_a_codex_subagent_counts_once(page):
+def test_the_loop_and_the_calls_of_a_codex_subagent_count_once(page):
     need(Codex)
     with Codex(FILES) as codex:
         codex.command("loopwarden", "install", "codex").check_returncode()
         codex.run([Subagent("Run the tests.", [*[TEST] * 3, Say("They fail.")]), Say("They fail.")])
+        calls = sum(run["calls"] for run in json.loads(codex.command("loopwarden", "scan", "--json").stdout)["runs"])
         with dashboard(codex.env) as url:
             page.goto(f"{url}#/history")
-            expect(page.locator(".lead")).to_have_text(re.compile(r"in 1 of 2 runs · \d+ calls$"))
+            expect(page.locator(".lead")).to_have_text(f"in 1 of 2 runs · {calls} calls")
             expect(page.locator("h1")).to_have_text("1 loop")
+            expect(page.locator("a.item.line", has_text="subagent")).to_contain_text("3 calls")
             expect(page.locator("#by-tokens strong")).not_to_have_text("unknown")
             expect(page.get_by_text("0 of 1 nudged case closed")).to_be_visible()
 

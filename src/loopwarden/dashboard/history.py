@@ -7,8 +7,9 @@ from msgspec import Struct
 from loopwarden.dashboard.pairs import TRANSCRIPT_ONLY, Pair, shown
 from loopwarden.engine.cases import Case
 from loopwarden.scan.recurring import recurring_with_occurrences
-from loopwarden.scan.results import Problem, ScannedCase, Spent
+from loopwarden.scan.results import Problem, Run, ScannedCase, Spent
 from loopwarden.views.gate_text import gate_words
+from loopwarden.views.snapshot import LiveRun
 
 
 class LoopRow(Struct, omit_defaults=True):
@@ -46,6 +47,7 @@ class RunRow(Struct, omit_defaults=True):
     transcript_only_calls: int = 0  # beyond `calls`
     inherited_calls: int = 0
     dollars: float | None = None  # for all of it that is not inherited
+    is_counted_in_parent: bool = False  # a subagent, whose calls and dollars are in its parent's row as well
 
 
 class FailedRun(Struct):
@@ -80,7 +82,7 @@ def row_of(pair: Pair) -> RunRow:
     run, live, recorded = pair.run, pair.live, pair.recorded
     times = [live.updated if live else None, recorded.ended if recorded else None]
     time = max(filter(None, times), default=None)
-    prices = [record.spent.dollars for record in (live, recorded) if record and record.spent]
+    scanned_calls = (recorded.calls if recorded else 0) + sum(own.calls - own.inherited_calls for own in pair.subagents)
     return RunRow(
         key=pair.key,
         host=run.format,
@@ -93,10 +95,22 @@ def row_of(pair: Pair) -> RunRow:
         id=shown(run.id),
         words=gate_words(live.gates) if live else [],
         undated=time is None,
-        transcript_only_calls=max(recorded.calls - run.calls, 0) if recorded else 0,
+        transcript_only_calls=max(scanned_calls - run.calls, 0),
         inherited_calls=recorded.inherited_calls if recorded else 0,
-        dollars=max((price for price in prices if price is not None), default=None),
+        dollars=_dollars(pair),
+        is_counted_in_parent=pair.is_subagent,
     )
+
+
+def _dollars(pair: Pair) -> float | None:
+    """Either record can be behind the other."""
+    scanned = _prices(pair.recorded, *pair.subagents)
+    totals = [*_prices(pair.live), *([sum(scanned)] if scanned else [])]
+    return max(totals, default=None)
+
+
+def _prices(*runs: Run | LiveRun | None) -> list[float]:
+    return [run.spent.dollars for run in runs if run and run.spent and run.spent.dollars is not None]
 
 
 def bill_of(case: Case, twin: ScannedCase | None) -> Spent:

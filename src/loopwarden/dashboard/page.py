@@ -8,6 +8,7 @@ from hashlib import sha256
 import msgspec
 
 from loopwarden.places import ASSETS
+from loopwarden.regexes import regex
 
 # In the order in which they depend on each other.
 _SCRIPTS = (
@@ -17,7 +18,7 @@ _SCRIPTS = (
     *("filters", "totals", "history", "app"),
 )
 _STYLES = ("page", "pieces", "calls", "history", "phone")
-_MODULE_SYNTAX = re.compile(r"^import [^;]*;$|^export ", re.MULTILINE)
+_MODULE_SYNTAX = regex(r"^import [^;]*;$|^export ", re.MULTILINE)
 _ICON = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Ccircle cx='8' cy='8' r='5.5'"
     " fill='none' stroke='%23d9482b' stroke-width='3' stroke-dasharray='28 7'/%3E%3C/svg%3E"

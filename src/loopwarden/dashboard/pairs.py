@@ -27,6 +27,8 @@ class Pair:
     name: str = ""  # of the project
     short_id: str = ""
     twins: dict[int, ScannedCase] = field(default_factory=dict)  # by the id of the leading record's case
+    subagents: list[Run] = field(default_factory=list)  # those that the hooks heard here, and a scan has as runs
+    is_subagent: bool = False  # it is one of another pair's `subagents`
     counted_in_parent: set[int] = field(default_factory=set)  # the ids of a subagent's cases that the hooks saw
 
     @property
@@ -75,11 +77,13 @@ def shown(text: str | None) -> str:
 
 
 def _join_subagents(parent: Pair, pairs: dict[str, Pair]) -> None:
-    """Where a subagent's transcript is a run of its own, the hooks have its loops in the parent."""
+    """Where a subagent's transcript is a run of its own, the hooks have its calls and loops in the parent."""
     if parent.live is None:
         return
-    for agent in {case.agent for case in parent.live.cases}:
+    for agent in {*parent.live.agent_types, *(case.agent for case in parent.live.cases)}:
         if (own := pairs.get(digest(agent))) and own.recorded and not own.live:
+            parent.subagents.append(own.recorded)
+            own.is_subagent = True
             for case_id, twin in twins_of(parent.live, own.recorded, agent).items():
                 parent.twins.setdefault(case_id, twin)
                 own.counted_in_parent.add(twin.id)

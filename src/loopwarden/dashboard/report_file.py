@@ -2,16 +2,16 @@
 
 import errno
 import os
-import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from loopwarden.files import decoded, replace_file
+from loopwarden.regexes import regex
 from loopwarden.transcripts.formats import TRANSCRIPT_ENDINGS
 
 # How the report of every release begins. Git or an editor may have changed the line break since.
-_REPORT_START = re.compile(
+_REPORT_START = regex(
     r'<!doctype html>\s*<html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" [^>]*>'
     r"(<meta [^>]*>)*<title>loopwarden</title>"
 )

@@ -141,6 +141,7 @@ function latestRuns(runs, app) {
       h("strong", null, run.name),
       ownLoops(run.loops).length && pill(counted(ownLoops(run.loops).length, "loop"), "bad"),
       run.inherited_calls && pill("fork"),
+      run.is_counted_in_parent && pill("subagent"),
       h(".grow"),
       h("span.note", null, dotted(run.host, run.short_id, callsOf(run.calls, run.transcript_only_calls), agoIn(run))),
     );

@@ -5,14 +5,16 @@ import { h } from "./dom.js";
 import { code, facts, note, panel } from "./pieces.js";
 import { counted, duration, money, number, percent, sum, tokens } from "./words.js";
 
-export const ownCalls = (run) => run.calls + (run.transcript_only_calls ?? 0) - (run.inherited_calls ?? 0);
+export const ownCalls = (run) =>
+  run.is_counted_in_parent ? 0 : run.calls + (run.transcript_only_calls ?? 0) - (run.inherited_calls ?? 0);
+const ownDollars = (run) => (run.is_counted_in_parent ? 0 : run.dollars);
 export const ownLoops = (billed) => billed.filter((loop) => !loop.inherited);
 export const MEASURES = {
   loops: { name: "Loops", of: (loop) => (loop.inherited ? 0 : 1), show: number },
   calls: { name: "Calls in loops", of: (loop) => loop.spent.calls, inAll: ownCalls, show: number },
   time: { name: "Time in loops", of: (loop) => loop.spent.seconds, show: duration },
   tokens: { name: "Tokens in loops", of: (loop) => loop.spent.tokens, show: tokens },
-  money: { name: "Money in loops", of: (loop) => loop.spent.dollars, inAll: (run) => run.dollars, show: money },
+  money: { name: "Money in loops", of: (loop) => loop.spent.dollars, inAll: ownDollars, show: money },
 };
 
 export function totals(billed, runs, measure, app) {
