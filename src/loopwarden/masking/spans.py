@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain
 
 from loopwarden.masking import looks
@@ -29,6 +28,7 @@ _ID_PREFIX = regex(r"(?:toolu|tooluse|srvtoolu|call|msg|req|resp|ses|prt|run|cus
 
 class _RuleSet:
     def __init__(self, *rules: Rule) -> None:
+        self._patterns = {rule: regex(rule.pattern, re.ASCII) for rule in rules}
         self._by_stem: dict[str, list[Rule]] = {}
         for rule in rules:
             for stem in rule.stems:
@@ -38,7 +38,7 @@ class _RuleSet:
         lowered = text.lower()
         stems = [stem for stem in self._by_stem if stem in lowered]
         for rule in {rule for stem in stems for rule in self._by_stem[stem]}:
-            yield from _spans_of(rule, text)
+            yield from _spans_of(rule, self._patterns[rule], text)
 
 
 _FOR_NAMES = _RuleSet(*BY_SHAPE, *BY_CONTEXT)
@@ -61,15 +61,9 @@ def is_plain_id(id: str) -> bool:
     return next(_FOR_NAMES.spans(id), None) is None
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    """Compiled on first use, since a hook that starts afresh needs few of the rules."""
-    return re.compile(pattern, re.ASCII)
-
-
-def _spans_of(rule: Rule, text: str) -> Iterator[_Span]:
+def _spans_of(rule: Rule, pattern: re.Pattern[str], text: str) -> Iterator[_Span]:
     position = harmless_until = 0
-    while found := _compiled(rule.pattern).search(text, position):
+    while found := pattern.search(text, position):
         if rule.applies(_unquoted(found["value"]), found):
             yield found.span("value")
             position = found.end()
