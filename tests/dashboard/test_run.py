@@ -62,13 +62,17 @@ def test_the_loop_and_the_calls_of_a_codex_subagent_count_once(page):
     with Codex(FILES) as codex:
         codex.command("loopwarden", "install", "codex").check_returncode()
         codex.run([Subagent("Run the tests.", [*[TEST] * 3, Say("They fail.")]), Say("They fail.")])
-        calls = sum(run["calls"] for run in json.loads(codex.command("loopwarden", "scan", "--json").stdout)["runs"])
+        scanned = json.loads(codex.command("loopwarden", "scan", "--json").stdout)["runs"]
+        calls = sum(run["calls"] for run in scanned)
+        in_loop = sum(case["spent"]["dollars"] for run in scanned for case in run["cases"])
+        share = in_loop / sum(run["spent"]["dollars"] for run in scanned)
         with dashboard(codex.env) as url:
             page.goto(f"{url}#/history")
             expect(page.locator(".lead")).to_have_text(f"in 1 of 2 runs · {calls} calls")
             expect(page.locator("h1")).to_have_text("1 loop")
             expect(page.locator("a.item.line", has_text="subagent")).to_contain_text("3 calls")
             expect(page.locator("#by-tokens strong")).not_to_have_text("unknown")
+            expect(page.locator("#by-money .note").last).to_have_text(f"{share:.0%} of all")
             expect(page.get_by_text("0 of 1 nudged case closed")).to_be_visible()
 
 

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from loopwarden.dashboard.pairs import TRANSCRIPT_ONLY, Pair, shown
 from loopwarden.engine.cases import Case
+from loopwarden.engine.spent import total_of
 from loopwarden.scan.recurring import recurring_with_occurrences
-from loopwarden.scan.results import Problem, Run, ScannedCase, Spent
+from loopwarden.scan.results import Problem, ScannedCase, Spent
 from loopwarden.views.gate_text import gate_words
-from loopwarden.views.snapshot import LiveRun
 
 
 class LoopRow(Struct, omit_defaults=True):
@@ -98,19 +98,15 @@ def row_of(pair: Pair) -> RunRow:
         transcript_only_calls=max(scanned_calls - run.calls, 0),
         inherited_calls=recorded.inherited_calls if recorded else 0,
         dollars=_dollars(pair),
-        is_counted_in_parent=pair.is_subagent,
+        is_counted_in_parent=pair.is_counted_in_parent,
     )
 
 
 def _dollars(pair: Pair) -> float | None:
     """Either record can be behind the other."""
-    scanned = _prices(pair.recorded, *pair.subagents)
-    totals = [*_prices(pair.live), *([sum(scanned)] if scanned else [])]
-    return max(totals, default=None)
-
-
-def _prices(*runs: Run | LiveRun | None) -> list[float]:
-    return [run.spent.dollars for run in runs if run and run.spent and run.spent.dollars is not None]
+    scanned = total_of([run.spent for run in (pair.recorded, *pair.subagents) if run and run.spent])
+    heard = pair.live.spent if pair.live else None
+    return max((spent.dollars for spent in (scanned, heard) if spent and spent.dollars is not None), default=None)
 
 
 def bill_of(case: Case, twin: ScannedCase | None) -> Spent:
@@ -125,7 +121,7 @@ def bill_of(case: Case, twin: ScannedCase | None) -> Spent:
 def _loops(pair: Pair) -> list[LoopRow]:
     rows = [_loop(case, f"{TRANSCRIPT_ONLY}{case.id}", case) for case in pair.transcript_only_cases]
     for case in pair.run.cases:
-        if case.id in pair.counted_in_parent:
+        if case.id in pair.cases_in_parent:
             continue
         rows.append(row := _loop(case, str(case.id), pair.twins.get(case.id)))
         if pair.live:

@@ -28,8 +28,8 @@ class Pair:
     short_id: str = ""
     twins: dict[int, ScannedCase] = field(default_factory=dict)  # by the id of the leading record's case
     subagents: list[Run] = field(default_factory=list)  # those that the hooks heard here, and a scan has as runs
-    is_subagent: bool = False  # it is one of another pair's `subagents`
-    counted_in_parent: set[int] = field(default_factory=set)  # the ids of a subagent's cases that the hooks saw
+    is_counted_in_parent: bool = False  # it is one of another pair's `subagents`
+    cases_in_parent: set[int] = field(default_factory=set)  # the ids of a subagent's cases that the hooks saw
 
     @property
     def live(self) -> LiveRun | None:
@@ -83,10 +83,10 @@ def _join_subagents(parent: Pair, pairs: dict[str, Pair]) -> None:
     for agent in {*parent.live.agent_types, *(case.agent for case in parent.live.cases)}:
         if (own := pairs.get(digest(agent))) and own.recorded and not own.live:
             parent.subagents.append(own.recorded)
-            own.is_subagent = True
+            own.is_counted_in_parent = True
             for case_id, twin in twins_of(parent.live, own.recorded, agent).items():
                 parent.twins.setdefault(case_id, twin)
-                own.counted_in_parent.add(twin.id)
+                own.cases_in_parent.add(twin.id)
 
 
 def _name(pairs: list[Pair]) -> None:
