@@ -5,6 +5,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+NOTICE_FORM = "LOOPWARDEN_NOTICE_FORM"  # a host's reply for the person, with %s for the message as JSON
+
 _FILE = "problems.log"
 _OLDER_FILE = f"{_FILE}.1"
 _MAX_BYTES = 64_000

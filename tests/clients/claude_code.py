@@ -15,6 +15,7 @@ class ClaudeCode(Client):
     program = "claude"
     wire = messages
     transcript_glob = ".claude/projects/**/*.jsonl"
+    resume = ("--continue",)
 
     def configure(self) -> None:
         config = self.home / ".claude"

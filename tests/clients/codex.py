@@ -39,6 +39,7 @@ class Codex(Client):
     program = "codex"
     wire = responses
     transcript_glob = ".codex/sessions/**/*.jsonl"
+    resume = ("resume", "--last")
 
     def __init__(
         self,

@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 
-from clients.runner import DUMMY_KEY, Client
+from clients.runner import DUMMY_KEY, FOR_NODE, Client
 from clients.script import Action, Call, Edit, Read, Shell, Subagent, Write
 from clients.wire import generate_content
 
@@ -15,7 +14,6 @@ SETTINGS = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
     "tools": {"useRipgrep": False},
 }
-FOR_SHORT_RUNS = Path(__file__).with_name("short_run.cjs")
 
 
 class GeminiCli(Client):
@@ -23,14 +21,14 @@ class GeminiCli(Client):
     program = "gemini"
     wire = generate_content
     transcript_glob = ".gemini/tmp/*/chats/**/*.jsonl"
+    resume = ("--resume", "latest")
 
     def configure(self) -> None:
-        self.env |= {
+        self.env |= FOR_NODE | {
             "GEMINI_API_KEY": DUMMY_KEY,
             "GOOGLE_GEMINI_BASE_URL": self.model.url,
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "GEMINI_CLI_NO_RELAUNCH": "true",
-            "NODE_OPTIONS": f'--require "{FOR_SHORT_RUNS}"',
         }
         self.write(self.home / ".gemini/settings.json", json.dumps(SETTINGS))
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 
 from clients.runner import DUMMY_KEY, Client
 from clients.script import Action, Call, Edit, Read, Shell, Subagent, Write
@@ -10,7 +11,6 @@ from clients.wire import chat_completions
 DISABLED = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE", "CLAUDE_CODE", "FFF")
 # A run is too short to gain from Bun's top JIT tier or to need garbage collection, half of its CPU time.
 FOR_SHORT_RUNS = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_useGC": "0"}
-PLUGIN_PACKAGE_LOCK = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
 
 
 class OpenCode(Client):
@@ -18,18 +18,25 @@ class OpenCode(Client):
     program = "opencode"
     wire = chat_completions
     transcript_glob = ".local/share/opencode/opencode.db"
+    resume = ("--continue",)
+    plugin_package = "@opencode-ai/plugin"
+
+    @property
+    def settings_folder(self) -> Path:
+        return self.home / ".config" / self.program
 
     def configure(self) -> None:
-        self.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in DISABLED} | FOR_SHORT_RUNS
-        folder = self.home / ".config/opencode"
+        prefix, folder = self.program.upper(), self.settings_folder
+        self.env |= {f"{prefix}_DISABLE_{feature}": "1" for feature in DISABLED} | FOR_SHORT_RUNS
         # OpenCode installs its plugin package into each folder of settings, unless that seems done. Where it does try,
         # the model's 404 makes it give up at once.
-        self.write(folder / "package-lock.json", json.dumps(PLUGIN_PACKAGE_LOCK))
+        lock = {"packages": {"": {"dependencies": {self.plugin_package: "*"}}}}
+        self.write(folder / "package-lock.json", json.dumps(lock))
         (folder / "node_modules").mkdir()
         self.env["npm_config_registry"] = self.model.url
         # In place of the built-in catalogue, whose thousands of models it would work through at each start.
         self.write(self.root / "models.json", "{}")
-        self.env["OPENCODE_MODELS_PATH"] = str(self.root / "models.json")
+        self.env[f"{prefix}_MODELS_PATH"] = str(self.root / "models.json")
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": DUMMY_KEY},
@@ -43,7 +50,7 @@ class OpenCode(Client):
             "lsp": False,
             "formatter": False,
         }
-        self.write(folder / "opencode.json", json.dumps(config))
+        self.write(folder / f"{self.program}.json", json.dumps(config))
 
     def headless(self, prompt: str, args: Sequence[str]) -> list[str]:
         return ["run", "--title", "test", *args, prompt]

@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -22,7 +23,14 @@ from clients.network import Network
 from clients.script import Action, Call, Step
 from clients.wire import Wire
 
-TOOLS = Path(__file__).parents[2] / ".tools/node_modules/.bin"
+_INSTALLED = Path(__file__).parents[2] / ".tools"
+TOOLS = _INSTALLED / "node_modules/.bin"
+NODE = shutil.which("node", path=_INSTALLED / "node/bin") or shutil.which("node")
+CACHE = _INSTALLED / "cache"  # of the clients' own code, which all tests share
+FOR_NODE = {
+    "NODE_OPTIONS": f'--require "{Path(__file__).with_name("short_run.cjs")}"',
+    "NODE_COMPILE_CACHE": str(CACHE / "node"),
+}
 DUMMY_KEY = "dummy-key-for-the-scripted-model"
 PROMPT = "Fix the failing test."
 
@@ -43,6 +51,8 @@ class Client(ABC):
     program: ClassVar[str]
     wire: ClassVar[Wire]
     transcript_glob: ClassVar[str]
+    resume: ClassVar[tuple[str, ...]]  # the arguments with which it goes on with its latest conversation
+    oldest_node: ClassVar[int] = 20
 
     def __init__(self, files: Mapping[str, str] | None = None, env: Mapping[str, str] | None = None) -> None:
         with ExitStack() as stack:
@@ -130,7 +140,7 @@ class Client(ABC):
         target.write_text(text)
 
     def _bare_environment(self) -> dict[str, str]:
-        found = [Path(path).parent for name in ("node", "git", "tmux") if (path := shutil.which(name))]
+        found = [Path(path).parent for path in (NODE, shutil.which("git"), shutil.which("tmux")) if path]
         folders = [Path(sys.executable).parent, TOOLS, *found, Path("/usr/bin"), Path("/bin")]
         return {
             "PATH": os.pathsep.join(map(str, dict.fromkeys(folders))),
@@ -158,8 +168,20 @@ def need(*wanted: type[Client] | str) -> None:
         if isinstance(each, str):
             missing = None if shutil.which(each) else f"{each} is not installed"
         else:
-            missing = (
-                None if (TOOLS / each.program).exists() else f"{each.host} is missing: run scripts/install-clients"
-            )
+            missing = _why_not_runnable(each)
         if missing:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
+
+
+def _why_not_runnable(client: type[Client]) -> str | None:
+    if not (TOOLS / client.program).exists():
+        return f"{client.host} is missing: run scripts/install-clients"
+    if _node_version() < client.oldest_node:
+        return f"{client.host} needs Node.js {client.oldest_node} or newer"
+    return None
+
+
+@cache
+def _node_version() -> int:
+    printed = subprocess.check_output([NODE, "--version"], text=True) if NODE else "v0"
+    return int(printed.removeprefix("v").partition(".")[0])

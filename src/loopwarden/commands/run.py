@@ -44,9 +44,9 @@ class _RunCommand(click.Command):
 
     def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """The hosts are loaded only here, since they would delay the start of every wrapped command."""
-        from loopwarden.hosts import example_host, host_titles
+        from loopwarden.hosts import all_hosts, example_host, titles_of
 
-        self.help = _HELP.format(hosts=host_titles("and"), program=example_host().program)
+        self.help = _HELP.format(hosts=titles_of(all_hosts(), "and"), program=example_host().program)
         super().format_help_text(ctx, formatter)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ from loopwarden.commands.context import LOOP_FOUND, UNREADABLE, console, current
 from loopwarden.commands.scan_stream import Stream, print_json
 from loopwarden.commands.scanner import Scanner, warn
 from loopwarden.engine.rules import THRESHOLDS, Rules
-from loopwarden.hosts import host_titles
+from loopwarden.hosts import readable_hosts, titles_of
 from loopwarden.places import DEMO
 from loopwarden.redact import printable
 from loopwarden.scan.results import Findings, Problem
@@ -27,7 +27,8 @@ _MONTHS_IN_A_YEAR = 12
 _HELP = f"""Find loops in recorded runs.
 
 PATH is a transcript or a folder of them, plain or compressed, in any supported format. It may be a URL such as
-s3://bucket/runs/ or 's3://bucket/*/agent'. With no PATH, your own {host_titles("and")} runs are scanned.
+s3://bucket/runs/ or 's3://bucket/*/agent'. With no PATH, your own runs are scanned: those of
+{titles_of(readable_hosts(), "and")}.
 
 \b
 Examples:
@@ -186,4 +187,4 @@ def _why_empty(paths: tuple[str, ...], selection: Selection, findings: Findings)
         return f"No transcripts found there, only {counted(findings.skipped, 'file')} in no known format."
     if paths:
         return "No transcripts found there."
-    return f"No runs of {host_titles('or')} found. Give a PATH, or try: loopwarden scan --demo"
+    return f"No runs of {titles_of(readable_hosts(), 'or')} found. Give a PATH, or try: loopwarden scan --demo"

@@ -14,7 +14,7 @@ from loopwarden.commands.context import console, current_settings
 from loopwarden.engine.cases import Case
 from loopwarden.engine.rules import THRESHOLDS
 from loopwarden.following.follower import FollowedRun, Follower
-from loopwarden.hosts import host_titles
+from loopwarden.hosts import readable_hosts, titles_of
 from loopwarden.redact import printable
 from loopwarden.transcripts.discovery import host_locations
 from loopwarden.views.case_card import case_card, handle, plain
@@ -24,7 +24,7 @@ _MAX_SHARE = 0.1  # of the time, spent looking
 
 _HELP = f"""Raise cases as they open, with nothing installed in the agent. Old history raises no alarm.
 
-With no PATH, follows {host_titles("and")}. Ctrl-C ends it.
+With no PATH, follows {titles_of(readable_hosts(), "and")}. Ctrl-C ends it.
 """
 
 

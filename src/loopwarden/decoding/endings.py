@@ -11,9 +11,10 @@ _ENDINGS: dict[Ending, str] = {
     "cancelled": r"The user doesn't want to|Sibling tool call errored|Cancelled: parallel tool call"
     r"|\[Request interrupted by user|\[Operation Cancelled\]|(?:exec command |patch )?(?:aborted|rejected) by user"
     r"|(?:Error: )?The user (?:rejected|dismissed|declined)|Tool execution aborted|Command was cancelled by user"
-    r"|User aborted the command|Interrupted by user",
+    r"|User aborted the command|Interrupted by user|Command aborted$",
     "running": r"Command running in background|Command did not complete within|Command moved to background"
     r"|Command was manually backgrounded|Async agent launched|Command still running|Process still running"
+    r"|Background shell started"
     r"|<status>running</status>|\[The command has no new output|- \[PID \d+\] RUNNING",
     "timeout": r"(?:Error: )?[Cc]ommand timed out after|Command was automatically cancelled because"
     r"|The last command <command>|(?:bash|shell) tool terminated command after exceeding timeout"
@@ -22,12 +23,22 @@ _ENDINGS: dict[Ending, str] = {
     "refused": r"Permission to use .{1,400} denied|Permission for this action (?:was|has been) denied"
     r"|Claude requested permissions? to|PreToolUse:\w+ hook|Tool execution (?:blocked|denied)"
     r"|.{0,80}\[loopwarden\] (?:Edit denied|Only the person)"
+    r"|Denied by preToolUse hook|Permission denied (?:by a PermissionRequest hook|and could not request permission)"
     r"|Command blocked by PreToolUse hook|.{0,200}(?:needs|requires) approval\b",
 }
 # Every phrase above has one of these, and most results have none.
 _ENDING_WORDS = (
     *("ommand ", "he user ", "by user", "Cancelled", "Sibling", "Tool execution", "Async", ">running", "RUNNING"),
-    *("the command", "still running", "ermission", "PreToolUse", OWN_WORDS, " approval"),
+    *(
+        "the command",
+        "still running",
+        "ermission",
+        "PreToolUse",
+        OWN_WORDS,
+        " approval",
+        "preToolUse",
+        "Background shell",
+    ),
 )
 _ENDING = regex(
     r"^(?:\[ERROR\] |<tool_use_error>)?(?:"

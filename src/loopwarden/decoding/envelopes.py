@@ -189,6 +189,27 @@ def _trailing_code(text: str) -> Result | None:
     return None
 
 
+# Copilot CLI writes these tags. Their number counts up, so it must not stay in the output.
+_SHELL_TAG = regex(
+    r"\s?<(?:(?:shellId: [\w-]{1,60} completed|(?:command with id: [\w-]{1,60} )?exited)"
+    r" with exit code (?P<code>-?\d{1,10})"
+    r"|command (?:started in (?:detached )?background )?with shellId: (?P<job>[\w-]{1,60})[^<>]{0,400})>\s*\Z"
+)
+_SAVED_OUTPUT = regex(r"(Output too large to read at once \([^()\n]{1,20}\)\.) Saved to: .*\n(?:Consider using .*\n)?")
+
+
+def _shell_tag(text: str) -> Result | None:
+    tag = near_end(_SHELL_TAG, text) if text[-EDGE:].rstrip().endswith(">") else None
+    if not tag:
+        return None
+    output = text[: tag.start()]
+    if saved := _SAVED_OUTPUT.match(output):
+        output = saved[1] + output[saved.end() :]
+    if tag["job"]:
+        return Result(output, ending="running", job=tag["job"])
+    return Result(output, int(tag["code"]))
+
+
 # Early versions of Codex blame the sandbox for every command that fails inside it.
 _SANDBOX_HEADER = regex(
     r"failed in sandbox \w{1,40} with execution error: sandbox denied exec error, exit code: (\d{1,3}), stdout: "
@@ -212,13 +233,14 @@ def _error_mark(text: str) -> Result | None:
     return None
 
 
-_TOOL_ENVELOPES = (_wall_time_header, _script_header, _json_object, _trailing_code, _error_mark)
+_TOOL_ENVELOPES = (_wall_time_header, _script_header, _json_object, _trailing_code, _shell_tag, _error_mark)
 _SHELL_ENVELOPES = (
     _wall_time_header,
     _script_header,
     _sandbox_header,
     _returncode_tag,
     _labelled_lines,
+    _shell_tag,
     _leading_code,
     _trailing_code,
     _json_object,

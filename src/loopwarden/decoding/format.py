@@ -39,6 +39,8 @@ class Database(NamedTuple):
     name: str
     magic: bytes  # what its files start with
     read: Callable[[Path, StartRun, float], None]  # only the runs that have changed since that time
+    # For a format whose files start as another's do: whether this one is its own.
+    claims: Callable[[Path], bool] | None = None
 
 
 def log_of(database: Path) -> Path:

@@ -30,7 +30,9 @@ class Jobs:
             if _starts_job(call):
                 self._running[new_handle or _TERMINAL] = call
             return call
-        output = (without_job_note(job.output) + call.output)[-_MAX_OUTPUT:]
+        repeats_earlier_output = "shellId" in call.input
+        earlier_output = "" if repeats_earlier_output else without_job_note(job.output)
+        output = (earlier_output + call.output)[-_MAX_OUTPUT:]
         if call.ending == "running":
             self._running[new_handle or handle] = replace(job, output=output)
             return call
@@ -63,7 +65,7 @@ def _is_interrupt(call: ToolCall) -> bool:
 
 
 def _handle_in(call: ToolCall) -> str:
-    if session := identifier(first_filled(call.input, "session_id", "sessionId")):
+    if session := identifier(first_filled(call.input, "session_id", "sessionId", "shellId")):
         return session
     if cell := identifier(call.input.get("cell_id")):
         return cell_handle(cell)

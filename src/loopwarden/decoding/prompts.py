@@ -13,9 +13,10 @@ _CONTEXT = regex(
 # People write tags too, so only these, which hosts are known to send, make a prompt automatic.
 _AUTOMATIC = regex(
     r"<(?:task-notification|teammate-message|cross-session-message|coordinator-task|scheduled-task|non-user-message"
-    r"|hook_prompt|subagent_notification|agent_message_board_notification|codex_delegation|codex_internal_context)[ >]"
+    r"|hook_prompt|subagent_notification|agent_message_board_notification|codex_delegation|codex_internal_context"
+    r"|system_notification)[ >]"
     r"|(?:Stop|SubagentStop|TaskCompleted|TeammateIdle|P(?:re|ost)ToolUse\S*) hook (?:feedback|blocking error)"
-    r"|This session is being continued"
+    r"|This session is being continued|You have not yet marked the task as complete"
     r"|Please continue (?:working on the task )?on whatever approach|System: Please continue"
 )
 
@@ -39,6 +40,10 @@ def prompt_from(
     if not text or _CONTEXT.match(text):
         return None
     return Prompt(text, agent, automatic or _no_person_typed(text, agent), time)
+
+
+def rewinding(time: float | None) -> Prompt:
+    return Prompt("", automatic=True, time=time, rewinds=True)
 
 
 def _without_additions(text: str) -> str:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from loopwarden.decoding.jobs import Jobs
 from loopwarden.decoding.marks import UNMARKED, if_random, mark_of
-from loopwarden.decoding.prompts import prompt_from
+from loopwarden.decoding.prompts import prompt_from, rewinding
 from loopwarden.decoding.results import unwrap, with_result
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, ToolCall
 from loopwarden.redact import mask_name, masked_id, name_excerpt
@@ -82,6 +82,11 @@ class Recording:
     def prompt(self, text: str, time: float | None = None, agent: str = MAIN_AGENT, automatic: bool = False) -> None:
         if prompt := prompt_from(text, agent, time, automatic):
             self._listener(prompt)
+
+    def rewind(self, time: float | None) -> None:
+        """The conversation goes on from an earlier point."""
+        self.finish()
+        self._listener(rewinding(time))
 
     def message(self, text: str, time: float | None = None, agent: str = MAIN_AGENT) -> None:
         if text.strip():

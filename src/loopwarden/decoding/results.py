@@ -21,7 +21,7 @@ _TAGS = regex(
     r"|/?(?:untrusted_context|tool_use_error|persisted-output|shell_metadata|bash_metadata)>\n?)"
 )
 _REMARKS = regex(
-    rf"\n(?:\n{re.escape(OWN_WORDS)} (?s:.{{0,8000}})\Z"
+    rf"\n(?:\n(?:{re.escape(OWN_WORDS)} |Tool \S+ succeeded\. Additional guidance from )(?s:.{{0,8000}})\Z"
     r"|(?:Shell cwd was reset to |agentId: |\[Python [Ii]nterpreter: |\[(?:Jupyter c|C)urrent working directory: ).*)"
 )
 

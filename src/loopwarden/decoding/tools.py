@@ -10,13 +10,13 @@ from loopwarden.regexes import regex
 
 _NAMES: dict[ToolKind, str] = {
     "shell": """bash shell shellcommand execcommand runshellcommand executebash terminal exec run bashcommand
-        runcommand localshell container.exec powershell executecommand runterminalcmd runterminalcommand runinterminal
+        runcommand runcommands localshell container.exec powershell executecommand runterminalcmd runterminalcommand runinterminal
         commandexecution executecode executeipythoncell runipython python""",
     "edit": """edit multiedit write notebookedit applypatch replace writefile patch editfile createfile strreplace
-        filechange searchreplace writetofile replaceinfile applydiff create insert strreplacefile""",
-    "read": "read readfile readmanyfiles view viewfile notebookread open goto scrollup scrolldown",
+        filechange searchreplace writetofile replaceinfile applydiff create insert strreplacefile editor""",
+    "read": "read readfile readfiles readmanyfiles view viewfile notebookread open goto scrollup scrolldown",
     "search": """grep glob ls list listdirectory listdir listfiles searchfilecontent grepsearch searchfiles findfile
-        searchfile searchdir codebasesearch filesearch find""",
+        searchfile searchdir codebasesearch searchcodebase filesearch find""",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 

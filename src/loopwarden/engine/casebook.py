@@ -62,6 +62,10 @@ class Casebook:
                 else:
                     self._end_stretch(case, "unknown")
 
+    def end_all_stretches(self) -> None:
+        for case in self.live:
+            self._end_stretch(case, "unknown")
+
     def see_success(self, call: SeenCall) -> None:
         """Detectors no longer follow a stretch that has ended, so its failing command's success is noted here."""
         for case in self._ended:

@@ -32,6 +32,7 @@ class Prompt(Struct, frozen=True):
     agent: str = MAIN_AGENT
     automatic: bool = False
     time: float | None = None
+    rewinds: bool = False  # the conversation goes on from an earlier point, and the agent forgets what came after
 
 
 class Message(Struct, frozen=True):

@@ -150,6 +150,7 @@ class SeenPrompt(Struct, frozen=True, tag="prompt", omit_defaults=True):
     says_no: bool = False
     says_solved: bool = False
     topic: bytes = b""  # too coarse to give its words away; see `speech/topic.py`
+    rewinds: bool = False
 
 
 class SeenMessage(Struct, frozen=True, tag="message", omit_defaults=True):

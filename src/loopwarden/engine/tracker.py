@@ -106,6 +106,9 @@ class Tracker:
                 seen = without_silenced(seen, self.rules.silenced)
             if seen.outcome == "passed":
                 self.casebook.see_success(seen)
+        elif isinstance(seen, SeenPrompt) and seen.rewinds:
+            self.casebook.end_all_stretches()
+            self._main = _Agent(self.rules)  # the rounds of two branches make no loop together
         self._detect(seen)
         if isinstance(seen, SeenPrompt) and not seen.automatic:
             self.casebook.see_prompt(self.latest_call, new_task=seen.new_task)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loopwarden.decoding.fields import Record, mapping
+from loopwarden.host_settings.reading import read_settings
 
 
 class Layer(NamedTuple):
@@ -22,6 +23,11 @@ class Layer(NamedTuple):
         return isinstance(value, list) and item in value
 
 
+def layer_in(path: Path) -> Layer:
+    """Of a JSON file that may have comments, or be missing. Raises `InstallError`."""
+    return Layer(path, read_settings(path)[1].value)
+
+
 def deciding_layer(layers: Sequence[Layer], *keys: str) -> Layer | None:
     """The last of the layers that sets this key. They are given from the weakest to the strongest."""
     return next((layer for layer in reversed(layers) if layer.get(*keys) is not None), None)
@@ -32,4 +38,14 @@ def layer_that_sets(value: bool, layers: Sequence[Layer], *keys: str) -> Layer |
     layer = deciding_layer(layers, *keys)
     if layer and layer.get(*keys) is value:
         return layer
+    return None
+
+
+def trust_level(folder: Path, rules: Layer) -> object:
+    """Of the rules that cover the folder, the one with the longest path decides. Each is a path and its level."""
+    for path in sorted(rules.values, key=len, reverse=True):
+        level = rules.values[path]
+        covered = Path(path).parent if level == "TRUST_PARENT" else Path(path)
+        if folder.resolve().is_relative_to(covered.resolve()):
+            return level
     return None

@@ -1,18 +1,24 @@
 """The agents that we hook into. Each is one folder here, laid out as `spec.Host` says, and one line in `HOSTS`."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import msgspec
 
 from loopwarden.hosts.hook_event import HookEvent, PayloadError, Reply
-from loopwarden.hosts.spec import Host, module_of
+from loopwarden.hosts.spec import Host, ReadableHost, module_of
 
 HOSTS = (
     "claude-code",
     "codex",
     "gemini-cli",
     "opencode",
+    "copilot-cli",
+    "pi",
+    "qwen-code",
+    "kilo",
 )
+READ_ONLY_HOSTS = ("cline",)
 
 
 @cache
@@ -27,14 +33,19 @@ def all_hosts() -> list[Host]:
     return [host_named(name) for name in HOSTS]
 
 
+def readable_hosts() -> list[ReadableHost]:
+    """Those that take our hooks, and those whose transcripts we only read."""
+    return [*all_hosts(), *(module_of(name, "spec").HOST for name in READ_ONLY_HOSTS)]
+
+
 def example_host() -> Host:
     """The host that a message names where any would do."""
     return host_named(HOSTS[0])
 
 
-def host_titles(conjunction: str) -> str:
-    """All hosts in one phrase, such as "A, B and C"."""
-    *others, last = (host.title for host in all_hosts())
+def titles_of(hosts: Iterable[ReadableHost], conjunction: str) -> str:
+    """The hosts in one phrase, such as "A, B and C"."""
+    *others, last = (host.title for host in hosts)
     return f"{', '.join(others)} {conjunction} {last}"
 
 

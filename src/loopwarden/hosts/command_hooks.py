@@ -54,6 +54,13 @@ def to_the_model(event: HookEvent, reply: Reply) -> Record:
     return {}
 
 
+def with_plea_to_stop(reply: Reply) -> Reply:
+    """Where no reply ends a turn, the model is asked to."""
+    if reply.stop and not reply.context:
+        return replace(reply, context=f"{reply.stop}\nMake no more calls, and end the turn.")
+    return reply
+
+
 def approve_the_call(event: HookEvent) -> Record:
     return _specific_to(event, permissionDecision="allow")
 

@@ -1,13 +1,12 @@
 """How a host gets our hooks for one job, while its settings stay as they are."""
 
-import shlex
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from loopwarden.decoding.fields import Record
-from loopwarden.hosts.install_plan import InstallPlan, client_words
-from loopwarden.hosts.site import Site
+from loopwarden.hosts.install_plan import InstallPlan, hook_command
+from loopwarden.hosts.site import Obstacle, Site
 
 CHANNEL = "guard"  # the word that tells these hooks from installed ones
 PLUGIN_NAME = "loopwarden-guard"
@@ -34,8 +33,7 @@ class Guarding(NamedTuple):
 
 def guard_handlers(host: str, plan: InstallPlan) -> dict[str, Record]:
     """By event, the handler that `install` would register, with the guard's word in its command."""
-    command = f"{shlex.join([*client_words(), 'hook', host, CHANNEL])} 2>/dev/null || true"
-    return {event: handler | {"command": command} for event, handler in plan.hooks.items()}
+    return {event: handler | {"command": hook_command(host, CHANNEL)} for event, handler in plan.hooks.items()}
 
 
 def options_in(arguments: list[str]) -> list[str]:
@@ -54,6 +52,10 @@ def values_of(option: str, arguments: list[str]) -> list[str]:
         if name == option:
             values.append(joined if equals else following)
     return values
+
+
+def obstacle_warnings(obstacles: Iterable[Obstacle]) -> list[str]:
+    return [f"{each.text}. {each.fix}" for each in obstacles if each.effect == "broken"]
 
 
 def flag_warnings(flags: Iterable[str], arguments: list[str]) -> list[str]:

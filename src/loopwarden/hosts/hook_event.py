@@ -22,10 +22,14 @@ class HookEvent(Struct):
     agent_type: str | None = None  # of that agent or, if the call delegates, of the one that it starts
     is_attended: bool | None = None  # whether a person would answer a question, where this event shows it
     text: str = ""  # the prompt, or the turn's last message
+    is_automatic: bool = False  # the host says that no person typed the prompt
+    rewinds: bool = False  # in place of a prompt: the person has gone back to an earlier point of the conversation
+    halt: str = ""  # at the end: what to say of it, if the host's own detector of loops has brought it about
     call: ToolCall | None = None  # about to be made
     results: list[ToolCall] = []
     transcript: str | None = None
     takes_context: bool = False  # what we reply reaches the model
+    shows_notices: bool = True  # what we reply for the person reaches them
     marks_batches: bool = False  # a "batch" event ends each reply's calls
     knows_folder: bool = False  # a result says which folder its command started in
     own_folders: tuple[str, ...] = ()  # where the host has its agent keep plans and notes, in no task's scope

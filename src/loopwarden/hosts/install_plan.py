@@ -30,9 +30,9 @@ def client_words() -> list[str]:
     return [sys.executable, "-S", "-I", str(PACKAGE / "live" / "client.py")]
 
 
-def hook_command(host: str) -> str:
+def hook_command(host: str, *channel: str) -> str:
     """A missing interpreter or file must not look like a refusal, which most hosts read into an exit status."""
-    return f"{shlex.join([*client_words(), 'hook', host])} 2>/dev/null || true"
+    return f"{shlex.join([*client_words(), 'hook', host, *channel])} 2>/dev/null || true"
 
 
 def command_handler(host: str, timeout: int) -> Record:
@@ -43,3 +43,7 @@ def timeout_of(kind: Kind) -> int:
     if kind == "turn_end":
         return _TURN_END_TIMEOUT
     return _CALL_TIMEOUT
+
+
+def milliseconds_of(kind: Kind) -> int:
+    return timeout_of(kind) * 1000

@@ -30,14 +30,14 @@ class HostCommand(NamedTuple):
 
 def host_command(words: Sequence[str]) -> HostCommand | None:
     program, arguments = _program_in(list(words))
-    name = program.partition("@")[0]
-    host = next((host for host in all_hosts() if name in (host.program, *host.packages)), None)
     head = list(words[: len(words) - len(arguments)])
-    # `env -S` splits one word into several, and then no word is the host's.
-    is_own_word = any(word.rpartition("/")[2] == program for word in head)
-    if host is None or not is_own_word:
+    own_word = next((word for word in reversed(head) if word.rpartition("/")[2] == program), None)
+    if own_word is None:  # `env -S` splits one word into several
         return None
-    return HostCommand(host, head, arguments)
+    name = program.partition("@")[0]
+    names = {name, own_word.removesuffix(program) + name}
+    host = next((host for host in all_hosts() if names & {host.program, *host.packages}), None)
+    return HostCommand(host, head, arguments) if host else None
 
 
 def _program_in(words: list[str]) -> tuple[str, list[str]]:

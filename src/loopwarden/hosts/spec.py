@@ -8,6 +8,7 @@ A host's folder has four modules, and each is imported only when it is needed, s
 - `install` has `SETUP`, a `Setup`: what `install` and `init` write and `doctor` checks.
 
 A host that can be given hooks for one job has a fifth: `guarding` has `GUARDING`, a `Guarding`.
+One that we only read has just `spec`, whose `HOST` is a `ReadableHost`, and `transcripts`.
 """
 
 from __future__ import annotations
@@ -97,21 +98,40 @@ class Setup(Struct, frozen=True):
     ignored_callers: Callable[[Path], dict[str, float]] = lambda state_folder: {}
 
 
-class Host(Struct, frozen=True, kw_only=True):
+class ReadableHost(Struct, frozen=True, kw_only=True):
     name: str  # on the command line, and with underscores its folder's
     title: str  # in a sentence
-    program: str
-    packages: tuple[str, ...] = ()  # other names that start it, as with `npx`
-    oldest_version: tuple[int, ...] | None = None
-    resume_flags: tuple[str, ...] = ()  # with one of these words it goes on with an earlier run
-    run_variable: str | None = None  # tells a command which run it is part of
 
-    home: Folder  # of its settings
     data: Folder
-    transcript_patterns: tuple[str, ...]  # the folders and databases beneath `data` that hold its runs
+    transcript_patterns: tuple[str, ...]  # the folders, files and databases beneath `data` that hold its runs
     transcript_variable: str | None = None  # names one more, absolutely or beneath `data`
     other_data: tuple[Folder, ...] = ()  # laid out like `data`
     side_files: SideFiles = SideFiles()
+
+    @property
+    def transcripts(self) -> Transcripts:
+        transcripts: Transcripts = module_of(self.name, "transcripts").TRANSCRIPTS
+        return transcripts
+
+    def transcript_locations(self, environment: Environment) -> list[str]:
+        """Where its runs are, as far as these places exist."""
+        folders = [folder.path(environment).expanduser() for folder in (self.data, *self.other_data)]
+        found = [
+            path for data in folders for pattern in self.transcript_patterns for path in sorted(data.glob(pattern))
+        ]
+        named = environment.get(self.transcript_variable) if self.transcript_variable else None
+        if named and os.path.exists(folders[0] / named):  # noqa: PTH110 - `Path.exists` can raise
+            found.append(folders[0] / named)
+        return list(dict.fromkeys(map(str, found)))
+
+
+class Host(ReadableHost, frozen=True, kw_only=True):
+    program: str
+    packages: tuple[str, ...] = ()  # other names that start it, as with `npx`; a scope is needed only to tell it apart
+    oldest_version: tuple[int, ...] | None = None
+    resume_flags: tuple[str, ...] = ()  # with one of these words it goes on with an earlier run
+    run_variable: str | None = None  # tells a command which run it is part of
+    home: Folder  # of its settings
 
     has_file_for_each_run: bool = True
     has_status_line: bool = False  # it can run `status --line`, and gives it the session
@@ -125,11 +145,6 @@ class Host(Struct, frozen=True, kw_only=True):
     def hooks(self) -> Hooks:
         hooks: Hooks = module_of(self.name, "hooks").HOOKS
         return hooks
-
-    @property
-    def transcripts(self) -> Transcripts:
-        transcripts: Transcripts = module_of(self.name, "transcripts").TRANSCRIPTS
-        return transcripts
 
     @property
     def setup(self) -> Setup:
@@ -152,17 +167,6 @@ class Host(Struct, frozen=True, kw_only=True):
 
     def recent_results(self, event: HookEvent) -> list[ToolCall]:
         return self.hooks.recent_results(event)
-
-    def transcript_locations(self, environment: Environment) -> list[str]:
-        """The folders and databases that hold its runs, as far as they exist."""
-        folders = [folder.path(environment).expanduser() for folder in (self.data, *self.other_data)]
-        found = [
-            path for data in folders for pattern in self.transcript_patterns for path in sorted(data.glob(pattern))
-        ]
-        named = environment.get(self.transcript_variable) if self.transcript_variable else None
-        if named and os.path.exists(folders[0] / named):  # noqa: PTH110 - `Path.exists` can raise
-            found.append(folders[0] / named)
-        return list(dict.fromkeys(map(str, found)))
 
 
 def module_of(host: str, part: str) -> ModuleType:

@@ -64,7 +64,14 @@ def _of_other_agents(folder: Path) -> Iterator[Finding]:
         for sender, when in host.setup.ignored_callers(folder).items():
             if when >= time.time() - DAY:
                 text = f"A {host.name} hook was ignored, last {ago(when)}: it looked like a call from {sender}"
-                yield Finding("note", text, f"{sender} loads {host.title}'s hooks too, and is not watched.")
+                yield Finding("note", text, f"{sender} loads {host.title}'s hooks too, {_how_it_is_watched(sender)}.")
+
+
+def _how_it_is_watched(sender: str) -> str:
+    for host in all_hosts():
+        if host.title == sender:
+            return f"but is watched only through its own: `loopwarden install {host.name}`"
+    return "and is not watched"
 
 
 def _of_otel(settings: Settings, environment: Mapping[str, str]) -> Iterator[Finding]:

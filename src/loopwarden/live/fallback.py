@@ -17,6 +17,7 @@ from loopwarden.files import lenient_json
 from loopwarden.live import gate_notes, launcher, messenger
 from loopwarden.live.gate_notes import MissedHook
 from loopwarden.live.request import Request, unpack
+from loopwarden.problems import NOTICE_FORM
 
 _PATIENCE_WITH_NEW_RESIDENT = 1.2  # seconds
 
@@ -52,7 +53,7 @@ def _note_for_the_gates(request: Request) -> MissedHook | None:
         return None
     if not isinstance(payload, dict):
         return None
-    run, folder = payload.get("session_id"), payload.get("cwd") or str(request.folder)
+    run, folder = payload.get("session_id") or payload.get("sessionId"), payload.get("cwd") or str(request.folder)
     if not (isinstance(run, str) and isinstance(folder, str)):
         return None
     if not gate_notes.may_be_gated(run, Path(folder), request.environment):
@@ -108,9 +109,10 @@ def _give_up(error: BaseException, note: MissedHook | None) -> bytes:
 
 
 def _unverified_reply(cause: str) -> bytes:
-    """The hosts' own code may be what cannot be loaded. All of them take a message for the person in this form."""
+    """The hosts' own code may be what cannot be loaded. So a host with a form of its own has that in a variable."""
     message = f"loopwarden: The turn is unverified, because {cause}. `loopwarden doctor` says more."
-    return json.dumps({"systemMessage": message}).encode() + b"\n"
+    form = os.environ.get(NOTICE_FORM) or '{"systemMessage": %s}'
+    return os.fsencode(form.replace("%s", json.dumps(message))) + b"\n"
 
 
 def _state_folder() -> Path:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from loopwarden.decoding.neutral import neutral
-from loopwarden.decoding.prompts import prompt_from
+from loopwarden.decoding.prompts import prompt_from, rewinding
 from loopwarden.engine.diagnoses.nearest_text import FileText, Miss, why_it_missed
 from loopwarden.engine.events import MAIN_AGENT, Message, Prompt, ToolCall
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
@@ -11,7 +11,7 @@ from loopwarden.gates import calls as gates
 from loopwarden.gates.roots import Roots
 from loopwarden.hosts import host_named
 from loopwarden.live.hook import Hook
-from loopwarden.live.journal.entries import BatchEnded, Began, Ended, Named
+from loopwarden.live.journal.entries import BatchEnded, Began, Ended, Halted, Named
 from loopwarden.live.journal.runs import OpenRun
 from loopwarden.live.workspace import texts_in_workspace
 from loopwarden.redact import name_excerpt
@@ -47,6 +47,8 @@ class Intake:
         for call in event.results:
             self.finish(call)
         match event.kind:
+            case "prompt" if event.rewinds:
+                self._observe(rewinding(self._now))
             case "prompt":
                 self._take_prompt()
             case "turn_end" if event.text.strip():
@@ -54,6 +56,8 @@ class Intake:
             case "batch":
                 self._run.add(BatchEnded(event.agent, self._now))
             case "end":
+                if event.halt:
+                    self._run.add(Halted(event.halt, self._now))
                 self._run.add(Ended(self._now))
 
     def begin(self, parsed: ParsedCall) -> Began:
@@ -142,13 +146,13 @@ class Intake:
                 self.finish(replace(found, id=began.id))
 
     def _take_prompt(self) -> None:
-        text, agent = self._event.text, self._event.agent
-        if prompt := prompt_from(text, agent, self._now):
+        text, agent, is_automatic = self._event.text, self._event.agent, self._event.is_automatic
+        if prompt := prompt_from(text, agent, self._now, is_automatic):
             self._observe(prompt)
             return
         # Both are the person's: we send no prompt to an agent that is stopped, and one without words is a picture.
         if self._run.state.stop or not text.strip():
-            self._observe(Prompt(text, agent, automatic=agent != MAIN_AGENT, time=self._now))
+            self._observe(Prompt(text, agent, automatic=is_automatic or agent != MAIN_AGENT, time=self._now))
 
     def _observe(self, event: Prompt | Message) -> None:
         self._run.add(self._run.state.session.observe(event))

@@ -21,7 +21,7 @@ from loopwarden.live.budgeting import Budgeting
 from loopwarden.live.gate_work import GateWork
 from loopwarden.live.hook import Hook, existing_folder
 from loopwarden.live.intake import Intake
-from loopwarden.live.journal.entries import Attended, Configured, Mentioned, Opened
+from loopwarden.live.journal.entries import Attended, Configured, Mentioned, Opened, Withheld
 from loopwarden.live.journal.runs import OpenRun
 from loopwarden.live.repeats import has_begun, note_arrival
 from loopwarden.live.settings_reader import SettingsReader
@@ -30,6 +30,7 @@ from loopwarden.redact import excerpt, printable
 
 _MAX_MENTION = 600  # characters
 _MAX_PROJECT = 1000  # characters
+_MAX_WITHHELD = 10
 _ENDED_BEFORE_CHECK = "The run ended in mid-turn, before its check."
 _STOPPED_BEFORE_CHECK = "The turn was stopped before its check, and is unverified."
 
@@ -88,6 +89,7 @@ class Responder:
         work = self._gate_work()
         if self._event.kind == "end" or (self._event.kind == "turn_end" and not work.turn):
             self._reply.warnings += restarting.note_rest(self._run, self._hook.time)
+        self._withhold_notices()
         return work
 
     def take_in_late(self) -> None:
@@ -197,6 +199,17 @@ class Responder:
             if message not in self._state.mentioned:
                 self._run.add(Mentioned(message))
                 self._reply.warnings.append(message)
+
+    def _withhold_notices(self) -> None:
+        """Some hosts show the person a hook's words only at some events."""
+        reply, earlier = self._reply, self._state.withheld
+        if self._event.shows_notices and earlier:
+            reply.news[:0] = earlier
+            self._run.add(Withheld([]))
+        elif not self._event.shows_notices and (reply.news or reply.warnings):
+            notices = dict.fromkeys([*earlier, *reply.news, *reply.warnings])
+            self._run.add(Withheld(list(notices)[-_MAX_WITHHELD:]))
+            reply.news, reply.warnings = [], []
 
     def _note_if_turn_is_cut_short(self) -> None:
         if self._event.kind == "end":

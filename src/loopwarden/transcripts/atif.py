@@ -24,14 +24,14 @@ from loopwarden.decoding.recording import Recording, Spend, StartRun, usable_id
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
-from loopwarden.hosts import all_hosts
+from loopwarden.hosts import readable_hosts
 from loopwarden.regexes import regex
 from loopwarden.transcripts import atif_results, screen, swe_agent
 from loopwarden.transcripts.atif_files import is_trajectory, trajectories_by_agent
 from loopwarden.transcripts.chat_usage import cache_writes_in
 
 _FILLER = regex(r"Executed \S+( \S+)?\Z|\(no assistant text\)|\(tool use\)|\[tool call\]")
-_WRAPPED_CALLS = [host.transcripts.wrapped_call for host in all_hosts()]
+_WRAPPED_CALLS = [host.transcripts.wrapped_call for host in readable_hosts()]
 
 
 def read(records: Iterator[Record], start: StartRun, source: Source) -> None:

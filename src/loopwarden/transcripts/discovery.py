@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from loopwarden.hosts import all_hosts
+from loopwarden.hosts import readable_hosts
 from loopwarden.transcripts.parts import Family, families_headed_by, families_joined_by
 
-_SIDE_FILES = [host.side_files for host in all_hosts()]
+_SIDE_FILES = [host.side_files for host in readable_hosts()]
 
 # A file's host is not known before it is read, so what any host keeps among its transcripts is looked for everywhere.
 OTHER_ENDINGS = tuple(ending for side in _SIDE_FILES for ending in side.other_endings)
@@ -25,7 +25,7 @@ class Candidate(NamedTuple):
 def host_locations(home: Path, environment: Mapping[str, str]) -> list[str]:
     """Those of the hosts' own folders and databases that exist."""
     at_home = {**environment, "HOME": str(home)}
-    return [location for host in all_hosts() for location in host.transcript_locations(at_home)]
+    return [location for host in readable_hosts() for location in host.transcript_locations(at_home)]
 
 
 def files_beneath(paths: Sequence[str]) -> Iterator[str]:

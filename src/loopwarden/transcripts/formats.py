@@ -12,7 +12,7 @@ from loopwarden.decoding.packing import PACKED_ENDINGS
 from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.events import Event
-from loopwarden.hosts import all_hosts
+from loopwarden.hosts import readable_hosts
 from loopwarden.transcripts import atif, events, mini_swe_agent, openhands, openhands_sdk, swe_agent
 from loopwarden.transcripts.strangers import shows_tool_calls
 
@@ -22,7 +22,7 @@ TRANSCRIPT_ENDINGS = (".jsonl", ".ndjson", ".json", ".traj", *PACKED_ENDINGS)
 _LISTED = (
     events.FORMAT,  # first, since an event may have any further keys, also those that mark another format
     atif.FORMAT,
-    *(format for host in all_hosts() for format in host.transcripts.formats),
+    *(format for host in readable_hosts() for format in host.transcripts.formats),
     swe_agent.FORMAT,
     mini_swe_agent.FORMAT,
     openhands.FORMAT,
@@ -31,7 +31,7 @@ _LISTED = (
 # Formats are tried in this order: the surer sign first, and with equal signs as they are listed.
 _FORMATS = sorted(_LISTED, key=attrgetter("known_by"))
 _STEPWISE = [format for format in _FORMATS if format.stepwise]
-_DATABASES = [database for host in all_hosts() for database in host.transcripts.databases]
+_DATABASES = [database for host in readable_hosts() for database in host.transcripts.databases]
 
 _Head = list[tuple[int | None, Record]]  # the records that were read to tell the format, each with its line
 
@@ -82,11 +82,12 @@ def whole_runs(path: Path, changed_since: float = 0) -> list[tuple[Recording, li
 def _database_of(path: Path) -> Database | None:
     if not path.is_file():  # looking into a pipe would use up its first bytes
         return None
-    for database in _DATABASES:
-        with path.open("rb") as file:
-            if file.read(len(database.magic)) == database.magic:
-                return database
-    return None
+    with path.open("rb") as file:
+        start = file.read(max(len(database.magic) for database in _DATABASES))
+    fitting = [database for database in _DATABASES if start.startswith(database.magic)]
+    claiming = [database for database in fitting if database.claims and database.claims(path)]
+    unspecific = [database for database in fitting if database.claims is None]
+    return next(iter(claiming + unspecific), None)
 
 
 def _read_records(source: Source, start: Callable[[str], Recording]) -> None:

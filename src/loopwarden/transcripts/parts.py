@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from loopwarden.decoding.packing import unpacked_name
-from loopwarden.hosts import all_hosts
+from loopwarden.hosts import readable_hosts
 from loopwarden.hosts.spec import PartFiles
 from loopwarden.transcripts import atif_files, openhands_sdk
 
-_WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*", "{key}": "(?P<key>[^/]+?)"}
+_SAME_KEY = "(?P=key)"
+_WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*", "{key}": _SAME_KEY}
 
 
 class Family(NamedTuple):
@@ -27,13 +28,14 @@ class Family(NamedTuple):
 
 def _compiled(pattern: str) -> re.Pattern[str]:
     pieces = re.split(r"(\*\*/|\*|\{key\})", pattern)
-    return re.compile("(?P<folder>(?:.*/)?)" + "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces))
+    translated = "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
+    return re.compile("(?P<folder>(?:.*/)?)" + translated.replace(_SAME_KEY, "(?P<key>[^/]+?)", 1))
 
 
 # A file's format is not known before it is read, so every layout is looked for everywhere.
 _LAYOUTS = [
     (files, _compiled(files.transcript), _compiled(files.part))
-    for files in (*(host.side_files.parts for host in all_hosts()), atif_files.PARTS, openhands_sdk.PARTS)
+    for files in (*(host.side_files.parts for host in readable_hosts()), atif_files.PARTS, openhands_sdk.PARTS)
     if files
 ]
 

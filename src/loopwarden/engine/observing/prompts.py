@@ -44,7 +44,7 @@ def observe_prompt(prompt: Prompt) -> SeenPrompt:
     text = prompt.text.replace("’", "'").strip()
     own = digest(" ".join(text[:_MAX_PROMPT].split()))
     if prompt.automatic:
-        return SeenPrompt(agent, own, automatic=True, time=prompt.time)
+        return SeenPrompt(agent, own, automatic=True, time=prompt.time, rewinds=prompt.rewinds)
     clauses = list(clauses_in(own_words(text)))
     statements = statements_in(clauses)
     stance, words = max(statements, key=lambda statement: statement.stance)
@@ -70,6 +70,7 @@ def observe_prompt(prompt: Prompt) -> SeenPrompt:
         says_no=is_bare_no,
         says_solved=any(statement.stance is Stance.SOLVED for statement in statements),
         topic=topic_of(terms),
+        rewinds=prompt.rewinds,
     )
 
 

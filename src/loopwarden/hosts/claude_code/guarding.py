@@ -11,7 +11,16 @@ from loopwarden.files import replace_file, text_in
 from loopwarden.hosts.claude_code.install import plan
 from loopwarden.hosts.claude_code.obstacles import obstacles
 from loopwarden.hosts.claude_code.spec import HOST
-from loopwarden.hosts.guarding import PLUGIN_NAME, Guarding, Start, flag_warnings, guard_handlers, options_in, values_of
+from loopwarden.hosts.guarding import (
+    PLUGIN_NAME,
+    Guarding,
+    Start,
+    flag_warnings,
+    guard_handlers,
+    obstacle_warnings,
+    options_in,
+    values_of,
+)
 from loopwarden.hosts.site import Site
 
 _PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS"
@@ -42,7 +51,7 @@ def warnings(arguments: list[str], site: Site) -> Iterator[str]:
     yield from flag_warnings(("--bare", "--safe-mode"), arguments)
     if any(map(_disables_hooks, values_of("--settings", arguments))):
         yield "all hooks are switched off by disableAllHooks in --settings. Remove it there."
-    yield from (f"{each.text}. {each.fix}" for each in obstacles(site) if each.effect == "broken")
+    yield from obstacle_warnings(obstacles(site))
 
 
 def _disables_hooks(settings: str) -> bool:

@@ -13,6 +13,7 @@ from loopwarden.hosts.command_hooks import (
     stop_the_turn,
     to_the_model,
     to_the_person,
+    with_plea_to_stop,
 )
 from loopwarden.hosts.hook_event import HookEvent, Kind, Reply
 from loopwarden.hosts.spec import Environment, Hooks
@@ -60,9 +61,7 @@ def encode(event: HookEvent, reply: Reply) -> Record:
     if reply.is_approval and reply.receipt:  # no reply approves a call, and no hook follows one that a rule forbids
         reply = replace(reply)
         reply.tell_agent(reply.receipt)
-    if reply.stop and not reply.context:
-        reply = replace(reply, context=f"{reply.stop}\nMake no more calls, and end the turn.")
-    return to_the_person(notice) | to_the_model(event, reply) | hold_the_turn(reply.hold)
+    return to_the_person(notice) | to_the_model(event, with_plea_to_stop(reply)) | hold_the_turn(reply.hold)
 
 
 def _call(payload: Record, cwd: str | None) -> ToolCall:

@@ -1,14 +1,14 @@
 """Look things up at the ends of a Codex rollout that is still being written."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from loopwarden.decoding.fields import Record, embedded_object, integer, mapping, text_of
+from loopwarden.decoding.fields import Record, integer, mapping, text_of
 from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.results import completed
+from loopwarden.decoding.tails import last_lines, record_in
 from loopwarden.engine.events import Event, ToolCall
 from loopwarden.hosts.codex import rollout
 from loopwarden.hosts.codex.spec import IS_ATTENDED
@@ -37,8 +37,8 @@ def recent_calls(transcript: str | None, cwd: str | None) -> list[ToolCall]:
     """The latest calls that have their result."""
     events: list[Event] = []
     reader = rollout.Reader(Recording(rollout.FORMAT.name, events.append), cwd)
-    for line in _last_lines(transcript, _RECENT_BYTES)[-_RECENT_LINES:]:
-        reader.add(_record(line))
+    for line in last_lines(transcript, _RECENT_BYTES)[-_RECENT_LINES:]:
+        reader.add(record_in(line))
     return [event for event in events if isinstance(event, ToolCall)]
 
 
@@ -56,23 +56,10 @@ def _completed_command(transcript: str | None, id: str) -> Record | None:
     # Only lines with this are decoded. A masked id stands nowhere in the file.
     needle = b'"CommandExecution"' if id.startswith(MASK) else f'"{id}"'.encode()
     for reach in _COMMAND_REACHES:
-        for line in reversed(_last_lines(transcript, reach)):
+        for line in reversed(last_lines(transcript, reach)):
             if needle not in line:
                 continue
-            item = mapping(_record(line), "payload", "item")
+            item = mapping(record_in(line), "payload", "item")
             if item.get("type") == "CommandExecution" and masked_id(str(item.get("id"))) == id:
                 return item
     return None
-
-
-def _record(line: bytes) -> Record:
-    return embedded_object(line.decode("utf-8", "replace"))
-
-
-def _last_lines(transcript: str | None, reach: int) -> list[bytes]:
-    with suppress(OSError, ValueError):
-        if transcript and Path(transcript).is_file():
-            with Path(transcript).open("rb") as file:
-                file.seek(max(file.seek(0, os.SEEK_END) - reach, 0))
-                return file.read(reach).split(b"\n")
-    return []

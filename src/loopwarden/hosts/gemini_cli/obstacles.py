@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from loopwarden.host_settings.layers import Layer, layer_that_sets
+from loopwarden.host_settings.layers import Layer, layer_that_sets, trust_level
 from loopwarden.host_settings.reading import InstallError, read_settings
 from loopwarden.hosts.gemini_cli.spec import HOME, HOOK_NAME
 from loopwarden.hosts.site import Obstacle, Site
@@ -52,20 +52,10 @@ def _distrust(site: Site, layers: list[Layer]) -> Iterator[Obstacle]:
         return
     default_file = HOME.path(site.environment) / "trustedFolders.json"
     rules = _read_movable(site, "GEMINI_CLI_TRUSTED_FOLDERS_PATH", default_file)
-    level = _trust_level(site.folder, rules)
+    level = trust_level(site.folder, rules)
     if level is None:
         text = f"no hook runs in {site.folder} until Gemini CLI is told to trust it"
         yield Obstacle(text, "Start `gemini` there, and answer its question.", "idle")
     elif level == "DO_NOT_TRUST":
         text = f"Gemini CLI does not trust {site.folder}, so no hook runs there"
         yield Obstacle(text, f"Change that with /permissions in `gemini`, or in {rules.path}.")
-
-
-def _trust_level(folder: Path, rules: Layer) -> object:
-    """Of the rules that cover the folder, the one with the longest path decides."""
-    for path in sorted(rules.values, key=len, reverse=True):
-        level = rules.values[path]
-        covered = Path(path).parent if level == "TRUST_PARENT" else Path(path)
-        if folder.resolve().is_relative_to(covered.resolve()):
-            return level
-    return None

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from loopwarden.decoding.format import log_of
 
-# The same file holds credentials. SQLite itself refuses us every table but these.
-_READABLE_TABLES = ("session", "message", "part")
+MAGIC = b"SQLite format 3\0"
+
+# The same file holds credentials. SQLite itself refuses us every table but these, and the list of tables.
+_READABLE_TABLES = ("session", "message", "part", "sqlite_master")
 
 
 def connect(path: Path) -> sqlite3.Connection:

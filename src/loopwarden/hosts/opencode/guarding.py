@@ -1,36 +1,34 @@
 """OpenCode gets a job's plugin through the settings that it takes from a variable."""
 
-import json
 from collections.abc import Iterator
+from functools import partial
 
 from loopwarden.decoding.fields import items
 from loopwarden.files import replace_file
 from loopwarden.host_settings.json_edits import Document
 from loopwarden.host_settings.reading import NEW_SETTINGS, InstallError
-from loopwarden.hosts.guarding import CHANNEL, PLUGIN_NAME, Guarding, Start, flag_warnings
-from loopwarden.hosts.opencode.install import plan
+from loopwarden.hosts.guarding import CHANNEL, PLUGIN_NAME, Guarding, Start, flag_warnings, obstacle_warnings
+from loopwarden.hosts.opencode.install import plugin_for
 from loopwarden.hosts.opencode.obstacles import obstacles
-from loopwarden.hosts.opencode.spec import HOST
+from loopwarden.hosts.opencode.spec import HOST, variable_of
 from loopwarden.hosts.site import Site
+from loopwarden.hosts.spec import Host
 
-_SETTINGS = "OPENCODE_CONFIG_CONTENT"
 _FILE_NAME = f"{PLUGIN_NAME}.js"  # an installed plugin that finds this in the variable leaves the work to it
 
 
-def variables(start: Start) -> dict[str, str]:
-    [installed] = plan(None, start.environment).files.values()
-    plugin = start.folder / _FILE_NAME
-    words = f'"hook", {json.dumps(HOST.name)}'
-    replace_file(plugin, installed.replace(words, f"{words}, {json.dumps(CHANNEL)}").encode())
+def variables(host: Host, start: Start) -> dict[str, str]:
+    plugin, variable = start.folder / _FILE_NAME, variable_of(host, "CONFIG_CONTENT")
+    replace_file(plugin, plugin_for(host).installed(CHANNEL).encode())
     try:
-        return {_SETTINGS: _with_plugin(start.environment.get(_SETTINGS, ""), plugin.as_uri())}
+        return {variable: _with_plugin(start.environment.get(variable, ""), plugin.as_uri())}
     except (ValueError, RecursionError) as error:
-        raise InstallError(f"{_SETTINGS}: not valid settings: {error}") from error
+        raise InstallError(f"{variable}: not valid settings: {error}") from error
 
 
-def warnings(arguments: list[str], site: Site) -> Iterator[str]:
+def warnings(host: Host, arguments: list[str], site: Site) -> Iterator[str]:
     yield from flag_warnings(("--pure",), arguments)
-    yield from (f"{each.text}. {each.fix}" for each in obstacles(site))
+    yield from obstacle_warnings(obstacles(host, site))
 
 
 def _with_plugin(settings: str, address: str) -> str:
@@ -47,4 +45,4 @@ def _with_plugin(settings: str, address: str) -> str:
     return document.text
 
 
-GUARDING = Guarding(variables=variables, warnings=warnings)
+GUARDING = Guarding(variables=partial(variables, HOST), warnings=partial(warnings, HOST))

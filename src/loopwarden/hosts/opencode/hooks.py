@@ -1,4 +1,4 @@
-"""OpenCode, as of 1.18, through the plugin in `assets/opencode`. A payload is the arguments of one of its hooks."""
+"""OpenCode, as of 1.18, through the plugin in `assets/plugins`. A payload is the arguments of one of its hooks."""
 
 from msgspec.structs import replace
 
@@ -6,8 +6,9 @@ from loopwarden.decoding.fields import Record, integer, mapping, string, text_of
 from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.command_hooks import call_from, event_of
-from loopwarden.hosts.hook_event import HookEvent, Kind, PayloadError, Reply
+from loopwarden.hosts.hook_event import HookEvent, Kind, PayloadError
 from loopwarden.hosts.opencode.messages import typed_text
+from loopwarden.hosts.plugins import reply_to_plugin
 from loopwarden.hosts.spec import Environment, Hooks
 from loopwarden.redact import masked_id
 
@@ -47,12 +48,6 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
     return event
 
 
-def encode(event: HookEvent, reply: Reply) -> Record:
-    fields = {"context": reply.context, "deny": reply.deny, "stop": reply.stop, "hold": reply.hold}
-    more = {"notice": reply.notice, "approve": reply.is_approval}
-    return {name: value for name, value in (fields | more).items() if value}
-
-
 def _ids_in(payload: Record) -> Record:
     """The run and the agent, under the keys of a command hook. A subagent's run is the session at the top."""
     given, properties = mapping(payload, "input"), mapping(payload, "event", "properties")
@@ -79,4 +74,4 @@ def _call(about: Record, arguments: object, cwd: str | None) -> ToolCall:
     return replace(call, id=masked_id(f"{about.get('sessionID')}/{about['callID']}"))
 
 
-HOOKS = Hooks(decode, encode)
+HOOKS = Hooks(decode, reply_to_plugin)

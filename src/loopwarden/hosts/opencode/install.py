@@ -1,43 +1,40 @@
-"""What goes into OpenCode: one plugin, which passes its events on."""
+"""What goes into OpenCode, or a fork of it: one plugin, which passes its events on."""
 
-import json
+from functools import partial
 from pathlib import Path
 
-from loopwarden.hosts.install_plan import InstallPlan, client_words
+from loopwarden.hosts.install_plan import InstallPlan
 from loopwarden.hosts.opencode.obstacles import obstacles
-from loopwarden.hosts.opencode.spec import HOME
-from loopwarden.hosts.spec import Environment, Setup
-from loopwarden.hosts.team_hooks import SAY_MISSING, SIGNATURE, WIDER_PATH
-from loopwarden.places import ASSETS
+from loopwarden.hosts.opencode.spec import HOST, variable_of
+from loopwarden.hosts.plugins import Plugin, script_named
+from loopwarden.hosts.spec import Environment, Host, Setup
 
-_PLUGIN = ASSETS / "opencode" / "loopwarden.js"
-# The plugin adds `hook opencode` as arguments, and takes no answer for leave to go on.
-_TEAM_SCRIPT = (
-    f'{WIDER_PATH}; command -v loopwarden >/dev/null && exec loopwarden "$@" team; '
-    f"""grep -q '"hook_event_name":"event:session.created"' && {SAY_MISSING}"""
-)
+_PERSONAL_FILE = "plugins/loopwarden.js"
+_TEAM_FILE = "plugins/loopwarden-team.js"  # so that no release's `install` or `uninstall` takes it for the person's
 
 
-def plan(project: Path | None, environment: Environment) -> InstallPlan:
-    folder = project / ".opencode" if project else HOME.path(environment)
+def plugin_for(host: Host) -> Plugin:
+    script = script_named("opencode.js").replace("OPENCODE_", variable_of(host, ""))
+    return Plugin(host.name, script, first_event="event:session.created")
+
+
+def setup_of(host: Host) -> Setup:
+    return Setup(partial(_plan, host), partial(_team_plan, host), partial(obstacles, host))
+
+
+def _plan(host: Host, project: Path | None, environment: Environment) -> InstallPlan:
+    folder = project / f".{host.program}" if project else host.home.path(environment)
     return InstallPlan(
-        files={folder / "plugins" / _PLUGIN.name: _plugin_that_starts(client_words())},
-        advice="Sessions that start from now on are watched. `opencode run` exits before a red check can hold it.",
+        files={folder / _PERSONAL_FILE: plugin_for(host).installed()},
+        advice=f"Sessions that start from now on are watched. `{host.program} run` exits before a red check can hold it.",
     )
 
 
-def team_plan(project: Path) -> InstallPlan:
-    """The file has a name of its own, so that no release's `install` or `uninstall` takes it for the person's."""
-    plugin = _plugin_that_starts(["sh", "-c", _TEAM_SCRIPT, "sh"])
-    plugin = plugin.replace("Written by `loopwarden install opencode`", SIGNATURE)
+def _team_plan(host: Host, project: Path) -> InstallPlan:
     return InstallPlan(
-        files={project / ".opencode" / "plugins" / "loopwarden-team.js": plugin},
-        personal=(f"/.opencode/plugins/{_PLUGIN.name}",),
+        files={project / f".{host.program}" / _TEAM_FILE: plugin_for(host).for_team()},
+        personal=(f"/.{host.program}/{_PERSONAL_FILE}",),
     )
 
 
-def _plugin_that_starts(words: list[str]) -> str:
-    return _PLUGIN.read_text("utf-8").replace('["loopwarden"]', json.dumps(words))
-
-
-SETUP = Setup(plan, team_plan, obstacles)
+SETUP = setup_of(HOST)

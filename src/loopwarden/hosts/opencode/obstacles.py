@@ -1,14 +1,16 @@
-"""What keeps OpenCode from loading our plugin, as observed with 1.18."""
+"""What keeps OpenCode, or a fork of it, from loading our plugin, as observed with 1.18."""
 
 from collections.abc import Iterator
 
+from loopwarden.hosts.opencode.spec import variable_of
 from loopwarden.hosts.site import Obstacle, Site, is_on
+from loopwarden.hosts.spec import Host
 
 
-def obstacles(site: Site) -> Iterator[Obstacle]:
-    if is_on(site.environment.get("OPENCODE_PURE")):
-        yield Obstacle("OPENCODE_PURE keeps plugins from loading", "Unset it.")
-    skips_projects = site.environment.get("OPENCODE_DISABLE_PROJECT_CONFIG", "").lower() in ("1", "true")
-    if site.for_project and skips_projects:
-        text = "OPENCODE_DISABLE_PROJECT_CONFIG keeps a project's plugins from loading"
-        yield Obstacle(text, "Unset it, or run `loopwarden install opencode`.")
+def obstacles(host: Host, site: Site) -> Iterator[Obstacle]:
+    pure, without_projects = variable_of(host, "PURE"), variable_of(host, "DISABLE_PROJECT_CONFIG")
+    if is_on(site.environment.get(pure)):
+        yield Obstacle(f"{pure} keeps plugins from loading", "Unset it.")
+    if site.for_project and site.environment.get(without_projects, "").lower() in ("1", "true"):
+        text = f"{without_projects} keeps a project's plugins from loading"
+        yield Obstacle(text, f"Unset it, or run `loopwarden install {host.name}`.")

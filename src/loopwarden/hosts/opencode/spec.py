@@ -4,6 +4,12 @@ from loopwarden.hosts.spec import Folder, Host
 
 HOME = Folder("XDG_CONFIG_HOME", ".config", inside="opencode")
 
+
+def variable_of(host: Host, name: str) -> str:
+    """A fork has OpenCode's variables under a name of its own."""
+    return f"{host.program.upper()}_{name}"
+
+
 HOST = Host(
     name="opencode",
     title="OpenCode",

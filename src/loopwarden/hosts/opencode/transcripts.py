@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from loopwarden.decoding.fields import Record, embedded_object, mapping, mappings, string, time_of
@@ -10,7 +11,7 @@ from loopwarden.decoding.format import Database, Format, KnownBy
 from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.events import MAIN_AGENT
-from loopwarden.hosts.opencode.database import connect
+from loopwarden.hosts.opencode.database import MAGIC, connect
 from loopwarden.hosts.opencode.messages import add_message
 from loopwarden.hosts.opencode.spec import HOST
 from loopwarden.hosts.opencode.usage import meter
@@ -87,6 +88,6 @@ def _read_family(database: sqlite3.Connection, sessions: list[str], run: Recordi
 
 TRANSCRIPTS = Transcripts(
     formats=(Format(HOST.name, KnownBy.STRUCTURE, recognises, read),),
-    databases=(Database(HOST.name, b"SQLite format 3\0", read_database),),
-    meter=meter,
+    databases=(Database(HOST.name, MAGIC, read_database),),
+    meter=partial(meter, HOST),
 )

@@ -12,13 +12,13 @@ from loopwarden.decoding.usage import Bookmark, Reading, Usage
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.hosts.opencode.database import connect
 from loopwarden.hosts.opencode.messages import spend_in
-from loopwarden.hosts.opencode.spec import HOST
+from loopwarden.hosts.spec import Host
 
 _OVERLAP = 5000  # milliseconds by which a change can be committed after its time
 
 
-def meter(reading: Reading) -> Iterator[Usage]:
-    for path in HOST.transcript_locations(reading.environment):
+def meter(host: Host, reading: Reading) -> Iterator[Usage]:
+    for path in host.transcript_locations(reading.environment):
         with suppress(sqlite3.Error, OSError), closing(connect(Path(path))) as database:
             yield from _changed_replies(database, path, reading)
 

@@ -133,6 +133,12 @@ class Mentioned(Struct, frozen=True, tag="mentioned"):
     message: str
 
 
+class Withheld(Struct, frozen=True, tag="withheld"):
+    """All that waits for a hook whose reply the person gets to see."""
+
+    notices: list[str]
+
+
 class Dismissed(Struct, frozen=True, tag="dismissed"):
     case: int
     calls: tuple[int, ...] = ()  # as in `Told`
@@ -169,6 +175,7 @@ Entry = (
     | Halted
     | Named
     | Mentioned
+    | Withheld
     | Dismissed
     | Undismissed
     | Reset

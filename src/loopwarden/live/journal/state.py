@@ -63,6 +63,7 @@ class RunState:
         self.taken_in: BoundedDict[tuple[str, float | None, str | None], None] = BoundedDict(_MAX_TAKEN_IN)
         self.heard: deque[entries.Heard] = deque(maxlen=_MAX_HEARD)
         self.mentioned: set[str] = set()
+        self.withheld: list[str] = []
         self.stop: Stop | None = None
         self.told: deque[Delivery] = deque(maxlen=_MAX_DELIVERIES)
         self.hinted: deque[entries.Hinted] = deque(maxlen=_MAX_DELIVERIES)
@@ -117,6 +118,8 @@ class RunState:
                 self.agent_types[agent] = agent_type
             case entries.Mentioned(message):
                 self.mentioned.add(message)
+            case entries.Withheld(notices):
+                self.withheld = notices
             case entries.Configured(mode, rules):
                 self.session.configure(rules, mode)
             case entries.Opened():

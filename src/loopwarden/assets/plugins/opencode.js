@@ -1,50 +1,10 @@
-// Written by `loopwarden install opencode`. It passes events to loopwarden and carries out the replies.
-import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
+import { ask } from "./ask.js";
 
-const CLIENT = ["loopwarden"];
-const LIMIT_MS = 1900;
-const TURN_END_LIMIT_MS = 10_000;
-const GATE_LIMIT_MS = 3_600_000;
-const TURN_END = "event:session.idle";
 const JOB_COPY = "loopwarden-guard.js"; // `run --guard` brings its own copy of this file, and one is enough
 const OWN_WORDS = "[loopwarden]";
 // The terminal UI loads plugins in a worker. Of a server nobody knows who is at the other end.
 const HEADLESS = process.argv.includes("run") ? true : isMainThread ? undefined : false;
-
-// Never rejects: an exception in a hook fails the agent's call, and OpenCode sets no time limit.
-function ask(payload) {
-  return new Promise((resolve) => {
-    const env = { ...process.env, LOOPWARDEN_PACED: "1" };
-    const cwd = existsSync(payload.cwd) ? payload.cwd : "/";
-    const child = spawn(CLIENT[0], [...CLIENT.slice(1), "hook", "opencode"], { cwd, env });
-    const giveUp = () => {
-      child.kill();
-      resolve("");
-    };
-    // On a busy machine Python is slow even to start, and a gate depends on the end of a turn.
-    let timer = setTimeout(giveUp, payload.hook_event_name === TURN_END ? TURN_END_LIMIT_MS : LIMIT_MS);
-    let text = "";
-    child.on("error", giveUp);
-    child.on("close", () => {
-      clearTimeout(timer);
-      resolve(text);
-    });
-    child.stdout.setEncoding("utf8").on("data", (chunk) => {
-      text += chunk;
-    });
-    // The client sends a dot when a gate needs longer, and then keeps its own time.
-    child.stderr.on("data", (chunk) => {
-      if (!/^\.+$/.test(String(chunk))) return;
-      clearTimeout(timer);
-      timer = setTimeout(giveUp, GATE_LIMIT_MS);
-    });
-    child.stdin.on("error", () => {}).end(JSON.stringify(payload));
-  })
-    .then((text) => JSON.parse(text) ?? {})
-    .catch(() => ({}));
-}
 
 export const Loopwarden = async ({ client, directory }) => {
   if (process.env.OPENCODE_CONFIG_CONTENT?.includes(JOB_COPY) && !import.meta.url.includes(JOB_COPY)) return {};
@@ -66,14 +26,8 @@ export const Loopwarden = async ({ client, directory }) => {
 
   async function tell(name, session, fields) {
     const parent = parents.get(session);
-    const reply = await ask({
-      hook_event_name: name,
-      session_id: parent ?? session,
-      cwd: directory,
-      parent,
-      headless: HEADLESS,
-      ...fields,
-    });
+    const about = { hook_event_name: name, session_id: parent ?? session, cwd: directory, parent, headless: HEADLESS };
+    const reply = await ask({ ...about, ...fields }, { endsTurn: name === "event:session.idle" });
     const message = reply.stop ?? reply.notice ?? reply.systemMessage;
     if (message) quietly(() => client.tui.showToast({ body: { message, variant: "warning" } }));
     if (reply.stop) {

@@ -1,0 +1,1 @@
+"""Cline CLI. Its hooks can neither refuse a call nor hold a turn, so we only read its transcripts."""

@@ -1,0 +1,1 @@
+"""Kilo CLI, which is OpenCode under other names."""
