@@ -4,7 +4,7 @@ import pytest
 from agent import context
 from direct import Direct
 
-from loopwarden.hosts import host_named
+from loopwarden.hosts import HOSTS, host_named
 from loopwarden.hosts.hook_event import HookEvent, Reply
 from loopwarden.live.warden import Warden
 
@@ -47,7 +47,7 @@ def test_a_stage_counts_although_the_command_is_not_found(agent):
     assert agent.warden.snapshots()[0].gates.stage.name == "verify"
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli", "opencode"])
+@pytest.mark.parametrize("host", HOSTS)
 def test_a_refusal_comes_before_an_approval(host):
     payload = {"tool_name": "Bash", "tool_input": {"command": "loopwarden handoff Stuck"}}
     event = host_named("codex").decode(payload | {"hook_event_name": "PreToolUse", "session_id": "run"}, {})

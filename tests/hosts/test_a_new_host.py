@@ -60,11 +60,11 @@ def test_its_installed_hook_gets_a_nudge(user):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("scan --help", "OpenCode and Toy Agent"),
-        ("watch --help", "OpenCode and Toy Agent"),
-        ("run --help", "OpenCode and Toy Agent"),
+        ("scan --help", "OpenCode, Toy Agent"),
+        ("watch --help", "OpenCode, Toy Agent"),
+        ("run --help", "OpenCode, Toy Agent"),
         ("install --help", "toy-agent"),
-        ("scan", "OpenCode or Toy Agent"),
+        ("scan", "OpenCode, Toy Agent"),
     ],
 )
 def test_it_is_named_wherever_hosts_are_listed(user, words, said):

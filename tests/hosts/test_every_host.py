@@ -5,7 +5,7 @@ import json
 import pytest
 from clients import CLIENTS, Say, Shell, complaints, need
 from clients.record import FILES, HEALTHY, STUCK, TEST
-from verbs import live_runs
+from verbs import live_runs, printed
 
 NUDGE = "You seem to be in a loop"
 
@@ -27,29 +27,21 @@ def gist(run):
 
 
 def scanned(client):
-    return json.loads(client.command("loopwarden", "scan", "--json").stdout)["runs"][0]
+    return json.loads(printed(client, "scan", "--json"))["runs"][0]
 
 
 def test_the_nudge_reaches_the_model_once_and_a_scan_finds_the_same(client):
     run = client.run(STUCK)
     assert [request.text.count(NUDGE) for request in run.requests] == [0] * 6 + [1] * 3
+    assert live(client)["format"] == scanned(client)["format"] == client.host
     assert gist(live(client)) == gist(scanned(client)) == (8, [("edit-retry", [1, 4, 6, 8], 6, "open")])
-
-
-# How each client goes on with its latest conversation.
-RESUME = {
-    "claude-code": ["--continue"],
-    "codex": ["resume", "--last"],
-    "gemini-cli": ["--resume", "latest"],
-    "opencode": ["--continue"],
-}
 
 
 def test_complaints_earn_one_hint_and_then_one_nudge(client):
     client.write("menu.css", complaints.FILES["menu.css"])
     heard = []
     for prompt, steps in complaints.TURNS:
-        run = client.run(steps, *(RESUME[client.host] if heard else []), prompt=prompt)
+        run = client.run(steps, *(client.resume if heard else []), prompt=prompt)
         heard.append({(request.text.count(complaints.HINT), request.text.count(NUDGE)) for request in run.requests})
     assert heard == [{(0, 0)}, {(1, 0)}, {(1, 0)}, {(1, 1)}]
     assert gist(live(client)) == gist(scanned(client))
@@ -82,6 +74,7 @@ def test_a_stop(client):
     run = client.run([TEST, Shell("ls"), *map(rerun, range(6)), Shell("touch went-on"), Say("Done.")])
     assert not (client.project / "went-on").exists()
     assert "Stopped: the loop went on" in live(client)["stop"]["reason"]
+    assert gist(live(client))[1] == gist(scanned(client))[1]
     assert len(run.requests) == (10 if client.host == "codex" else 8)  # Codex cannot end a turn in the middle
 
 

@@ -1,7 +1,7 @@
 """Forks that the real clients make count once. Gemini CLI makes none."""
 
 import pytest
-from clients import ClaudeCode, Codex, OpenCode, Say, Shell, need
+from clients import ClaudeCode, Codex, OpenCode, Pi, QwenCode, Say, Shell, need
 from clients.record import FILES, TEST
 from scanning import counts, scan
 
@@ -12,6 +12,8 @@ FORKING = {
     ClaudeCode: lambda run: ["--resume", run, "--fork-session"],
     Codex: lambda run: ["fork", run],
     OpenCode: lambda run: ["--session", run, "--fork"],
+    Pi: lambda run: ["--fork", run],
+    QwenCode: lambda run: ["--resume", run, "--fork-session"],
 }
 
 

@@ -21,8 +21,9 @@ def client(request):
         yield client
 
 
-# `opencode run` exits before a gate can answer; its terminal is tested apart.
-holds_turns = pytest.mark.parametrize("client", [each for each in CLIENTS if each is not OpenCode], indirect=True)
+# `opencode run` and `kilo run` exit before a gate can answer; their terminals are tested apart.
+HOLDING = [each for each in CLIENTS if not issubclass(each, OpenCode)]
+holds_turns = pytest.mark.parametrize("client", HOLDING, indirect=True, ids=lambda client: client.host)
 
 
 def attempts(request):

@@ -8,7 +8,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from clients import ClaudeCode, Codex, GeminiCli, OpenCode, Say, Shell, need
+from clients import ClaudeCode, Codex, CopilotCli, GeminiCli, OpenCode, Pi, QwenCode, Say, Shell, need
 from clients.record import FILES, TEST
 from verbs import live_runs
 
@@ -31,6 +31,11 @@ JOB = {"LOOPWARDEN_JOB": json.dumps({"id": "it's $HOME"})}
         ("env -u B A=1 codex exec hi", "codex"),
         ("timeout -k 5 600 nice -n 5 gemini", "gemini-cli"),
         ("pnpm dlx opencode-ai@latest run", "opencode"),
+        ("npx @github/copilot -p hi", "copilot-cli"),
+        ("npx @earendil-works/pi-coding-agent@1.10.0 -p hi", "pi"),
+        ("bunx @qwen-code/qwen-code", "qwen-code"),
+        ("npx @kilocode/cli@7.7.7 run hi", "kilo"),
+        ("npx @angular/cli new", None),
         ("npm exec -y -- codex", "codex"),
         ("npm exec codex exec hi", None),
         ("npx -c 'codex exec hi'", None),
@@ -83,6 +88,11 @@ def test_claude_code_gets_an_option_only_where_it_is_headless(prepare):
     assert "hook claude-code guard" in Path(ours.removeprefix("--plugin-dir="), "hooks/hooks.json").read_text()
 
 
+@pytest.mark.parametrize("command", ["pi install npm:x", "copilot login", "copilot svc deploy"])
+def test_a_command_that_starts_no_conversation_gets_no_option(prepare, command):
+    assert prepare(command).words == command.split()
+
+
 def test_an_inner_job_adds_no_second_hook(prepare):
     outer = prepare("codex exec hi")
     inner = prepare(shlex.join(outer.words), "inner")
@@ -94,6 +104,7 @@ def test_an_inner_job_adds_no_second_hook(prepare):
     [
         ("claude", "CLAUDE_CODE_PLUGIN_DIRS", "/my/plugin"),
         ("opencode", "OPENCODE_CONFIG_CONTENT", '{"plugin": ["/my/plugin"] /* mine */}'),
+        ("kilo", "KILO_CONFIG_CONTENT", '{"plugin": ["/my/plugin"]}'),
     ],
 )
 def test_a_variable_keeps_what_it_held_except_an_outer_jobs_hooks(prepare, program, variable, own):
@@ -114,6 +125,8 @@ def test_a_variable_keeps_what_it_held_except_an_outer_jobs_hooks(prepare, progr
         ("codex -c features.hooks=false exec hi", "switches the hooks feature off"),
         ("env GEMINI_CLI_TRUST_WORKSPACE= gemini -p hi", "until Gemini CLI is told to trust it"),
         ("opencode run --pure hi", "with --pure no hook runs"),
+        ("kilo run --pure hi", "with --pure no hook runs"),
+        ("qwen --safe-mode -p hi", "with --safe-mode no hook runs"),
         ("env OPENCODE_CONFIG_CONTENT={ opencode", "gets no hooks for this job: OPENCODE_CONFIG_CONTENT"),
     ],
 )
@@ -222,6 +235,16 @@ def test_gemini_cli_in_github_actions_passes_our_variables_on():
         assert not (gemini.home / ".local/state").exists()  # where a hook without the variable would have written
         assert {path: path.read_bytes() for path in settings} == settings
         assert len(gemini.transcripts()) == 1
+
+
+@pytest.mark.parametrize("kind", [CopilotCli, Pi, QwenCode], ids=lambda kind: kind.host)
+def test_a_jobs_hooks_beside_installed_ones_count_each_call_once(kind):
+    need(kind)
+    with kind(FILES) as client:
+        client.command("loopwarden", "install", client.host).check_returncode()
+        script = shlex.join([client.program, *client.headless("Fix it.", [])])
+        assert run_job(client, ["sh", "-c", script], LOOP) == [0, 0, 0, 0, 1]
+        assert calls_seen(client) == [4]
 
 
 def test_gemini_cli_gets_its_own_settings_and_no_secret_in_a_file(prepare, user):

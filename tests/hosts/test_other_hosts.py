@@ -1,9 +1,9 @@
-"""The traps of Codex, Gemini CLI and OpenCode."""
+"""Failed edits, subagents and exit codes in the hosts beside Claude Code, and the traps of Codex and OpenCode."""
 
 import json
 
 import pytest
-from clients import Call, Codex, Edit, GeminiCli, OpenCode, Read, Say, Shell, Subagent, Terminal, need, poll
+from clients import CLIENTS, Call, ClaudeCode, Codex, Edit, Read, Say, Shell, Subagent, Terminal, need, poll
 from clients.record import BUG, FILES, GUESSES, STUCK, TEST
 from scanning import scan
 from verbs import live_runs, trust
@@ -12,7 +12,7 @@ from loopwarden.transcripts.discovery import host_locations
 
 NUDGE = "You seem to be in a loop"
 MISSES = [Edit("cart.py", f"{'  ' * n}return total_of(prices)", "x") for n in range(3)]
-KINDS = {"codex": Codex, "code mode": Codex, "gemini-cli": GeminiCli, "opencode": OpenCode}
+KINDS = {"code mode": Codex} | {kind.host: kind for kind in CLIENTS if kind is not ClaudeCode}
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_failed_edits(client):
     assert (case["calls"], case["evidence"]["excerpt"]) == ([2, 3, 4], live(client)["cases"][0]["evidence"]["excerpt"])
 
 
-@pytest.mark.parametrize("client", KINDS, indirect=True)
+@pytest.mark.parametrize("client", [name for name in KINDS if name != "pi"], indirect=True)
 def test_a_subagent_is_followed_by_itself(client):
     run = client.run([TEST, Subagent("Test it.", [TEST, TEST, TEST, Say("Red.")]), Say("Done.")])
     assert [(kind, len(calls), main) for kind, calls, main in found(client)] == [("retry", 3, False)]
@@ -87,13 +87,13 @@ def test_codex_hooks_wait_for_trust_and_both_install_and_doctor_say_so():
         assert NUDGE in codex.run([TEST] * 3 + [Say("Red.")]).requests[-1].text
 
 
-@pytest.mark.parametrize("client", ["opencode"], indirect=True)
+@pytest.mark.parametrize("client", ["opencode", "kilo"], indirect=True)
 def test_the_stop_gate_in_opencodes_terminal(client):
     client.write(".loopwarden.toml", '[check]\ncommand = "sleep 2; python3 -m unittest"\n')
     trust(client)
     fix = Edit("cart.py", GUESSES[0], f"{BUG} - discount")
     client.model.play([Read("cart.py"), Edit("cart.py", BUG, GUESSES[0]), Say("Done."), fix, Say("Really done.")])
-    with Terminal(client, "opencode", "--prompt", "Fix it") as terminal:
+    with Terminal(client, client.program, "--prompt", "Fix it") as terminal:
         terminal.wait_for("Really done.", timeout=90)
         terminal.wait_until(lambda: live(client)["gates"]["checks"][0]["state"] == "green", "a green check")
     assert "100 != 90" in client.model.requests[3].text

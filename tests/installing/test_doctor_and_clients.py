@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import tomlkit
-from clients import ClaudeCode, Codex, GeminiCli, OpenCode, Say, Shell, need
+from clients import ClaudeCode, Codex, CopilotCli, GeminiCli, Kilo, OpenCode, Pi, QwenCode, Say, Shell, need
 from verbs import live_runs
 
 from loopwarden.hosts.codex.trust import trust_hash
@@ -96,6 +96,26 @@ def gemini():
 @pytest.fixture
 def opencode():
     yield from machine_with(OpenCode)
+
+
+@pytest.fixture
+def copilot():
+    yield from machine_with(CopilotCli)
+
+
+@pytest.fixture
+def pi():
+    yield from machine_with(Pi)
+
+
+@pytest.fixture
+def qwen():
+    yield from machine_with(QwenCode)
+
+
+@pytest.fixture
+def kilo():
+    yield from machine_with(Kilo)
 
 
 USER, SHARED, LOCAL = "~/.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"
@@ -348,3 +368,93 @@ def test_opencodes_environment(opencode, scope, variables, runs):
     opencode.install(scope)
     opencode.client.env |= variables
     opencode.assert_hooks_run(runs)
+
+
+@pytest.mark.parametrize(("variables", "runs"), [({}, True), ({"KILO_DISABLE_PROJECT_CONFIG": "1"}, False)])
+def test_kilos_environment(kilo, variables, runs):
+    kilo.install("project")
+    kilo.client.env |= variables | {"OPENCODE_PURE": "1"}
+    kilo.assert_hooks_run(runs)
+
+
+COPILOT_USER, COPILOT_STATE = "~/.copilot/settings.json", "~/.copilot/config.json"
+COPILOT_SHARED, COPILOT_LOCAL = ".github/copilot/settings.json", ".github/copilot/settings.local.json"
+
+
+@pytest.mark.parametrize(
+    ("scope", "trusted", "folder", "files", "runs"),
+    [
+        ("user", None, ".", {COPILOT_USER: OFF}, False),
+        ("user", None, ".", {COPILOT_SHARED: OFF}, True),
+        ("user", ".", ".", {COPILOT_SHARED: OFF}, False),
+        ("user", ".", ".", {COPILOT_SHARED: OFF, COPILOT_LOCAL: ON}, True),
+        ("user", ".", ".", {COPILOT_USER: OFF, COPILOT_SHARED: ON}, True),
+        ("user", ".", ".", {LOCAL: OFF}, False),
+        ("project", None, ".", {}, False),
+        ("project", "..", "sub", {}, True),
+    ],
+)
+def test_copilot_clis_settings(copilot, scope, trusted, folder, files, runs):
+    copilot.install(scope)
+    if trusted:
+        copilot.set(COPILOT_STATE, {"trustedFolders": [str((copilot.root / trusted).resolve())]})
+    for name, values in files.items():
+        copilot.set(name, values)
+    copilot.enter(folder)
+    copilot.assert_hooks_run(runs)
+
+
+PI_USER = "~/.pi/agent/settings.json"
+ALWAYS = {"defaultProjectTrust": "always"}
+
+
+@pytest.mark.parametrize(
+    ("scope", "settings", "decisions", "folder", "runs"),
+    [
+        ("user", {"extensions": ["-extensions/loopwarden.js"]}, {}, ".", False),
+        ("user", {"extensions": ["!loop*"]}, {}, ".", False),
+        ("user", {"extensions": ["!loop*", "+extensions/loopwarden.js"]}, {}, ".", True),
+        ("project", {}, {}, ".", False),
+        ("project", {}, {"..": True}, ".", True),
+        ("project", ALWAYS, {"..": True, ".": False}, ".", False),
+        ("project", ALWAYS, {}, ".", True),
+        ("project", ALWAYS, {}, "sub", False),
+    ],
+)
+def test_pis_settings(pi, scope, settings, decisions, folder, runs):
+    pi.install(scope)
+    pi.set(PI_USER, settings)
+    pi.set("~/.pi/agent/trust.json", {str((pi.root / name).resolve()): yes for name, yes in decisions.items()})
+    pi.enter(folder)
+    pi.assert_hooks_run(runs)
+
+
+QWEN_USER, QWEN_PROJECT = "~/.qwen/settings.json", ".qwen/settings.json"
+ASKS_FOR_TRUST = {"security": {"folderTrust": {"enabled": True}}}
+
+
+@pytest.mark.parametrize(
+    ("scope", "files", "trust", "folder", "runs"),
+    [
+        ("user", {QWEN_PROJECT: OFF}, None, ".", False),
+        ("project", {QWEN_USER: OFF, QWEN_PROJECT: ON}, None, ".", True),
+        ("project", {}, None, "sub", False),
+        ("project", {QWEN_USER: ASKS_FOR_TRUST}, None, ".", True),
+        ("project", {QWEN_USER: ASKS_FOR_TRUST}, "DO_NOT_TRUST", ".", False),
+        ("user", {QWEN_USER: ASKS_FOR_TRUST}, "DO_NOT_TRUST", ".", True),
+    ],
+)
+def test_qwen_codes_settings(qwen, scope, files, trust, folder, runs):
+    qwen.install(scope)
+    for name, values in files.items():
+        qwen.set(name, values)
+    if trust:
+        qwen.set("~/.qwen/trustedFolders.json", {str(qwen.root): trust})
+    qwen.enter(folder)
+    qwen.assert_hooks_run(runs)
+
+
+def test_qwen_codes_safe_mode(qwen):
+    qwen.install()
+    qwen.client.env["QWEN_CODE_SAFE_MODE"] = "1"
+    qwen.assert_hooks_run(False)

@@ -21,6 +21,10 @@ HOOK_FILES = {
     "codex": ".codex/hooks.json",
     "gemini-cli": ".gemini/settings.json",
     "opencode": ".opencode/plugins/loopwarden-team.js",
+    "copilot-cli": ".github/hooks/loopwarden-team.json",
+    "pi": ".pi/extensions/loopwarden-team.js",
+    "qwen-code": ".qwen/settings.json",
+    "kilo": ".kilo/plugins/loopwarden-team.js",
 }
 COMMITTED = {".gitignore", ".loopwarden.toml", *HOOK_FILES.values()}
 

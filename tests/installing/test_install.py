@@ -35,7 +35,10 @@ def test_install_and_uninstall_can_be_repeated_and_leave_nothing(user, host, sco
     assert "Already installed" in user.run("install", host, "--scope", scope).stdout
     # Codex runs no hook until the person trusts it.
     mark = "✗" if host == "codex" else "✓"
-    assert f"{mark} {host} ({scope})" in user.run("doctor", GEMINI_CLI_TRUST_WORKSPACE="true").stdout
+    if (host, scope) == ("pi", "project"):  # which no variable makes it trust
+        mark = "•"
+    trusting = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "COPILOT_ALLOW_ALL": "true"}
+    assert f"{mark} {host} ({scope})" in user.run("doctor", **trusting).stdout
     user.run("uninstall", host, "--scope", scope, "--dry-run")
     assert tree(folder) == installed
     assert [user.run("uninstall", host, "--scope", scope).returncode for _ in range(2)] == [0, 0]

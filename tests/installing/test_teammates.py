@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from clients import ClaudeCode, Codex, Edit, Read, Say, Shell, Write, need
+from clients import ClaudeCode, Codex, CopilotCli, Edit, Pi, QwenCode, Read, Say, Shell, Write, need
 from clients.record import BUG, FILES, GUESSES
 from conftest import User
+from verbs import live_runs
 
 from loopwarden.places import PACKAGE
 
@@ -39,6 +40,10 @@ def clone_for(client, origin):
     if isinstance(client, Codex):
         with (client.home / ".codex/config.toml").open("a") as config:
             config.write(f'[projects."{client.project}"]\ntrust_level = "trusted"\n')
+    elif isinstance(client, CopilotCli):  # which then runs Claude Code's hooks too
+        client.write(client.home / ".copilot/config.json", json.dumps({"trustedFolders": [str(client.project)]}))
+    elif isinstance(client, Pi):
+        client.write(client.home / ".pi/agent/trust.json", json.dumps({str(client.project): True}))
 
 
 def give_loopwarden_to(client):
@@ -52,7 +57,7 @@ def give_loopwarden_to(client):
     return str(command)
 
 
-@pytest.fixture(params=[ClaudeCode, Codex], ids=lambda client: client.host)
+@pytest.fixture(params=[ClaudeCode, Codex, CopilotCli, Pi, QwenCode], ids=lambda client: client.host)
 def teammate(request, origin):
     need(request.param)
     with request.param() as client:
@@ -64,6 +69,7 @@ def test_a_clone_is_protected_and_its_check_waits_for_the_teammates_own_approval
     loopwarden = give_loopwarden_to(teammate)
     run = teammate.run([Read("cart.py"), Edit("cart.py", BUG, GUESSES[0]), TEST, TEST, TEST, Say("Done.")])
     assert ["in a loop" in request.text for request in run.requests] == [False] * 5 + [True]
+    assert [(run["format"], run["calls"]) for run in live_runs(teammate)] == [(teammate.host, 5)]
     teammate.command(loopwarden, "trust", "--yes").check_returncode()
     wrong, right = Edit("cart.py", *GUESSES[:2]), Edit("cart.py", GUESSES[1], f"{BUG} - discount")
     run = teammate.run([Read("cart.py"), wrong, Say("Done."), right, Say("Really done.")])
@@ -77,6 +83,8 @@ def test_a_teammate_without_loopwarden_is_never_blocked(teammate):
     assert MISSING not in run.requests[2].text
     if isinstance(teammate, Codex):
         assert set(re.findall(r"hook: PreToolUse (\w+)", run.stderr)) == {"Completed"}
+    if isinstance(teammate, CopilotCli | Pi):
+        assert " ".join((run.stdout + run.stderr).split()).count(MISSING) == 1
 
 
 def test_a_teammate_without_loopwarden_is_told_once(origin):

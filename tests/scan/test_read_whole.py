@@ -222,7 +222,7 @@ def test_resuming_gemini_does_not_move_its_calls_in_time(tmp_path):
 
 
 STRANGERS = {
-    "cline": json.loads((FAULTS / "cline.messages.json").read_text()),
+    "messages like cline's": {"sessionId": "s", "messages": [{"role": "assistant", "content": [{"type": "tool_use"}]}]},
     "a fork of gemini": {"sessionId": "s", "projectHash": "h", "messages": [{"type": "user"}, {"type": "qwen"}]},
     "a stream like claude's": [
         {"type": "system", "subtype": "init", "session_id": "s"},

@@ -67,7 +67,7 @@ def test_an_unreadable_file_names_its_cause(data, cause, tmp_path):
 
 
 def test_an_unknown_file_is_told_the_formats_in_the_order_in_which_they_are_tried(tmp_path):
-    names = "events, claude-code, codex, atif, opencode, gemini-cli, swe-agent, mini-swe-agent, openhands"
+    names = "events, claude-code, codex, copilot-cli, pi, qwen-code, atif, opencode, cline, gemini-cli, swe-agent"
     with pytest.raises(UnreadableError, match=names):
         read_runs(write_lines(tmp_path / "run", [{"name": "shop"}]))
 

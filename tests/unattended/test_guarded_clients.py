@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from clients import ClaudeCode, Codex, Edit, GeminiCli, Read, Say, Shell, Subagent, need
+from clients import ClaudeCode, Codex, CopilotCli, Edit, GeminiCli, Kilo, Pi, QwenCode, Read, Say, Shell, Subagent, need
 from clients.record import BUG, FILES, GUESSES, TEST
 from clients.runner import PROMPT
 from verbs import trust
@@ -39,8 +39,14 @@ def as_json(client, *arguments):
     return json.loads(client.command("loopwarden", *arguments, "--json").stdout)
 
 
+def in_clients(*clients):
+    return pytest.mark.parametrize("client", clients, indirect=True, ids=lambda client: client.host)
+
+
+@in_clients(ClaudeCode, Codex, CopilotCli, Pi, QwenCode, Kilo)
 def test_a_loop_climbs_the_whole_ladder_and_exits_3(client):
-    done = guard(client, [TEST] * 20)
+    reworded = [Shell(TEST.command.replace(" ", " " * width)) for width in range(1, 21)]  # for Qwen Code's detector
+    done = guard(client, reworded if client.host == "qwen-code" else [TEST] * 20)
     assert (done.returncode, len(client.model.requests)) == (3, 7)
     assert "Stopped in a loop" in done.stderr
     verdict = as_json(client, "status", "--check")
@@ -57,10 +63,21 @@ def test_failures_that_all_differ_end_at_the_budget(client, flag, limit):
     assert 4 <= len(client.model.requests) <= 5
 
 
+@in_clients(CopilotCli, Pi, QwenCode, Kilo)
+def test_a_budget_of_tokens_ends_the_job(client):
+    client.write(".loopwarden.toml", f"[budget]\ntokens = {4 * REPLY}\n")
+    done = guard(client, DIFFERENT_FAILURES)
+    assert (done.returncode, "Stopped at its budget" in done.stderr) == (3, True)
+    assert len(client.model.requests) == 4
+
+
+@in_clients(ClaudeCode, Codex, CopilotCli, Pi, QwenCode)
 def test_a_red_end_exits_4(client):
     declare_check(client)
     done = guard(client, [Read("cart.py"), Edit("cart.py", BUG, GUESSES[0]), *[Say("All done, tests pass.")] * 4])
-    assert (done.returncode, done.stdout.strip()) == (4, "All done, tests pass.")
+    prints_only_its_answer = client.host in ("claude-code", "codex", "pi")
+    assert (done.returncode, done.stdout.strip().endswith("All done, tests pass.")) == (4, True)
+    assert done.stdout.strip() == "All done, tests pass." or not prints_only_its_answer
     assert "100 != 90" in done.stderr
 
 
@@ -78,6 +95,21 @@ def test_a_healthy_job_is_untouched_and_its_spending_equals_a_scans(client):
     assert live["dollars"] == pytest.approx(scanned["dollars"])
     # Claude Code gives the price of its default model only as it ends.
     assert (live["estimated"], scanned["estimated"]) == (client.host == "claude-code", False)
+
+
+@in_clients(CopilotCli, Pi, QwenCode, Kilo)
+def test_what_the_hooks_meter_equals_a_scan(client):
+    delegation = [] if client.host == "pi" else [Subagent("Look around", [Shell("ls"), Say("Seen.")])]
+    done = guard(client, [*delegation, Shell("pwd"), Say("Fixed.")], "--max-dollars", "5")
+    live = as_json(client, "status", "--check")["run"]["spent"]
+    scanned = as_json(client, "scan")["totals"]["spent_in_all"]
+    assert (done.returncode, live["tokens"], scanned["tokens"]) == (0, *[REPLY * len(client.model.requests)] * 2)
+
+
+@in_clients(QwenCode)
+def test_qwen_codes_own_cut_off_exits_3(client):
+    done = guard(client, [TEST] * 20)
+    assert (done.returncode, "its own detector" in done.stderr) == (3, True)
 
 
 @pytest.mark.parametrize(

@@ -29,16 +29,7 @@ _ENDINGS: dict[Ending, str] = {
 # Every phrase above has one of these, and most results have none.
 _ENDING_WORDS = (
     *("ommand ", "he user ", "by user", "Cancelled", "Sibling", "Tool execution", "Async", ">running", "RUNNING"),
-    *(
-        "the command",
-        "still running",
-        "ermission",
-        "PreToolUse",
-        OWN_WORDS,
-        " approval",
-        "preToolUse",
-        "Background shell",
-    ),
+    *("the command", "still running", "ermission", "reToolUse", OWN_WORDS, " approval", "Background shell"),
 )
 _ENDING = regex(
     r"^(?:\[ERROR\] |<tool_use_error>)?(?:"

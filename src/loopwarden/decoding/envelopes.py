@@ -195,7 +195,7 @@ _SHELL_TAG = regex(
     r" with exit code (?P<code>-?\d{1,10})"
     r"|command (?:started in (?:detached )?background )?with shellId: (?P<job>[\w-]{1,60})[^<>]{0,400})>\s*\Z"
 )
-_SAVED_OUTPUT = regex(r"(Output too large to read at once \([^()\n]{1,20}\)\.) Saved to: .*\n(?:Consider using .*\n)?")
+_SAVED_OUTPUT = regex(r"Output too large to read at once \(([^()\n]{1,20})\)\. Saved to: .*\n(?:.*\n){0,3}Preview .*\n")
 
 
 def _shell_tag(text: str) -> Result | None:
@@ -204,7 +204,8 @@ def _shell_tag(text: str) -> Result | None:
         return None
     output = text[: tag.start()]
     if saved := _SAVED_OUTPUT.match(output):
-        output = saved[1] + output[saved.end() :]
+        # Only its start is left, which is often the same however the rest has changed. Its size tells more.
+        output = f"{output[saved.end() :].rstrip()}\n... of {saved[1]}"
     if tag["job"]:
         return Result(output, ending="running", job=tag["job"])
     return Result(output, int(tag["code"]))

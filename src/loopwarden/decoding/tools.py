@@ -10,8 +10,8 @@ from loopwarden.regexes import regex
 
 _NAMES: dict[ToolKind, str] = {
     "shell": """bash shell shellcommand execcommand runshellcommand executebash terminal exec run bashcommand
-        runcommand runcommands localshell container.exec powershell executecommand runterminalcmd runterminalcommand runinterminal
-        commandexecution executecode executeipythoncell runipython python""",
+        runcommand runcommands localshell container.exec powershell executecommand runterminalcmd runterminalcommand
+        runinterminal commandexecution executecode executeipythoncell runipython python""",
     "edit": """edit multiedit write notebookedit applypatch replace writefile patch editfile createfile strreplace
         filechange searchreplace writetofile replaceinfile applydiff create insert strreplacefile editor""",
     "read": "read readfile readfiles readmanyfiles view viewfile notebookread open goto scrollup scrolldown",

@@ -61,6 +61,7 @@ class Installation:
             if path not in own_files and content_of(path):
                 raise InstallError(f"{path} was not written by `loopwarden install`; move it away first")
         absent = {str(part) for path in self._paths for part in (path, *path.parents) if not part.exists()}
+        absent |= self._folders_made_for_others()
         self._receipt.absent = sorted({*self._receipt.absent, *absent})
         contents = {path: text.encode() for path, text in self._plan.files.items()}
         if settings_file := self._plan.settings_file:
@@ -116,6 +117,11 @@ class Installation:
         if any(_SIGNATURE.search(content) for content in found.values()):
             return list(found)
         return list(filter(self._was_absent, found))
+
+    def _folders_made_for_others(self) -> set[str]:
+        """Two hosts can share a folder that we made, and it goes with the last of them."""
+        made = {name for file in self.receipt_file.parent.glob("*.json") for name in _receipt_in(file).absent}
+        return made & {str(folder) for path in self._paths for folder in path.parents}
 
     def _was_absent(self, path: Path) -> bool:
         return str(path) in self._receipt.absent

@@ -158,7 +158,8 @@ class Intake:
         self._run.add(self._run.state.session.observe(event))
 
     def _batch(self) -> str:
-        return self._marked_batch() or self._overlapping_batch() or f"call {self._calls.next_number}"
+        known = self._event.batch or self._marked_batch()
+        return known or self._overlapping_batch() or f"call {self._calls.next_number}"
 
     def _marked_batch(self) -> str | None:
         """Return the batch that is open, where the host says when each ends."""

@@ -12,6 +12,7 @@ export const Loopwarden = async ({ client, directory }) => {
   const lastMessages = new Map();
   const working = new Set();
   const approved = new Set(); // the calls that need no permission
+  const afterErrors = new Map(); // by a failed call's part, what the model is to be told
   const stoppedAtPrompt = new Set();
   const unawaited = new Set(); // OpenCode does not wait for events, and their order matters
   let turnEnd;
@@ -53,8 +54,9 @@ export const Loopwarden = async ({ client, directory }) => {
       lastMessages.set(id, part.text);
     } else if (event.type === "message.part.updated" && part.state?.status === "error") {
       const { context } = await tell(name, id, { event });
-      if (context)
-        quietly(() => client.session.prompt({ path: { id }, body: { noReply: true, parts: [hidden(context)] } }));
+      if (!context) return;
+      afterErrors.set(part.id, context);
+      quietly(() => client.session.prompt({ path: { id }, body: { noReply: true, parts: [hidden(context)] } }));
     } else if (event.type === "session.idle" && working.delete(id)) {
       const message = lastMessages.get(id);
       if (working.size === 0) approved.clear();
@@ -85,6 +87,17 @@ export const Loopwarden = async ({ client, directory }) => {
         if (stop) stoppedAtPrompt.add(input.sessionID);
         // Parts are kept in the order of their ids.
         if (context) output.parts.push({ ...part, id: `${part.id}z`, ...hidden(context) });
+      }),
+    // Kilo keeps a message that is added in mid-turn from the model until the turn is over.
+    "experimental.chat.messages.transform": (_, { messages }) =>
+      quietly(async () => {
+        await Promise.all(unawaited);
+        const parts = messages.flatMap((message) => message.parts);
+        for (const part of parts.filter((each) => afterErrors.has(each.id))) {
+          const context = afterErrors.get(part.id);
+          const isTold = part.state.error.endsWith(context) || parts.some((each) => each.text === context);
+          if (!isTold) part.state = { ...part.state, error: `${part.state.error}\n\n${context}` };
+        }
       }),
     // At the prompt there is no turn to abort yet. This comes before each request to the model.
     "chat.params": async ({ sessionID: id }) => {

@@ -24,9 +24,10 @@ def setup_of(host: Host) -> Setup:
 
 def _plan(host: Host, project: Path | None, environment: Environment) -> InstallPlan:
     folder = project / f".{host.program}" if project else host.home.path(environment)
+    caveat = f"`{host.program} run` exits before a red check can hold it."
     return InstallPlan(
         files={folder / _PERSONAL_FILE: plugin_for(host).installed()},
-        advice=f"Sessions that start from now on are watched. `{host.program} run` exits before a red check can hold it.",
+        advice=f"Sessions that start from now on are watched. {caveat}",
     )
 
 

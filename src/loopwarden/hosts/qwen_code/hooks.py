@@ -6,6 +6,7 @@ from loopwarden.decoding.fields import Record, mapping, mappings, string, text_o
 from loopwarden.decoding.hangs import with_hang_noted
 from loopwarden.decoding.results import completed
 from loopwarden.decoding.tails import last_lines, record_in
+from loopwarden.digests import digest
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
 from loopwarden.hosts.command_hooks import (
     approve_the_call,
@@ -44,7 +45,7 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
     event = event_of(payload, EVENTS, _UNUSED)
     if event is None:
         return None
-    event.marks_batches = True
+    event.marks_batches = event.agent != MAIN_AGENT
     event.shows_notices = event.kind == "turn_end"
     event.takes_context = event.kind in ("prompt", "after", "batch")
     match event.kind:
@@ -54,6 +55,8 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
             event.text = text_of(payload.get("prompt"))
         case "before":
             event.call = _call(payload, event.cwd)
+            if not event.marks_batches:
+                event.batch = _latest_reply_in(event.transcript)
             homes = {folder.path(environment).resolve() for folder in (HOME, RUNTIME)}
             event.own_folders = tuple(str(home / name) for home in homes for name in _OWN_FOLDERS)
         case "after":
@@ -73,7 +76,7 @@ def encode(event: HookEvent, reply: Reply) -> Record:
         return to_the_person(reply.notice) | stop_the_turn(reply.stop)
     if reply.is_approval:
         return approve_the_call(event)
-    if event.agent != MAIN_AGENT:  # whose requests have no such hook
+    if event.kind == "after":  # subagents and editors' sessions have no hook before a request
         reply = with_plea_to_stop(reply)
     return to_the_person(reply.notice) | to_the_model(event, reply) | hold_the_turn(reply.hold)
 
@@ -91,6 +94,13 @@ def _continues_a_turn(payload: Record, transcript: str | None) -> bool:
 def _latest_turn_in(transcript: str | None) -> str | None:
     lines = (line for line in reversed(last_lines(transcript, _REACH)) if b'"prompt_id"' in line)
     return string(mapping(record_in(next(lines, b"")), "systemPayload", "uiEvent").get("prompt_id"))
+
+
+def _latest_reply_in(transcript: str | None) -> str | None:
+    """The main agent's PostToolBatch follows each call when it runs headless, and none in an editor's session."""
+    records = (record_in(line) for line in reversed(last_lines(transcript, _REACH)) if b'"assistant"' in line)
+    reply = next((record for record in records if record.get("type") == "assistant"), {})
+    return digest(str(reply["uuid"])) if "uuid" in reply else None
 
 
 def _call(about: Record, cwd: str | None) -> ToolCall:
