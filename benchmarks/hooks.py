@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import time
+from pathlib import Path
 from statistics import median
 
 from resident import peak_megabytes, scratch_home
@@ -38,7 +39,14 @@ def payloads(host, session, number):
     tool, arguments, output, code = work(number)
     call = {"session_id": session, "cwd": "/app", "tool_name": tool, "tool_input": arguments}
     call["tool_use_id"] = f"c{number}"
-    if host == "opencode":
+    if host == "copilot-cli":
+        return copilot_payloads(session, tool, arguments, output, code)
+    if host == "pi":
+        result = {"content": f"{output}\n\nCommand exited with code {code}" if code else output, "is_error": bool(code)}
+        return [("tool_call", call), ("tool_result", call | result)]
+    if host == "qwen-code":
+        return qwen_payloads(call, output, code)
+    if host in ("opencode", "kilo"):
         before = {"input": {"tool": tool.lower(), "sessionID": session, "callID": f"c{number}", "args": arguments}}
         after = before | {"output": {"output": output, "metadata": {"exit": code}}}
         return [("tool.execute.before", before | {"output": {"args": arguments}}), ("tool.execute.after", after)]
@@ -53,6 +61,25 @@ def payloads(host, session, number):
     return [("PreToolUse", call), ("PostToolUse", call | {"tool_response": {"stdout": output}})]
 
 
+def copilot_payloads(session, tool, arguments, output, code):
+    call = {"sessionId": session, "cwd": "/app", "timestamp": time.time_ns(), "toolName": tool, "toolArgs": arguments}
+    text = f"{output}\n<shellId: 1 completed with exit code {code}>" if tool == "Bash" else output
+    return [(None, call), (None, call | {"toolResult": {"resultType": "success", "textResultForLlm": text}})]
+
+
+def qwen_payloads(call, output, code):
+    """Its hook before a call looks at the end of the transcript, which is long here."""
+    transcript = Path.home() / "qwen.jsonl"
+    if not transcript.exists():
+        reply = {"type": "assistant", "message": {"parts": [{"text": "words " * 200}]}}
+        transcript.write_text(f"{json.dumps(reply)}\n" * 1000)
+    call = call | {"tool_call_id": call["tool_use_id"], "transcript_path": str(transcript)}
+    if code:
+        error = f"Output: {output}\nExit Code: {code}\nProcess Group PGID: 1"
+        return [("PreToolUse", call), ("PostToolUseFailure", call | {"error": error})]
+    return [("PreToolUse", call), ("PostToolUse", call | {"tool_response": {"llmContent": output}})]
+
+
 def seconds(command, data=b""):
     began = time.perf_counter()
     subprocess.run(command, shell=True, input=data, stdout=subprocess.PIPE, check=True)
@@ -61,9 +88,8 @@ def seconds(command, data=b""):
 
 def call(host, session, number):
     """The mean of the hook before and the hook after."""
-    sent = [
-        json.dumps(fields | {"hook_event_name": event}).encode() for event, fields in payloads(host, session, number)
-    ]
+    named = [fields | {"hook_event_name": name} if name else fields for name, fields in payloads(host, session, number)]
+    sent = [json.dumps(fields).encode() for fields in named]
     return sum(seconds(hook_command(host), data) for data in sent) / 2
 
 
@@ -78,6 +104,8 @@ def main(host="claude-code"):
         bare.append(seconds(BARE))
         early.append(call(host, f"short-{sample // 4 % 49}", 48 + sample % 4 + sample // 196 * 4))
         late.append(call(host, "long", 5000 + sample))
+    runs = json.loads(subprocess.check_output([sys.executable, "-m", "loopwarden", "status", "--json"]))["runs"]
+    assert any(run["calls"] == 5000 + SAMPLES and run["cases"] for run in runs), "the hooks did not do their work"
     print(f"hook / bare Python:    {median(early) / median(bare):.2f} ({median(early) * 1000:.1f} ms)")
     print(f"call 5,000 / call 50:  {median(late) / median(early):.2f}")
     print(f"resident with 50 runs: {peak_megabytes():.0f} MB at its peak")

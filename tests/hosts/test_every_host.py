@@ -3,11 +3,10 @@
 import json
 
 import pytest
+from both_records import NUDGE, RERUNS
 from clients import CLIENTS, Say, Shell, complaints, need
 from clients.record import FILES, HEALTHY, STUCK, TEST
 from verbs import live_runs, printed
-
-NUDGE = "You seem to be in a loop"
 
 
 @pytest.fixture(params=CLIENTS, ids=lambda client: client.host)
@@ -57,21 +56,16 @@ def test_watch_puts_nothing_before_the_model(client):
     assert len(live(client)["cases"]) == 1
 
 
-def rerun(number):
-    """The same command each time, worded so that no client's own detector steps in."""
-    return Shell(TEST.command.replace(" ", " " * (number + 2)))
-
-
 def test_a_refusal(client):
     client.env["LOOPWARDEN_MODE"] = "block"
-    run = client.run([TEST, Shell("ls"), *map(rerun, range(5)), Say("I am stuck.")])
+    run = client.run([TEST, Shell("ls"), *RERUNS[1:6], Say("I am stuck.")])
     assert ["Call refused" in request.text for request in run.requests] == [False] * 7 + [True]
     assert gist(live(client)) == gist(scanned(client)) == (7, [("retry", [1, 3, 4, 5, 6], 4, "open")])
 
 
 def test_a_stop(client):
     client.env["LOOPWARDEN_MODE"] = "stop"
-    run = client.run([TEST, Shell("ls"), *map(rerun, range(6)), Shell("touch went-on"), Say("Done.")])
+    run = client.run([TEST, Shell("ls"), *RERUNS[1:7], Shell("touch went-on"), Say("Done.")])
     assert not (client.project / "went-on").exists()
     assert "Stopped: the loop went on" in live(client)["stop"]["reason"]
     assert gist(live(client))[1] == gist(scanned(client))[1]

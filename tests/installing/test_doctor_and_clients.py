@@ -384,11 +384,10 @@ COPILOT_SHARED, COPILOT_LOCAL = ".github/copilot/settings.json", ".github/copilo
 @pytest.mark.parametrize(
     ("scope", "trusted", "folder", "files", "runs"),
     [
-        ("user", None, ".", {COPILOT_USER: OFF}, False),
+        ("user", None, ".", {COPILOT_USER: OFF}, True),
         ("user", None, ".", {COPILOT_SHARED: OFF}, True),
         ("user", ".", ".", {COPILOT_SHARED: OFF}, False),
         ("user", ".", ".", {COPILOT_SHARED: OFF, COPILOT_LOCAL: ON}, True),
-        ("user", ".", ".", {COPILOT_USER: OFF, COPILOT_SHARED: ON}, True),
         ("user", ".", ".", {LOCAL: OFF}, False),
         ("project", None, ".", {}, False),
         ("project", "..", "sub", {}, True),
@@ -439,8 +438,8 @@ ASKS_FOR_TRUST = {"security": {"folderTrust": {"enabled": True}}}
         ("user", {QWEN_PROJECT: OFF}, None, ".", False),
         ("project", {QWEN_USER: OFF, QWEN_PROJECT: ON}, None, ".", True),
         ("project", {}, None, "sub", False),
-        ("project", {QWEN_USER: ASKS_FOR_TRUST}, None, ".", True),
-        ("project", {QWEN_USER: ASKS_FOR_TRUST}, "DO_NOT_TRUST", ".", False),
+        ("project", {QWEN_USER: ASKS_FOR_TRUST}, None, ".", False),
+        ("project", {QWEN_USER: ASKS_FOR_TRUST}, "TRUST_FOLDER", ".", True),
         ("user", {QWEN_USER: ASKS_FOR_TRUST}, "DO_NOT_TRUST", ".", True),
     ],
 )

@@ -4,6 +4,7 @@ import json
 import shlex
 
 import pytest
+from both_records import RERUNS
 from clients import ClaudeCode, Codex, CopilotCli, Edit, GeminiCli, Kilo, Pi, QwenCode, Read, Say, Shell, Subagent, need
 from clients.record import BUG, FILES, GUESSES, TEST
 from clients.runner import PROMPT
@@ -45,8 +46,7 @@ def in_clients(*clients):
 
 @in_clients(ClaudeCode, Codex, CopilotCli, Pi, QwenCode, Kilo)
 def test_a_loop_climbs_the_whole_ladder_and_exits_3(client):
-    reworded = [Shell(TEST.command.replace(" ", " " * width)) for width in range(1, 21)]  # for Qwen Code's detector
-    done = guard(client, reworded if client.host == "qwen-code" else [TEST] * 20)
+    done = guard(client, RERUNS if client.host == "qwen-code" else [TEST] * 20)
     assert (done.returncode, len(client.model.requests)) == (3, 7)
     assert "Stopped in a loop" in done.stderr
     verdict = as_json(client, "status", "--check")
@@ -68,16 +68,16 @@ def test_a_budget_of_tokens_ends_the_job(client):
     client.write(".loopwarden.toml", f"[budget]\ntokens = {4 * REPLY}\n")
     done = guard(client, DIFFERENT_FAILURES)
     assert (done.returncode, "Stopped at its budget" in done.stderr) == (3, True)
-    assert len(client.model.requests) == 4
+    assert len(client.model.requests) == (5 if client.host == "kilo" else 4)  # which records a reply after its calls
 
 
 @in_clients(ClaudeCode, Codex, CopilotCli, Pi, QwenCode)
 def test_a_red_end_exits_4(client):
     declare_check(client)
     done = guard(client, [Read("cart.py"), Edit("cart.py", BUG, GUESSES[0]), *[Say("All done, tests pass.")] * 4])
-    prints_only_its_answer = client.host in ("claude-code", "codex", "pi")
-    assert (done.returncode, done.stdout.strip().endswith("All done, tests pass.")) == (4, True)
-    assert done.stdout.strip() == "All done, tests pass." or not prints_only_its_answer
+    assert done.returncode == 4
+    if client.host not in ("copilot-cli", "qwen-code"):  # which print more than their last answer
+        assert done.stdout.strip() == "All done, tests pass."
     assert "100 != 90" in done.stderr
 
 

@@ -144,8 +144,11 @@ def _returncode_tag(text: str) -> Result | None:
     return Result(output, code)
 
 
-# Gemini CLI writes these lines.
-_LABELLED_HEAD = regex(r"(?:Command: (?s:.{0,20000}?)\nDirectory: .*\n)?(?:Output|Stdout): (?:\(empty\))?")
+# Gemini CLI and Qwen Code write these lines.
+_LABELLED_HEAD = regex(
+    r"(?:Tool output was too large(?s:.{0,2000}?)\nTruncated part of the output:\n)?"
+    r"(?:Command: (?s:.{0,20000}?)\nDirectory: .*\n)?(?:Output|Stdout): (?:\(empty\))?"
+)
 _LABELLED_TAIL = regex(
     r"(?:\nStderr: \(empty\))?(?:\nError: \(none\))?(?:\nExit Code: (?:(-?\d{1,10})|\(none\)))?(?:\nSignal: .*)?"
     r"(?:\nBackground PIDs: .*)?\nProcess Group PGID: .*\s*\Z"

@@ -31,7 +31,7 @@ class HookEvent(Struct):
     takes_context: bool = False  # what we reply reaches the model
     shows_notices: bool = True  # what we reply for the person reaches them
     marks_batches: bool = False  # a "batch" event ends each reply's calls
-    batch: str | None = None  # names the reply that makes the call, where the host can tell
+    calls_before: int | None = None  # how many calls its reply makes before this one, where the host can tell
     knows_folder: bool = False  # a result says which folder its command started in
     own_folders: tuple[str, ...] = ()  # where the host has its agent keep plans and notes, in no task's scope
     delegates: bool = False  # the call runs a subagent whose own calls look like its parent's

@@ -158,8 +158,9 @@ class Intake:
         self._run.add(self._run.state.session.observe(event))
 
     def _batch(self) -> str:
-        known = self._event.batch or self._marked_batch()
-        return known or self._overlapping_batch() or f"call {self._calls.next_number}"
+        if self._event.calls_before is not None:
+            return f"call {self._calls.next_number - self._event.calls_before}"
+        return self._marked_batch() or self._overlapping_batch() or f"call {self._calls.next_number}"
 
     def _marked_batch(self) -> str | None:
         """Return the batch that is open, where the host says when each ends."""

@@ -14,6 +14,7 @@ export const Loopwarden = async ({ client, directory }) => {
   const approved = new Set(); // the calls that need no permission
   const afterErrors = new Map(); // by a failed call's part, what the model is to be told
   const stoppedAtPrompt = new Set();
+  const stoppedAtCall = new Set();
   const unawaited = new Set(); // OpenCode does not wait for events, and their order matters
   let turnEnd;
 
@@ -33,7 +34,9 @@ export const Loopwarden = async ({ client, directory }) => {
     if (message) quietly(() => client.tui.showToast({ body: { message, variant: "warning" } }));
     if (reply.stop) {
       working.delete(session);
-      quietly(() => client.session.abort({ path: { id: session } }));
+      // An abort would overwrite a refusal, so that turn ends with the call's error or before its next request.
+      if (reply.deny) stoppedAtCall.add(session);
+      else quietly(() => client.session.abort({ path: { id: session } }));
     }
     return reply;
   }
@@ -41,6 +44,7 @@ export const Loopwarden = async ({ client, directory }) => {
   async function onEvent(event) {
     const { sessionID: id, info, part } = event.properties ?? {};
     const name = `event:${event.type}`;
+    if (event.type === "session.idle") stoppedAtCall.delete(id);
     if (event.type === "session.created") {
       if (info.parentID) parents.set(info.id, parents.get(info.parentID) ?? info.parentID);
       else await tell(name, id, { event });
@@ -101,7 +105,7 @@ export const Loopwarden = async ({ client, directory }) => {
       }),
     // At the prompt there is no turn to abort yet. This comes before each request to the model.
     "chat.params": async ({ sessionID: id }) => {
-      if (stoppedAtPrompt.has(id)) await quietly(() => client.session.abort({ path: { id } }));
+      if (stoppedAtPrompt.has(id) || stoppedAtCall.has(id)) await quietly(() => client.session.abort({ path: { id } }));
     },
     "tool.execute.before": async (input, output) => {
       await Promise.all(unawaited);

@@ -6,7 +6,6 @@ from loopwarden.decoding.fields import Record, mapping, mappings, string, text_o
 from loopwarden.decoding.hangs import with_hang_noted
 from loopwarden.decoding.results import completed
 from loopwarden.decoding.tails import last_lines, record_in
-from loopwarden.digests import digest
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
 from loopwarden.hosts.command_hooks import (
     approve_the_call,
@@ -56,7 +55,7 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
         case "before":
             event.call = _call(payload, event.cwd)
             if not event.marks_batches:
-                event.batch = _latest_reply_in(event.transcript)
+                event.calls_before = _calls_before(payload.get("tool_call_id"), event.transcript)
             homes = {folder.path(environment).resolve() for folder in (HOME, RUNTIME)}
             event.own_folders = tuple(str(home / name) for home in homes for name in _OWN_FOLDERS)
         case "after":
@@ -96,11 +95,16 @@ def _latest_turn_in(transcript: str | None) -> str | None:
     return string(mapping(record_in(next(lines, b"")), "systemPayload", "uiEvent").get("prompt_id"))
 
 
-def _latest_reply_in(transcript: str | None) -> str | None:
-    """The main agent's PostToolBatch follows each call when it runs headless, and none in an editor's session."""
+def _calls_before(call_id: object, transcript: str | None) -> int:
+    """The main agent's PostToolBatch follows each call when it runs headless, and none in an editor's session.
+
+    The transcript can lag behind the first call of a reply, but has caught up by the next.
+    """
     records = (record_in(line) for line in reversed(last_lines(transcript, _REACH)) if b'"assistant"' in line)
     reply = next((record for record in records if record.get("type") == "assistant"), {})
-    return digest(str(reply["uuid"])) if "uuid" in reply else None
+    asked = [mapping(part, "functionCall") for part in mappings(mapping(reply, "message").get("parts"))]
+    ids = [call.get("id") for call in asked if call]
+    return ids.index(call_id) if call_id in ids else 0
 
 
 def _call(about: Record, cwd: str | None) -> ToolCall:

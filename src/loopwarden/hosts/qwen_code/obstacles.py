@@ -46,4 +46,4 @@ def _is_trusted(site: Site, layers: list[Layer]) -> bool:
     if not layer_that_sets(True, layers, "security", "folderTrust", "enabled"):
         return True
     file = site.environment.get("QWEN_CODE_TRUSTED_FOLDERS_PATH") or HOME.path(site.environment) / "trustedFolders.json"
-    return trust_level(site.folder, layer_in(Path(file))) != "DO_NOT_TRUST"
+    return trust_level(site.folder, layer_in(Path(file))) in ("TRUST_FOLDER", "TRUST_PARENT")

@@ -20,4 +20,5 @@ HOST = Host(
     other_data=(RUNTIME,),
     side_files=SideFiles(parts=_SUBAGENTS, other_endings=(".meta.json",)),
     flags_without_transcript=("--no-chat-recording", "--chat-recording=false"),
+    transcript_lag=0.05,
 )
