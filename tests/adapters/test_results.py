@@ -1,5 +1,6 @@
 import pytest
 
+from loopwarden import Monitor
 from loopwarden.adapters.results import finished
 from loopwarden.decoding.tools import describe
 
@@ -21,3 +22,12 @@ from loopwarden.decoding.tools import describe
 def test_a_stated_exit_code_counts_unless_it_is_overruled(tool, text, has_failed, exit_code):
     call = finished(describe(tool, {}), text, has_failed=has_failed)
     assert (call.exit_code, call.is_error) == (exit_code, has_failed)
+
+
+@pytest.mark.parametrize("text", ["Error: no such customer", '{"error": "no such customer"}'])
+@pytest.mark.parametrize(("has_failed", "is_signalled"), [(None, True), (False, False)])
+def test_the_application_can_say_that_an_error_is_an_answer(text, has_failed, is_signalled):
+    monitor = Monitor()
+    for name in ("ann", "bo", "cy", "di"):
+        monitor.observe(finished(describe("look_up", {"name": name}), text, has_failed=has_failed))
+    assert bool(monitor.signals) == is_signalled

@@ -8,9 +8,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from loopwarden.decoding.envelopes import near_end
+from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.results import completed
 from loopwarden.digests import digest
 from loopwarden.engine.events import ToolCall
+from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.regexes import regex
 
 # Given a tool's name and its result. None leaves the question to the result's text.
@@ -23,19 +25,27 @@ _AS_A_WORD = str.maketrans("0123456789abcdef", "ghijklmnopqrstuv")  # results th
 
 
 def finished(call: ToolCall, text: str, *, has_failed: bool | None) -> ToolCall:
-    """The call with its result. `has_failed` wins over an exit code in the text."""
+    """The call with its result. `has_failed` wins over whatever the text says."""
     text, exit_code = _without_exit_line(call, text)
     call = completed(call, text, exit_code=exit_code, is_error=has_failed)
     if has_failed is None:
         return call
     code_agrees = bool(call.exit_code) == has_failed
-    return replace(call, is_error=has_failed, exit_code=call.exit_code if code_agrees else None)
+    call = replace(call, is_error=has_failed, exit_code=call.exit_code if code_agrees else None)
+    if not has_failed and ParsedResult(ParsedCall(neutral(call))).failed:
+        # The engine trusts a text over a flag, so it learns only whether this one is the same as another.
+        return replace(call, output=f"[result {_name_of(text)}]", ending="finished")
+    return call
 
 
 def text_with_media(text: str, media: Iterable[object]) -> str:
     """Each picture or file adds a line that differs when it does, so that two screenshots are not one result."""
-    names = [digest(json.dumps(item, default=repr)).translate(_AS_A_WORD) for item in media]
+    names = [_name_of(json.dumps(item, default=repr)) for item in media]
     return "\n".join(filter(None, [text, *(f"[attachment {name}]" for name in names)]))
+
+
+def _name_of(text: str) -> str:
+    return digest(text).translate(_AS_A_WORD)
 
 
 def _without_exit_line(call: ToolCall, text: str) -> tuple[str, int | None]:

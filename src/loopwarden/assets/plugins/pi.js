@@ -35,6 +35,11 @@ export default function (pi) {
     else if (message) console.error(message);
   }
 
+  function endIfStopped({ stop }, ctx) {
+    show(stop, ctx);
+    if (stop) ctx.abort();
+  }
+
   function takeMessage() {
     const content = forModel.join("\n\n");
     forModel = [];
@@ -82,20 +87,16 @@ export default function (pi) {
     const neverRan = [...withoutResult.values()];
     withoutResult.clear();
     lastMessage = textOf(event.message.content);
-    if (event.toolResults.length === 0) return undefined;
-    const { stop } = await tell(event, ctx, { never_ran: neverRan });
-    show(stop, ctx);
-    if (stop) ctx.abort();
+    if (event.toolResults.length > 0) endIfStopped(await tell(event, ctx, { never_ran: neverRan }), ctx);
     const message = takeMessage();
     return message && { entries: withMessage(event, message) };
   });
 
   on("agent_before_settle", async (event, ctx) => {
     if (event.outcome !== "completed") return undefined;
-    const { hold, stop } = await tell(event, ctx, { text: lastMessage });
-    show(stop, ctx);
-    if (stop) ctx.abort();
-    const message = { customType: "loopwarden", content: hold, display: true };
-    return hold ? { entries: withMessage(event, message), continue: true } : undefined;
+    const reply = await tell(event, ctx, { text: lastMessage });
+    endIfStopped(reply, ctx);
+    const message = { customType: "loopwarden", content: reply.hold, display: true };
+    return reply.hold ? { entries: withMessage(event, message), continue: true } : undefined;
   });
 }

@@ -14,7 +14,7 @@ export function nowView({ runs, trouble, left_out: leftOut }, params, app) {
   if (!runs.length) {
     return empty(
       "No agent has run in the last day",
-      ["Run ", code("loopwarden install claude-code"), " (or codex, gemini-cli, opencode) and start your agent. "],
+      ["Run ", code("loopwarden install claude-code"), " (or another agent's name) and start your agent. "],
       ["Your past runs are under ", h("a", { href: "#/history" }, "History"), "."],
     );
   }

@@ -31,16 +31,17 @@ _SIGNS = (
     ({"prompt"}, "userPromptSubmitted"),
     ({"source"}, "sessionStart"),
     ({"reason"}, "sessionEnd"),
+    ({"agentName"}, "subagentStart"),
 )
-# Of events that we do not use, and of VS Code, which loads the same files and sends payloads of its own.
-_FOREIGN_KEYS = {"hookName", "agentName", "hook_event_name", "hookEventName"}
+# Of `permissionRequest`, and of VS Code, which loads the same files and sends payloads of its own.
+_FOREIGN_KEYS = {"hookName", "hook_event_name", "hookEventName"}
 _POLL_TOOL = "read_bash"
 
 
 def decode(payload: Record, environment: Environment) -> HookEvent | None:
     if _FOREIGN_KEYS & payload.keys():
         return None
-    event = event_of(_in_common_keys(payload, environment), EVENTS)
+    event = event_of(_in_common_keys(payload, environment), EVENTS, unused=("subagentStart",))
     if event is None or (event.kind in ("start", "turn_end", "end") and "parentAgentId" in payload):
         return None
     event.takes_context = event.kind in ("prompt", "after")
@@ -60,6 +61,8 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
 
 
 def encode(event: HookEvent, reply: Reply) -> Record:
+    if reply.stop and event.kind == "prompt":
+        return _to_the_person(reply.notice) | {"handled": True, "responseContent": reply.stop}
     notice = "\n".join(filter(None, (reply.notice, reply.stop)))
     return _to_the_person(notice) | _to_the_model(event, reply)
 
@@ -105,8 +108,6 @@ def _with_result(call: ToolCall, payload: Record, event: HookEvent) -> ToolCall:
 
 
 def _to_the_model(event: HookEvent, reply: Reply) -> Record:
-    if reply.stop and event.kind == "prompt":
-        return {"handled": True, "responseContent": reply.stop}
     is_of_shell = event.call is not None and event.call.tool == stopping.SHELL_TOOL
     if reply.deny and reply.stop and is_of_shell:
         return stopping.stand_in(reply.deny)
