@@ -22,7 +22,8 @@ def hooked(kind):
 
 def agreed(client):
     """The run's calls and cases, which must be the same in both records."""
-    [live], [scanned] = live_runs(client), json.loads(printed(client, "scan", "--json"))["runs"]
+    [live] = [run for run in live_runs(client) if run["calls"]]
+    [scanned] = json.loads(printed(client, "scan", "--json"))["runs"]
     assert gist(live) == gist(scanned)
     return gist(live)
 

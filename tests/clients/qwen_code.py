@@ -12,6 +12,7 @@ SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
     "telemetry": {"enabled": False},
     "general": {"enableAutoUpdate": False},
+    "ui": {"enableFollowupSuggestions": False},
     "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
 }
 

@@ -3,14 +3,17 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from agent import Agent
 from both_records import NUDGE, RERUNS, agreed, hooked
 from clients import Call, CopilotCli, Edit, Parallel, Read, Say, Shell, Subagent, Terminal, need
 from clients.record import BUG, GUESSES, TEST
+from scanning import counts, scan
 from scenario import DATA, rows
 from verbs import live_runs, printed
+from waiting import eventually
 
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.copilot_cli import stopping
@@ -28,6 +31,10 @@ def copilot():
 
 def hooks_file(copilot):
     return copilot.home / ".copilot/hooks/loopwarden.json"
+
+
+def tokens(copilot):
+    return [run["spent"] and run["spent"]["tokens"] for run in live_runs(copilot)]
 
 
 def test_each_event_is_known_by_its_keys_and_a_reply_is_one_json_object(user):
@@ -116,6 +123,38 @@ def test_a_handoff_needs_no_permission(copilot):
     copilot.command("copilot", "-p", "Fix it")
     assert any(copilot.project.glob(".loopwarden/handoff-*"))
     assert not (copilot.project / "other").exists()
+
+
+def test_calls_that_lack_permission_are_found_in_the_transcript(copilot):
+    def is_on_record(request):
+        recorded = "".join(map(Path.read_text, copilot.transcripts()))
+        return recorded.count('"success":false') == request.text.count("Permission denied because")
+
+    def deploy(request):
+        """A real model takes longer than the moment of quiet after which the transcript is written."""
+        eventually(lambda: is_on_record(request))
+        return Shell("make deploy")
+
+    copilot.model.play([*[deploy] * 4, Say("I may not.")])
+    copilot.command("copilot", "-p", "Fix it")
+    assert agreed(copilot) == (4, [("retry", [1, 2, 3, 4], "open")])
+    assert [NUDGE in request.text for request in copilot.model.requests] == [False] * 4 + [True]
+
+
+def test_a_fork_adds_only_its_own_calls_and_replies(copilot):
+    need("tmux")
+    copilot.env["COPILOT_ALLOW_ALL"] = "true"
+    copilot.write(".loopwarden.toml", "[budget]\ntokens = 1_000_000\n")
+    copilot.model.play([TEST, TEST, Say("No luck."), Shell("ls"), Say("All seen.")])
+    with Terminal(copilot, "copilot", "--allow-all", "-i", "Fix it") as terminal:
+        terminal.wait_until(lambda: tokens(copilot) == [3150], timeout=90)
+        terminal.wait_for("No luck.")
+        terminal.submit("/fork")
+        terminal.wait_for("Forked from")
+        terminal.submit("Look around")
+        terminal.wait_until(lambda: tokens(copilot) == [2100, 3150])
+    found = scan(*copilot.transcripts())
+    assert (counts(found), found.totals.spent_in_all.tokens) == ((2, 3, 0), 5250)
 
 
 def test_a_hook_that_fails_before_a_gate_says_so(copilot):

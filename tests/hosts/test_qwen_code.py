@@ -8,6 +8,7 @@ import pytest
 from both_records import NUDGE, RERUNS, agreed, hooked
 from clients import Call, Edit, Parallel, QwenCode, Read, Say, Shell, Terminal, need
 from clients.record import BUG, GUESSES, TEST
+from scenario import calls_in
 from verbs import live_runs, trust
 
 
@@ -41,14 +42,24 @@ def test_invalid_calls_and_the_calls_of_one_reply(qwen):
 
 
 def test_an_editors_session_which_has_no_hook_between_requests(qwen):
-    qwen.model.play([Parallel(*RERUNS[:2]), *RERUNS[2:4], Say("Red.")])
+    qwen.model.play([Parallel(*RERUNS[:2]), *RERUNS[2:4], Read("cart.py"), Say("Red.")])
     qwen.command(sys.executable, str(Path(__file__).with_name("editor.py")), "qwen", "--acp", "--yolo")
-    assert [NUDGE in request.text for request in qwen.model.requests] == [False] * 3 + [True]
-    assert agreed(qwen)[0] == 4
+    assert [NUDGE in request.text for request in qwen.model.requests] == [False] * 4 + [True]
+    assert agreed(qwen) == (5, [("retry", [1, 3, 4], "open")])
+
+
+def test_a_handoff_counts_though_it_lacks_permission(qwen):
+    qwen.write(".loopwarden.toml", f'[check]\ncommand = "{TEST.command}"\n')
+    trust(qwen)
+    qwen.model.play([Read("cart.py"), Edit("cart.py", BUG, GUESSES[0]), Shell("loopwarden handoff Stuck"), Say("Bye.")])
+    qwen.command("qwen", "--approval-mode", "auto-edit", "--allowed-tools", "run_shell_command(python3 *)", "-p", "Fix")
+    assert "Noted the handoff" in qwen.model.requests[-1].text
+    assert live_runs(qwen)[0]["gates"]["checks"][0]["note"] == "The agent needs you: Stuck"
 
 
 def test_long_outputs_whose_files_differ(qwen):
-    qwen.run([*[Shell("seq 30000; exit 1")] * 3, Say("Red.")])
+    [transcript] = qwen.run([*[Shell("seq 30000; echo Error: no; exit 1")] * 3, Say("Red.")]).transcripts
+    assert calls_in(transcript)[0].output.startswith("1\n2\n")
     assert agreed(qwen) == (3, [("retry", [1, 2, 3], "open")])
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 from clients import Call, Cline, Edit, Read, Say, Subagent, need
@@ -9,6 +10,10 @@ from clients.record import FILES, HEALTHY, STUCK, TEST
 from scanning import scan
 from scenario import calls_in
 from verbs import printed
+
+from loopwarden.engine.rules import Rules
+from loopwarden.following.follower import Follower
+from loopwarden.transcripts.discovery import host_locations
 
 
 @pytest.fixture
@@ -51,6 +56,18 @@ def test_several_commands_are_one_call_that_fails_if_any_does(cline):
     assert "[stderr]" not in call.output
     [case] = scan(transcript).runs[0].cases
     assert "100 != 90" in case.evidence.excerpt
+
+
+def test_watch_raises_its_loop(cline, monkeypatch):
+    monkeypatch.setenv("LOOPWARDEN_HOME", str(cline.home / ".local/state/loopwarden"))
+    follower = Follower(lambda: host_locations(cline.home, cline.env), Rules(), time.time())
+    raised = []
+
+    def look(step):
+        return lambda request: raised.extend(follower.poll()) or step
+
+    cline.run([*map(look, STUCK)])
+    assert [(run.state.host, case.kind) for run, case in raised + follower.poll()] == [("cline", "edit-retry")]
 
 
 def test_sessions_that_were_copied_into_one_folder_stay_apart(cline, tmp_path):

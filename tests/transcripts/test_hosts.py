@@ -109,6 +109,17 @@ def test_opencodes_database_is_read_with_its_log_and_left_as_it_was(tmp_path):
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)
 
 
+@pytest.mark.parametrize(
+    ("name", "table", "format"),
+    [("kilo.db", "more", "kilo"), ("mine.db", "kilo_board", "kilo"), ("mine.db", "more", "opencode")],
+)
+def test_kilos_database_is_known_by_its_name_or_its_tables(tmp_path, name, table, format):
+    with closing(opencode_database(tmp_path / name, "stuck")) as database:
+        database.execute(f"CREATE TABLE {table} (id)")
+    [(run, _)], _ = read_runs(tmp_path / name)
+    assert run.format == format
+
+
 def test_opencodes_credentials_are_out_of_reach(tmp_path):
     with closing(sqlite3.connect(tmp_path / "db")) as database:
         database.executescript("""

@@ -71,8 +71,10 @@ class Hooks(Struct, frozen=True):
     # None stands for a payload that needs nothing from us. Raises `PayloadError`.
     decode: Callable[[Record, Environment], HookEvent | None]
     encode: Callable[[HookEvent, Reply], Record]
-    # The latest calls in the transcript, for a host whose hooks lose some results.
+    # The latest calls in the transcript, for a host whose hooks lose the results of some edits.
     recent_results: Callable[[HookEvent], list[ToolCall]] = lambda event: []
+    # The latest that were refused, each with the time of its refusal, for a host whose hooks say nothing of those.
+    recent_refusals: Callable[[HookEvent], list[ToolCall]] | None = None
 
 
 class Transcripts(Struct, frozen=True):

@@ -8,6 +8,7 @@ from loopwarden.engine.diagnoses.nearest_text import FileText, Miss, why_it_miss
 from loopwarden.engine.events import MAIN_AGENT, Message, Prompt, ToolCall
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.gates import calls as gates
+from loopwarden.gates.plain_stamps import plain_stamp
 from loopwarden.gates.roots import Roots
 from loopwarden.hosts import host_named
 from loopwarden.live.hook import Hook
@@ -41,6 +42,7 @@ class Intake:
         if not event.delegates:
             self._note_type_of(event.agent)
         if event.kind in ("before", "turn_end"):
+            self._finish_refused_calls()
             self._finish_lost_edits()
         if event.kind in ("prompt", "before", "turn_end"):
             self._roots.follow_the_person()
@@ -81,7 +83,9 @@ class Intake:
     def finish(self, call: ToolCall) -> None:
         if call.id in self._calls.finished_ids and not self._namesake_of(call):
             return
-        parsed, began = self._with_its_beginning(call)
+        self._take_result(call, *self._with_its_beginning(call))
+
+    def _take_result(self, call: ToolCall, parsed: ParsedCall, began: Began | None) -> None:
         if began is None:
             number, agent, batch = self._calls.next_number, self.agent, self._marked_batch()
         else:
@@ -89,7 +93,8 @@ class Intake:
         if self._event.kind == "after":
             self.agent = agent
         parsed.set_position(number=number, agent=agent, batch=batch, time=self._now)
-        if _may_have_run(call) and self._is_unknown_to_gates(began):
+        concerns_gates = _may_have_run(call) or plain_stamp(parsed.call) is not None  # which counts even if refused
+        if concerns_gates and self._is_unknown_to_gates(began):
             gates.note_call(self._roots, parsed, number, self._last_heard)
         result = ParsedResult(parsed)
         miss = why_it_missed(result, lambda path: self._texts_of(path, parsed))
@@ -144,6 +149,18 @@ class Intake:
         for began in edits:
             if found := _result_of(began, latest_first):
                 self.finish(replace(found, id=began.id))
+
+    def _finish_refused_calls(self) -> None:
+        recent_refusals = host_named(self._host).hooks.recent_refusals
+        pending = [began for began in self._calls.pending.values() if began.agent == self.agent]
+        if recent_refusals is None or not pending:
+            return
+        for call in recent_refusals(self._event):
+            parsed = _parse(replace(call, id=None))
+            alike = (began for began in pending if began.call_key == parsed.key and began.time <= (call.time or 0))
+            if began := next(alike, None):
+                pending.remove(began)
+                self._take_result(call, parsed, began)
 
     def _take_prompt(self) -> None:
         text, agent, is_automatic = self._event.text, self._event.agent, self._event.is_automatic

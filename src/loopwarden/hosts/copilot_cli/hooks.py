@@ -44,7 +44,7 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
     event = event_of(_in_common_keys(payload, environment), EVENTS, unused=("subagentStart",))
     if event is None or (event.kind in ("start", "turn_end", "end") and "parentAgentId" in payload):
         return None
-    event.takes_context = event.kind in ("prompt", "after")
+    event.takes_context = event.kind in ("prompt", "before", "after")
     if event.kind == "prompt":
         event.text = text_of(payload["prompt"])
     elif event.kind == "turn_end":
@@ -114,10 +114,13 @@ def _to_the_model(event: HookEvent, reply: Reply) -> Record:
     if reply.deny:
         return {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
     if reply.is_approval and is_of_shell:
-        return {"permissionDecision": "allow"}
-    if event.takes_context and (context := with_plea_to_stop(reply).context):
-        return {"additionalContext": context}
-    return hold_the_turn(reply.hold)
+        return {"permissionDecision": "allow"} | _context(event, reply)
+    return _context(event, reply) | hold_the_turn(reply.hold)
+
+
+def _context(event: HookEvent, reply: Reply) -> Record:
+    context = with_plea_to_stop(reply).context
+    return {"additionalContext": context} if context and event.takes_context else {}
 
 
 def _to_the_person(notice: str) -> Record:
@@ -127,4 +130,4 @@ def _to_the_person(notice: str) -> Record:
     return {"progress": msgspec.Raw(b"[\n%s\n]" % msgspec.json.encode(progress_line(notice)))}
 
 
-HOOKS = Hooks(decode, encode)
+HOOKS = Hooks(decode, encode, recent_refusals=tail.recent_refusals)

@@ -15,6 +15,7 @@ HOST = Host(
     home=HOME,
     data=HOME,
     transcript_patterns=(f"{SESSIONS}/*/{TRANSCRIPT}",),  # beside which lie copies of the project's files
+    passes_otel_variables=False,
     stops_in_mid_turn=False,  # only at a shell's call
     transcript_lag=0.15,
 )

@@ -14,9 +14,12 @@ from loopwarden.decoding.tails import last_lines, record_in
 from loopwarden.engine.events import Event, ToolCall
 from loopwarden.hosts.copilot_cli.spec import HOME, HOST, SESSIONS, TRANSCRIPT
 from loopwarden.hosts.copilot_cli.transcripts import Reader
+from loopwarden.hosts.hook_event import HookEvent
 from loopwarden.hosts.spec import Environment
+from loopwarden.redact import masked_id
 
 _REACH = 2**19  # bytes
+_REACH_FOR_REFUSALS = 2**17
 _LOOKS = 15
 _BETWEEN_LOOKS = 0.02  # seconds
 _LATEST_RUNS = 16  # among which a subagent's is looked for
@@ -45,16 +48,32 @@ def last_message(transcript: str | None, hook_time: object) -> str:
 def joined_to_its_command(poll: ToolCall, text: str, transcript: str | None) -> ToolCall:
     """The poll that sees a command exit stands for that command, as in a scan."""
     events: list[Event] = []
-    run = Recording(HOST.name, events.append)
-    reader = Reader(run, poll.cwd)
-    for line in last_lines(transcript, _REACH):
-        if b'"hook.' not in line:
-            reader.add(record_in(line))
+    run = _read(last_lines(transcript, _REACH), poll.cwd, events)
     run.call(poll, "poll")
     run.result("poll", text, is_error=False)
     joined = events[-1]
     assert isinstance(joined, ToolCall)
     return replace(joined, id=poll.id, number=None)
+
+
+def recent_refusals(event: HookEvent) -> list[ToolCall]:
+    """No hook follows a call that lacks permission. This does not wait: what is not on record yet, the next finds."""
+    lines = last_lines(event.transcript, _REACH_FOR_REFUSALS)
+    if not any(b'"success":false' in line for line in lines):
+        return []
+    events: list[Event] = []
+    _read(lines, event.cwd, events)
+    calls = [each for each in events if isinstance(each, ToolCall)]
+    return [call for call in calls if call.ending == "refused" and masked_id(call.agent) == event.agent]
+
+
+def _read(lines: list[bytes], cwd: str | None, events: list[Event]) -> Recording:
+    run = Recording(HOST.name, events.append)
+    reader = Reader(run, cwd)
+    for line in lines:
+        if not line.startswith(b'{"type":"hook.'):
+            reader.add(record_in(line))
+    return run
 
 
 def run_above(parent: str, environment: Environment) -> str:

@@ -24,7 +24,6 @@ from loopwarden.hosts.copilot_cli.spec import HOST
 from loopwarden.hosts.spec import Transcripts
 
 _OWN_TYPES = ("session.start", "user.message", "assistant.message", "tool.execution_start")
-_USAGE = "session.usage_record"
 
 
 def recognises(record: Record) -> bool:
@@ -38,19 +37,24 @@ def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
 
 
 def meter(reading: Reading) -> Iterator[Usage]:
-    if reading.transcript:
-        for record in reading.new_records(reading.transcript, (_USAGE.encode(),)):
-            if record.get("type") == _USAGE:
-                yield string(record.get("id")), _spend_in(record)
+    """A bookmark's note is the time at which the run began."""
+    transcript = reading.transcript
+    if not transcript:
+        return
+    for record in reading.new_records(transcript, (b'"session.usage_record"', b'"session.start"')):
+        if record.get("type") == "session.start":
+            reading.remember(transcript, str(time_of(record.get("timestamp")) or ""))
+        elif record.get("type") == "session.usage_record":
+            yield string(record.get("id")), _spend_in(record, float(reading.bookmark(transcript).note or 0))
 
 
 def _agent_of(record: Record) -> str:
     return string(record.get("agentId")) or MAIN_AGENT
 
 
-def _spend_in(record: Record) -> Spend:
-    """Its `cost` counts premium requests, and not dollars."""
-    usage = mapping(record, "data", "usage")
+def _spend_in(record: Record, began: float | None) -> Spend:
+    """Its `cost` counts premium requests, and not dollars. A fork's copies keep their times."""
+    usage, time = mapping(record, "data", "usage"), time_of(record.get("timestamp"))
     return Spend(
         model=string(usage.get("model")),
         input=count(usage.get("inputTokens")),
@@ -58,7 +62,8 @@ def _spend_in(record: Record) -> Spend:
         cache_read=count(usage.get("cacheReadTokens")),
         cache_write=count(usage.get("cacheWriteTokens")),
         agent=_agent_of(record),
-        time=time_of(record.get("timestamp")),
+        time=time,
+        is_inherited=bool(time and began and time < began),
     )
 
 
@@ -66,6 +71,7 @@ class Reader:
     def __init__(self, run: Recording, cwd: str | None = None) -> None:
         self._run = run
         self._cwd = cwd
+        self._began: float | None = None
         self._requested: set[tuple[str, str | None]] = set()  # by agent and id, the calls that have yet to start
 
     def add(self, record: Record) -> None:
@@ -76,6 +82,7 @@ class Reader:
                 self._cwd = string(mapping(data, "context").get("cwd") or data.get("cwd")) or self._cwd
                 self._run.note_id(string(data.get("sessionId")))
                 self._run.note_project(self._cwd)
+                self._began = self._began or time
             case "result":
                 self._run.note_id(string(record.get("sessionId")))
             case "subagent.started":
@@ -95,7 +102,7 @@ class Reader:
             case "tool.execution_complete":
                 self._result(data, time, agent)
             case "session.usage_record":
-                self._run.spend(_spend_in(record), origin=origin)
+                self._run.spend(_spend_in(record, self._began), origin=origin)
 
     def _prompt(self, data: Record, time: float | None, agent: str) -> None:
         if data.get("isAutopilotContinuation"):

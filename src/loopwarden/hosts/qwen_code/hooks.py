@@ -60,6 +60,8 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
             event.own_folders = tuple(str(home / name) for home in homes for name in _OWN_FOLDERS)
         case "after":
             event.results = [_with_result(_call(payload, event.cwd), payload)]
+            # An editor's session drops a failure's context. Only an edit's nudge cannot wait for a later hook.
+            event.takes_context = event.name == "PostToolUse" or event.results[0].kind == "edit"
         case "batch":
             event.results = [_in_batch(entry, event.cwd) for entry in mappings(payload.get("tool_calls"))]
         case "turn_end":
@@ -75,7 +77,7 @@ def encode(event: HookEvent, reply: Reply) -> Record:
         return to_the_person(reply.notice) | stop_the_turn(reply.stop)
     if reply.is_approval:
         return approve_the_call(event)
-    if event.kind == "after":  # subagents and editors' sessions have no hook before a request
+    if event.takes_context:  # subagents and editors' sessions have no hook before a request
         reply = with_plea_to_stop(reply)
     return to_the_person(reply.notice) | to_the_model(event, reply) | hold_the_turn(reply.hold)
 
