@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loopwarden.decoding.fields import Record
+from loopwarden.decoding.merging import merged_by_time
 from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source
 
@@ -31,6 +32,25 @@ class Format(NamedTuple):
     read: Callable[[Iterator[Record], StartRun, Source], None]
     # A format that is only ever appended to can also be read one record at a time, as its file grows.
     stepwise: Callable[[Recording], AddRecord] | None = None
+
+
+def line_by_line(
+    name: str,
+    recognises: Callable[[Record], bool],
+    stepwise: Callable[[Recording], AddRecord],
+    parts_of: Callable[[Source], list[Path]] = lambda source: [],
+) -> Format:
+    """The format of a log of one run, whose records say what they are. Its parts' records join it by their times."""
+
+    def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
+        if parts := parts_of(source):
+            files = [records, *map(source.records_of_part, parts)]
+            records = merged_by_time(files, lambda record: record.get("timestamp"))
+        add = stepwise(start())
+        for record in records:
+            add(record)
+
+    return Format(name, KnownBy.RECORD_TYPE, recognises, read, stepwise)
 
 
 class Database(NamedTuple):

@@ -44,9 +44,14 @@ class GrowingFile:
 
     def arrivals(self) -> Iterator[Arrival]:
         with suppress(OSError, UnreadableError, ValueError):
-            yield from self._read_on()
+            if not self._is_known_document():
+                yield from self._read_on()
             if self._add is None:
                 yield from self._read_again()
+
+    def _is_known_document(self) -> bool:
+        """Its first bytes may change with each writing, but the ids of its runs tell what has been seen."""
+        return bool(self._events_seen) and all(isinstance(key, str) for key in self._events_seen) and not self._add
 
     def _read_on(self) -> Iterator[Arrival]:
         with self.path.open("rb") as file:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from loopwarden.decoding.fields import (
     Record,
@@ -15,10 +16,9 @@ from loopwarden.decoding.fields import (
     text_of,
     time_of,
 )
-from loopwarden.decoding.format import Format, KnownBy
+from loopwarden.decoding.format import line_by_line
 from loopwarden.decoding.marks import if_random
-from loopwarden.decoding.merging import merged_by_time
-from loopwarden.decoding.recording import Recording, StartRun, usable_id
+from loopwarden.decoding.recording import Recording, usable_id
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.engine.events import MAIN_AGENT
@@ -39,13 +39,8 @@ def recognises(record: Record) -> bool:
     return kind in _BOOKKEEPING and "id" not in record
 
 
-def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
-    if subagents := source.parts_in(subagents_folder, SUBAGENT_NAMES, nested=True):
-        files = [records, *map(source.records_of_part, subagents)]
-        records = merged_by_time(files, lambda record: record.get("timestamp"))
-    reader = _Reader(start())
-    for record in records:
-        reader.add(record)
+def _subagent_files(source: Source) -> list[Path]:
+    return source.parts_in(subagents_folder, SUBAGENT_NAMES, nested=True)
 
 
 def processes(environment: Environment) -> Iterator[tuple[str | None, int]]:
@@ -168,5 +163,5 @@ class _Reader:
         return told
 
 
-_FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: _Reader(run).add)
+_FORMAT = line_by_line(HOST.name, recognises, lambda run: _Reader(run).add, _subagent_files)
 TRANSCRIPTS = Transcripts(formats=(_FORMAT,), processes=processes, meter=meter)

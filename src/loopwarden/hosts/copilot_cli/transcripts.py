@@ -13,10 +13,9 @@ from loopwarden.decoding.fields import (
     text_of,
     time_of,
 )
-from loopwarden.decoding.format import Format, KnownBy
+from loopwarden.decoding.format import line_by_line
 from loopwarden.decoding.marks import if_random
-from loopwarden.decoding.recording import Recording, Spend, StartRun
-from loopwarden.decoding.source import Source
+from loopwarden.decoding.recording import Recording, Spend
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.decoding.usage import Reading, Usage
 from loopwarden.engine.events import MAIN_AGENT
@@ -28,12 +27,6 @@ _OWN_TYPES = ("session.start", "user.message", "assistant.message", "tool.execut
 
 def recognises(record: Record) -> bool:
     return record.get("type") in _OWN_TYPES and isinstance(record.get("data"), dict)
-
-
-def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
-    reader = Reader(start())
-    for record in records:
-        reader.add(record)
 
 
 def meter(reading: Reading) -> Iterator[Usage]:
@@ -129,5 +122,5 @@ class Reader:
         )
 
 
-_FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: Reader(run).add)
+_FORMAT = line_by_line(HOST.name, recognises, lambda run: Reader(run).add)
 TRANSCRIPTS = Transcripts(formats=(_FORMAT,), meter=meter)

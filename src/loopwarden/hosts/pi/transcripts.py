@@ -3,12 +3,9 @@
 A session's entries form a tree. They are read in the order in which they were written, as the hooks saw them.
 """
 
-from collections.abc import Iterator
-
 from loopwarden.decoding.fields import Record, mapping, mappings, string, text_of, time_of
-from loopwarden.decoding.format import Format, KnownBy
-from loopwarden.decoding.recording import Recording, StartRun
-from loopwarden.decoding.source import Source
+from loopwarden.decoding.format import line_by_line
+from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.hosts.pi.spec import HOST
 from loopwarden.hosts.pi.usage import forked_at, meter, spend_in
@@ -23,12 +20,6 @@ def recognises(record: Record) -> bool:
     if record.get("type") == "session":
         return "id" in record and "cwd" in record
     return record.get("type") == "message" and "parentId" in record and "role" in mapping(record, "message")
-
-
-def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
-    reader = _Reader(start())
-    for record in records:
-        reader.add(record)
 
 
 class _Reader:
@@ -109,5 +100,5 @@ def _as_typed(prompt: str) -> str:
     return prompt
 
 
-_FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: _Reader(run).add)
+_FORMAT = line_by_line(HOST.name, recognises, lambda run: _Reader(run).add)
 TRANSCRIPTS = Transcripts(formats=(_FORMAT,), meter=meter)

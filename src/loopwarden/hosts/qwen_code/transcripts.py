@@ -1,12 +1,11 @@
 """Qwen Code's transcripts and their subagents' files. Each record has a message in the shape of Gemini's API."""
 
-from collections.abc import Iterator
+from pathlib import Path
 
 from loopwarden.decoding.fields import Record, first_filled, mapping, mappings, string, text_of, time_of
-from loopwarden.decoding.format import Format, KnownBy
+from loopwarden.decoding.format import line_by_line
 from loopwarden.decoding.marks import if_random
-from loopwarden.decoding.merging import merged_by_time
-from loopwarden.decoding.recording import Recording, StartRun
+from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.hosts.qwen_code.spec import HOST
@@ -21,13 +20,8 @@ def recognises(record: Record) -> bool:
     return has_parts and record.get("type") in ("user", "assistant", "tool_result")
 
 
-def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
-    if subagents := source.parts_in(subagents_folder, SUBAGENT_NAMES, nested=True):
-        files = [records, *map(source.records_of_part, subagents)]
-        records = merged_by_time(files, lambda record: record.get("timestamp"))
-    reader = _Reader(start())
-    for record in records:
-        reader.add(record)
+def _subagent_files(source: Source) -> list[Path]:
+    return source.parts_in(subagents_folder, SUBAGENT_NAMES, nested=True)
 
 
 def response_text(function_response: Record) -> str:
@@ -82,5 +76,5 @@ class _Reader:
             )
 
 
-_FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: _Reader(run).add)
+_FORMAT = line_by_line(HOST.name, recognises, lambda run: _Reader(run).add, _subagent_files)
 TRANSCRIPTS = Transcripts(formats=(_FORMAT,), meter=meter)
