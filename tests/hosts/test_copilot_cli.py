@@ -46,6 +46,24 @@ def test_each_event_is_known_by_its_keys_and_a_reply_is_one_json_object(user):
     assert agent.status["ended"]
 
 
+def test_two_subagents_that_make_the_same_call_each_get_their_own_result(user):
+    agent = Agent(user, "run", host="copilot-cli")
+
+    def send(subagent, **fields):
+        call = {"sessionId": subagent, "parentAgentId": "run", "toolName": "bash", "toolArgs": {"command": "make"}}
+        return agent.raw(json.dumps(call | fields).encode())
+
+    for shell in range(3):
+        send("stuck")
+        send("fine")
+        nudge = send(
+            "stuck", toolResult={"textResultForLlm": f"No rule\n<shellId: {shell} completed with exit code 2>"}
+        )
+        send("fine", toolResult={"textResultForLlm": f"Made {'it' * shell}\n<shellId: 9 completed with exit code 0>"})
+    assert NUDGE in nudge["additionalContext"]
+    assert [(case["agent"], case["calls"]) for case in agent.status["cases"]] == [("stuck", [1, 3, 5])]
+
+
 def test_claude_codes_hooks_and_the_teams_beside_its_own_count_nothing_twice(copilot):
     copilot.env["COPILOT_ALLOW_ALL"] = "true"  # which trusts the folder
     printed(copilot, "init", "--yes")

@@ -13,6 +13,7 @@ from loopwarden.transcripts.discovery import host_locations
 NUDGE = "You seem to be in a loop"
 MISSES = [Edit("cart.py", f"{'  ' * n}return total_of(prices)", "x") for n in range(3)]
 KINDS = {"code mode": Codex} | {kind.host: kind for kind in CLIENTS if kind is not ClaudeCode}
+WITH_OWN_DECODING = [name for name in KINDS if name != "kilo"]
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def found(client):
     return [(case["kind"], case["calls"], case["agent"] == "main") for case in live(client)["cases"]]
 
 
-@pytest.mark.parametrize("client", KINDS, indirect=True)
+@pytest.mark.parametrize("client", WITH_OWN_DECODING, indirect=True)
 def test_failed_edits(client):
     run = client.run([Read("cart.py"), *MISSES, Shell("ls"), Say("I give up.")])
     assert found(client) == [("failed-edit", [2, 3, 4], True)]
@@ -52,7 +53,7 @@ def test_a_subagent_is_followed_by_itself(client):
     assert (scanned.runs, scanned.loops) == (2 if client.host == "codex" else 1, 1)  # Codex's has a rollout elsewhere
 
 
-@pytest.mark.parametrize("client", KINDS, indirect=True)
+@pytest.mark.parametrize("client", WITH_OWN_DECODING, indirect=True)
 def test_only_the_exit_code_tells(client):
     client.run([*[Shell("sh -c 'exit 3'")] * 3, Say("Done.")])
     assert found(client) == [("retry", [1, 2, 3], True)]

@@ -51,7 +51,8 @@ def test_a_loop_climbs_the_whole_ladder_and_exits_3(client):
     assert "Stopped in a loop" in done.stderr
     verdict = as_json(client, "status", "--check")
     assert verdict["exit_status"] == 3
-    assert [told["action"] for told in verdict["run"]["told"]] == ["nudge", "block", "block", "stop"]
+    before_the_nudge = ["notify"] if client.host == "qwen-code" else []  # which waits for the end of the batch
+    assert [told["action"] for told in verdict["run"]["told"]] == [*before_the_nudge, "nudge", "block", "block", "stop"]
 
 
 @pytest.mark.parametrize(("flag", "limit"), [("--max-dollars", "0.024"), ("--max-calls", "4")])

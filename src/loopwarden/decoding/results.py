@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from loopwarden.decoding.endings import ending_in
 from loopwarden.decoding.envelopes import EDGE, NO_EXIT_YET, Result, near_end, opened
 from loopwarden.decoding.hangs import with_hang_noted
-from loopwarden.engine.events import OWN_REFUSAL, OWN_WORDS, ToolCall
+from loopwarden.engine.events import OWN_REFUSAL, OWN_STOP, OWN_WORDS, ToolCall
 from loopwarden.regexes import regex
 
 _WRAPPING = 250  # characters that a host puts in front of a refusal
 _NOTES_REACH = 10_000  # characters from either end, within which a host's notes are looked for
 
+_STOPPED_BY_US = f"Agent execution stopped by hook: {OWN_STOP}"  # as Gemini CLI has it, in place of our refusal
 _ERROR_TAG = "<tool_use_error>"
 _SESSION = regex(r"Command still running \(session ([\w-]{1,60}).*")
 # Each starts with one fixed character, which the pattern engine finds much faster than a choice.
@@ -39,7 +40,8 @@ def with_result(call: ToolCall, result: Result) -> ToolCall:
 
 def unwrap(text: str, *, shell: bool, exit_code: int | None = None, is_error: bool | None = None) -> Result:
     """The result in a text. What the format states outright (`exit_code`, `is_error`) wins over what the text says."""
-    if exit_code is None and OWN_REFUSAL in text[:_WRAPPING]:
+    is_our_refusal = OWN_REFUSAL in text[:_WRAPPING] or text.startswith(_STOPPED_BY_US)
+    if exit_code is None and is_our_refusal:
         return Result(ending="blocked")
     if text.startswith(_ERROR_TAG):
         is_error = True

@@ -118,7 +118,7 @@ class Intake:
             began = (self._namesake_of(call) if len(with_id) > 1 else None) or next(iter(with_id), None)
             return _parse(self._where_it_started(call, began)), began
         parsed = _parse(call)
-        began = self._calls.pending_with_key(parsed.key)
+        began = self._calls.pending_with_key(parsed.key, self.agent)
         started = self._where_it_started(call, began)
         if started.cwd != call.cwd:
             parsed = _parse(started)

@@ -44,8 +44,10 @@ class CallLog:
         """The latest first. Some providers give all calls one id, and a missing id matches no call."""
         return [began for began in reversed(self.pending.values()) if began.id == id] if id else []
 
-    def pending_with_key(self, key: str) -> Began | None:
-        return next((began for began in reversed(self.pending.values()) if began.call_key == key), None)
+    def pending_with_key(self, key: str, agent: str) -> Began | None:
+        """The latest, and the agent's own before another's. Not every host says whose a result is."""
+        alike = [began for began in reversed(self.pending.values()) if began.call_key == key]
+        return min(alike, key=lambda began: began.agent != agent, default=None)
 
     def final_key(self, key: str) -> str:
         """Some hosts tell more of a call afterwards than before, so its result is known by another key."""
