@@ -49,6 +49,7 @@ class OpenCode(Client):
             "share": "disabled",
             "lsp": False,
             "formatter": False,
+            "snapshot": False,  # Kilo keeps a lock for these, which the next run can wait a minute for
         }
         self.write(folder / f"{self.program}.json", json.dumps(config))
 

@@ -109,6 +109,7 @@ def test_what_the_hooks_meter_equals_a_scan(client):
 
 @in_clients(QwenCode)
 def test_qwen_codes_own_cut_off_exits_3(client):
+    """It does not wait for the hook that tells of this."""
     done = guard(client, [TEST] * 20)
     assert (done.returncode, "its own detector" in done.stderr) == (3, True)
 

@@ -38,6 +38,8 @@ from loopwarden.views.outcome_text import plain_text
 from loopwarden.views.snapshot import LiveRun, Stop
 
 _QUOTED_PROGRAM = 60  # characters
+_LAST_HOOK_WAIT = 5.0  # seconds
+_BETWEEN_LOOKS = 0.05
 
 
 def guard(watching: Watching, killing: Killing, flags: Budget, named_host: str | None, *, quiet: bool) -> int:
@@ -141,6 +143,8 @@ def _stop_by_host(run: LiveRun) -> Stop | None:
 def _outcome_of(job: Job, agent: Host | None, stop: Stop | None, settings: Settings, *, succeeded: bool) -> Outcome:
     """The job is put on record first, so that `status --check` says the same later."""
     try:
+        if not (succeeded or stop):
+            _wait_for_last_hook(job)
         runs = _runs_of(job)
         for run in runs:
             if not run.ended:
@@ -159,6 +163,15 @@ def _outcome_of(job: Job, agent: Host | None, stop: Stop | None, settings: Setti
         runs = [_record_without_agent(job, agent, stop, settings)]
         show(runs[0])
     return outcome_of(runs, os.environ)
+
+
+def _wait_for_last_hook(job: Job) -> None:
+    def is_awaited(run: LiveRun) -> bool:
+        return run.is_unanswered and not run.ended and host_named(run.format).reports_failure_late
+
+    give_up_at = time.monotonic() + _LAST_HOOK_WAIT
+    while any(map(is_awaited, _runs_of(job)[:1])) and time.monotonic() < give_up_at:
+        time.sleep(_BETWEEN_LOOKS)
 
 
 def _runs_of(job: Job) -> list[LiveRun]:

@@ -140,6 +140,7 @@ class Host(ReadableHost, frozen=True, kw_only=True):
     passes_otel_variables: bool = True  # on to its hooks
     stops_in_mid_turn: bool = True  # when a hook tells it to
     ends_loops_silently: bool = False  # its own detector ends a headless run with no answer, and exit status 0
+    reports_failure_late: bool = False  # the hook that says why it has failed can come after it has exited
     flags_without_transcript: tuple[str, ...] = ()  # with one of these it records nothing, and so no usage
     transcript_lag: float = 0  # seconds by which a reply can be written later than the hook before its call
 

@@ -31,6 +31,8 @@ from loopwarden.terminal.protocol import News, Watching
 from loopwarden.terminal.screen import Screen
 
 _TICK = 0.25  # seconds between looks at a transcript, and between updates of `status`
+_LOOKS_FOR_TRANSCRIPT = 20
+_BETWEEN_LOOKS = 0.1  # seconds
 _PERSON_DRIVES = 2.0  # seconds after a key in which a full screen shows what the person asked for
 _MAX_CASES = 100
 _COLUMNS, _ROWS = 200, 50  # until a terminal gives its size
@@ -102,7 +104,20 @@ class _Analysis:
             return
         for repeat in self._lines.see(lines):
             if repeat.new_episode and not self._rules.allows(repeat.line, self._command):
+                if self._transcript_turns_up():
+                    return
                 self._open_case(repeat)
+
+    def _transcript_turns_up(self) -> bool:
+        """A host may show its first calls before it has written them down. Only the first alarm waits for that."""
+        if self._native is None or self._cases:
+            return False
+        for _ in range(_LOOKS_FOR_TRANSCRIPT):
+            self._tick()
+            if self._native.found:
+                return True
+            time.sleep(_BETWEEN_LOOKS)
+        return False
 
     def _open_case(self, repeat: Repeat) -> None:
         case = self._case(next(self._case_ids), repeat)

@@ -19,6 +19,7 @@ HOST = Host(
     transcript_patterns=("projects/*/chats", "projects/*/subagents"),
     other_data=(RUNTIME,),
     side_files=SideFiles(parts=_SUBAGENTS, other_endings=(".meta.json",)),
+    reports_failure_late=True,
     flags_without_transcript=("--no-chat-recording", "--chat-recording=false"),
     transcript_lag=0.05,
 )
