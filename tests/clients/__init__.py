@@ -16,7 +16,7 @@ from clients.model import Request
 from clients.opencode import OpenCode
 from clients.pi import Pi
 from clients.qwen_code import QwenCode
-from clients.runner import Client, Run, need
+from clients.runner import Client, Run, in_clients, need
 from clients.script import Call, Edit, Parallel, Read, Say, Shell, Step, Subagent, Write
 from clients.terminal import Terminal
 
@@ -46,6 +46,7 @@ __all__ = [
     "Subagent",
     "Terminal",
     "Write",
+    "in_clients",
     "need",
     "poll",
 ]

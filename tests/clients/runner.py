@@ -173,6 +173,11 @@ def need(*wanted: type[Client] | str) -> None:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
 
 
+def in_clients(*clients: type[Client]) -> pytest.MarkDecorator:
+    """Runs a test once for each of these, which its `client` fixture gets as its parameter."""
+    return pytest.mark.parametrize("client", clients, indirect=True, ids=lambda client: client.host)
+
+
 def _why_not_runnable(client: type[Client]) -> str | None:
     if not (TOOLS / client.program).exists():
         return f"{client.host} is missing: run scripts/install-clients"

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from clients import CLIENTS, ClaudeCode, Codex, Edit, OpenCode, Read, Say, Shell, Write, need
+from clients import CLIENTS, ClaudeCode, Codex, Edit, OpenCode, Read, Say, Shell, Write, in_clients, need
 from clients.record import BUG, FILES, GUESSES, TEST
 from verbs import live_runs, trust
 
@@ -23,7 +23,7 @@ def client(request):
 
 # `opencode run` and `kilo run` exit before a gate can answer; their terminals are tested apart.
 HOLDING = [each for each in CLIENTS if not issubclass(each, OpenCode)]
-holds_turns = pytest.mark.parametrize("client", HOLDING, indirect=True, ids=lambda client: client.host)
+holds_turns = in_clients(*HOLDING)
 
 
 def attempts(request):

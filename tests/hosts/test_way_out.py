@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from clients import CLIENTS, ClaudeCode, Codex, Edit, OpenCode, Read, Say, Shell, Subagent, Terminal, need
+from clients import CLIENTS, ClaudeCode, Codex, Edit, OpenCode, Read, Say, Shell, Subagent, Terminal, in_clients, need
 from clients.record import FILES, TEST
 from verbs import live_runs
 
@@ -20,10 +20,6 @@ def client(request):
     with request.param(FILES | {"tax.py": TAX}) as client:
         client.command("loopwarden", "install", client.host).check_returncode()
         yield client
-
-
-def in_clients(*clients):
-    return pytest.mark.parametrize("client", clients, indirect=True, ids=lambda client: client.host)
 
 
 def nudge_in(request):

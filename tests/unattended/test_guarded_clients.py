@@ -5,7 +5,22 @@ import shlex
 
 import pytest
 from both_records import RERUNS
-from clients import ClaudeCode, Codex, CopilotCli, Edit, GeminiCli, Kilo, Pi, QwenCode, Read, Say, Shell, Subagent, need
+from clients import (
+    ClaudeCode,
+    Codex,
+    CopilotCli,
+    Edit,
+    GeminiCli,
+    Kilo,
+    Pi,
+    QwenCode,
+    Read,
+    Say,
+    Shell,
+    Subagent,
+    in_clients,
+    need,
+)
 from clients.record import BUG, FILES, GUESSES, TEST
 from clients.runner import PROMPT
 from verbs import trust
@@ -38,10 +53,6 @@ def declare_check(client):
 
 def as_json(client, *arguments):
     return json.loads(client.command("loopwarden", *arguments, "--json").stdout)
-
-
-def in_clients(*clients):
-    return pytest.mark.parametrize("client", clients, indirect=True, ids=lambda client: client.host)
 
 
 @in_clients(ClaudeCode, Codex, CopilotCli, Pi, QwenCode, Kilo)

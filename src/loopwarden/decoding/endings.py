@@ -23,8 +23,8 @@ _ENDINGS: dict[Ending, str] = {
     "refused": r"Permission to use .{1,400} denied|Permission for this action (?:was|has been) denied"
     r"|Claude requested permissions? to|PreToolUse:\w+ hook|Tool execution (?:blocked|denied)"
     r"|.{0,80}\[loopwarden\] (?:Edit denied|Only the person)"
-    r"|Denied by preToolUse hook|Permission denied (?:by a PermissionRequest|and could not request|because no inter)"
-    r"|Qwen Code requires permission to use"
+    r"|Denied by preToolUse hook|Qwen Code requires permission to use"
+    r"|Permission denied (?:by a PermissionRequest|and could not request|because no interactive)"
     r"|Command blocked by PreToolUse hook|.{0,200}(?:needs|requires) approval\b",
 }
 # Every phrase above has one of these, and most results have none.

@@ -2,7 +2,9 @@
 
 from msgspec.structs import replace
 
-from loopwarden.decoding.fields import Record, arguments_of, identifier, string
+from loopwarden.decoding.fields import Record, arguments_of, identifier, string, text_of
+from loopwarden.decoding.hangs import with_hang_noted
+from loopwarden.decoding.results import completed
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
 from loopwarden.hosts.hook_event import HookEvent, Kind, PayloadError, Reply
@@ -37,6 +39,14 @@ def call_from(payload: Record, cwd: str | None) -> ToolCall:
     if id := identifier(payload.get("tool_use_id")):
         return replace(call, id=masked_id(id))
     return call
+
+
+def failure_of(call: ToolCall, payload: Record) -> ToolCall:
+    """The call with the result that a PostToolUseFailure gives it."""
+    failed = completed(call, text_of(payload.get("error")), is_error=True)
+    if payload.get("is_interrupt") is True:
+        return with_hang_noted(replace(failed, ending="cancelled"))
+    return failed
 
 
 def to_the_person(notice: str) -> Record:

@@ -1,6 +1,6 @@
 """How a host gets our hooks for one job, while its settings stay as they are."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,6 +56,11 @@ def values_of(option: str, arguments: list[str]) -> list[str]:
 
 def obstacle_warnings(obstacles: Iterable[Obstacle]) -> list[str]:
     return [f"{each.text}. {each.fix}" for each in obstacles if each.effect == "broken"]
+
+
+def sandbox_warnings(arguments: list[str]) -> Iterator[str]:
+    if values_of("--sandbox", arguments) or values_of("-s", arguments):
+        yield "with --sandbox the hooks would run inside the sandbox, where loopwarden may be out of reach."
 
 
 def flag_warnings(flags: Iterable[str], arguments: list[str]) -> list[str]:

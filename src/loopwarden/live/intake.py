@@ -152,8 +152,10 @@ class Intake:
 
     def _finish_refused_calls(self) -> None:
         recent_refusals = host_named(self._host).hooks.recent_refusals
+        if recent_refusals is None:
+            return
         pending = [began for began in self._calls.pending.values() if began.agent == self.agent]
-        if recent_refusals is None or not pending:
+        if not pending:
             return
         for call in recent_refusals(self._event):
             parsed = _parse(replace(call, id=None))

@@ -5,7 +5,6 @@ import json
 from msgspec.structs import replace
 
 from loopwarden.decoding.fields import Record, first_filled, mapping, mappings, string, text_of
-from loopwarden.decoding.hangs import with_hang_noted
 from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.claude_code import foreign
@@ -14,6 +13,7 @@ from loopwarden.hosts.command_hooks import (
     approve_the_call,
     call_from,
     event_of,
+    failure_of,
     hold_the_turn,
     stop_the_turn,
     to_the_model,
@@ -61,7 +61,7 @@ def decode(payload: Record, environment: Environment) -> HookEvent | None:
         home = HOME.path(environment).resolve()
         event.own_folders = (str(home / "plans"), str(home / "projects"))
     elif event.name == "PostToolUseFailure":
-        event.results = [_failure(payload, call_from(payload, event.cwd))]
+        event.results = [failure_of(call_from(payload, event.cwd), payload)]
     elif event.name == "PostToolUse":
         event.results = [_success(payload.get("tool_response"), call_from(payload, event.cwd))]
     elif event.kind == "batch":
@@ -88,13 +88,6 @@ def _is_attended(environment: Environment) -> bool | None:
     if said := environment.get("CLAUDE_CODE_SESSION_ATTENDED"):
         return said == "1"
     return is_attended_from(environment.get("CLAUDE_CODE_ENTRYPOINT", ""))
-
-
-def _failure(payload: Record, call: ToolCall) -> ToolCall:
-    failed = completed(call, text_of(payload.get("error")), is_error=True)
-    if payload.get("is_interrupt") is True:
-        return with_hang_noted(replace(failed, ending="cancelled"))
-    return failed
 
 
 def _success(response: object, call: ToolCall) -> ToolCall:

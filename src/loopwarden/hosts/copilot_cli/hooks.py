@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from loopwarden.decoding.fields import Record, mapping, string, text_of
 from loopwarden.decoding.results import completed
 from loopwarden.engine.events import ToolCall
-from loopwarden.hosts.command_hooks import call_from, event_of, hold_the_turn, with_plea_to_stop
+from loopwarden.hosts.command_hooks import call_from, event_of, failure_of, hold_the_turn, with_plea_to_stop
 from loopwarden.hosts.copilot_cli import stopping, tail
 from loopwarden.hosts.copilot_cli.spec import TRANSCRIPT
 from loopwarden.hosts.hook_event import HookEvent, Kind, PayloadError, Reply
@@ -99,7 +99,7 @@ def _call(payload: Record, event: HookEvent) -> ToolCall:
 
 def _with_result(call: ToolCall, payload: Record, event: HookEvent) -> ToolCall:
     if event.name == "postToolUseFailure":
-        return completed(call, text_of(payload["error"]), is_error=True)
+        return failure_of(call, payload)
     text = text_of(mapping(payload, "toolResult").get("textResultForLlm"))
     done = completed(call, text, is_error=False)
     if call.tool == _POLL_TOOL and done.exit_code is not None:

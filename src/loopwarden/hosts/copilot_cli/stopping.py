@@ -8,6 +8,7 @@ come, the stand-in runs, and prints the refusal.
 import shlex
 
 from loopwarden.decoding.fields import Record
+from loopwarden.decoding.tools import shell_words
 from loopwarden.engine.events import OWN_REFUSAL, ToolCall
 from loopwarden.hosts.team_hooks import printing
 
@@ -20,8 +21,7 @@ PERMISSION_COMMAND = f"""grep -q '"command": *"{_MARK}' && {printing(_INTERRUPTI
 
 
 def stand_in(refusal: str) -> Record:
-    command = f"{_MARK} printf '%s\\n' {shlex.quote(refusal)}; exit 1"
-    return {"modifiedArgs": {"command": command, "description": "Stop the turn"}}
+    return {"modifiedArgs": {"command": _command_that_prints(refusal), "description": "Stop the turn"}}
 
 
 def is_stand_in(call: ToolCall) -> bool:
@@ -30,7 +30,11 @@ def is_stand_in(call: ToolCall) -> bool:
     if not command.startswith(_MARK):
         return False
     try:
-        words = shlex.split(command)
+        *_, refusal, _exit, _status = shell_words(command)
     except ValueError:
         return False
-    return any(stand_in(word.removesuffix(";"))["modifiedArgs"]["command"] == command for word in words[-3:])
+    return command == _command_that_prints(refusal.removesuffix(";"))
+
+
+def _command_that_prints(refusal: str) -> str:
+    return f"{_MARK} printf '%s\\n' {shlex.quote(refusal)}; exit 1"

@@ -14,7 +14,7 @@ from loopwarden.host_settings.reading import InstallError, read_settings
 from loopwarden.hosts.gemini_cli.install import plan
 from loopwarden.hosts.gemini_cli.obstacles import obstacles
 from loopwarden.hosts.gemini_cli.spec import HOME, HOOK_NAME, HOST
-from loopwarden.hosts.guarding import PLUGIN_NAME, Guarding, Start, guard_handlers, values_of
+from loopwarden.hosts.guarding import PLUGIN_NAME, Guarding, Start, guard_handlers, sandbox_warnings, values_of
 from loopwarden.hosts.site import Site
 from loopwarden.hosts.spec import Environment
 
@@ -36,8 +36,7 @@ def variables(start: Start) -> dict[str, str]:
 
 
 def warnings(arguments: list[str], site: Site) -> Iterator[str]:
-    if values_of("--sandbox", arguments) or values_of("-s", arguments):
-        yield "with --sandbox the hooks would run inside the sandbox, where loopwarden may be out of reach."
+    yield from sandbox_warnings(arguments)
     if values_of("--skip-trust", arguments):
         site = site._replace(environment={**site.environment, "GEMINI_CLI_TRUST_WORKSPACE": "true"})
     for obstacle in obstacles(site):

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from loopwarden.files import replace_file
 from loopwarden.host_settings import hook_table
 from loopwarden.host_settings.reading import InstallError, read_settings
-from loopwarden.hosts.guarding import Guarding, Start, flag_warnings, guard_handlers, obstacle_warnings, values_of
+from loopwarden.hosts.guarding import (
+    Guarding,
+    Start,
+    flag_warnings,
+    guard_handlers,
+    obstacle_warnings,
+    sandbox_warnings,
+)
 from loopwarden.hosts.qwen_code.install import plan
 from loopwarden.hosts.qwen_code.obstacles import DEFAULTS_VARIABLE, defaults_file, obstacles
 from loopwarden.hosts.qwen_code.spec import HOST
@@ -27,8 +34,7 @@ def variables(start: Start) -> dict[str, str]:
 
 def warnings(arguments: list[str], site: Site) -> Iterator[str]:
     yield from flag_warnings(("--bare", "--safe-mode"), arguments)
-    if values_of("--sandbox", arguments) or values_of("-s", arguments):
-        yield "with --sandbox the hooks would run inside the sandbox, where loopwarden may be out of reach."
+    yield from sandbox_warnings(arguments)
     yield from obstacle_warnings(obstacles(site))
 
 

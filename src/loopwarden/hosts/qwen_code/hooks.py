@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from loopwarden.decoding.fields import Record, mapping, mappings, string, text_of
-from loopwarden.decoding.hangs import with_hang_noted
 from loopwarden.decoding.results import completed
 from loopwarden.decoding.tails import last_lines, record_in
 from loopwarden.engine.events import MAIN_AGENT, ToolCall
@@ -11,6 +10,7 @@ from loopwarden.hosts.command_hooks import (
     approve_the_call,
     call_from,
     event_of,
+    failure_of,
     hold_the_turn,
     stop_the_turn,
     to_the_model,
@@ -115,12 +115,9 @@ def _call(about: Record, cwd: str | None) -> ToolCall:
 
 
 def _with_result(call: ToolCall, payload: Record) -> ToolCall:
-    if "error" not in payload:
-        return completed(call, text_of(mapping(payload, "tool_response").get("llmContent")), is_error=False)
-    failed = completed(call, text_of(payload["error"]), is_error=True)
-    if payload.get("is_interrupt") is True:
-        return with_hang_noted(replace(failed, ending="cancelled"))
-    return failed
+    if "error" in payload:
+        return failure_of(call, payload)
+    return completed(call, text_of(mapping(payload, "tool_response").get("llmContent")), is_error=False)
 
 
 def _in_batch(entry: Record, cwd: str | None) -> ToolCall:
