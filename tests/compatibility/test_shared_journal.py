@@ -12,6 +12,7 @@ from loopwarden.views.snapshot import LiveRun
 
 def test_format_1_holds_no_value_that_the_first_release_would_refuse():
     _, now = msgspec.json.schema_components([Entry, LiveRun])
+    now["SeenCall"] = now["StoredCall"]  # as the first release named it
     released = json.loads((HERE / "values-1.json").read_text())
     added = {
         field: set(choices(now[struct]["properties"][name])) - set(values)

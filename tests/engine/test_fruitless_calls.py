@@ -8,8 +8,8 @@ from scenario import edit, green, person, read, says, shell, tool, track
 
 from loopwarden.decoding.neutral import neutral
 from loopwarden.engine.events import Prompt, ToolCall
-from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.outline import Outline
+from loopwarden.engine.stored import StoredCall
 
 QUESTIONS = (
     "rotate signing keys",
@@ -398,7 +398,7 @@ def test_calls_stored_without_an_outline_are_no_rewordings():
     for event in each(hits_as_json, QUESTIONS):
         stored = msgspec.to_builtins(observer.take(neutral(event)))
         del stored["outline"]
-        seen = msgspec.convert(stored, SeenCall)
+        seen = msgspec.convert(stored, StoredCall)
         assert seen.outline == Outline()
         replay.see(seen)
     assert (len(observer.cases), replay.cases) == (1, [])

@@ -11,9 +11,9 @@ from scenario import DATA, edit, green, person, read, red, rows, says, shell
 
 from loopwarden import ToolCall, assess
 from loopwarden.decoding.neutral import neutral
-from loopwarden.engine.observations import Observation
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.session import Session
+from loopwarden.engine.stored import StoredObservation
 
 FAILURES = [row for row in rows(DATA / "failure-results.jsonl.gz") if row["exit_code"]]
 KNOWN = [red(), red(4), red(agent="a"), green(), edit(), edit(), edit(old="a b c", error="Not found."), read("a.py")]
@@ -63,5 +63,5 @@ def test_the_journal_and_a_checkpoint_change_no_case(events):
     for event in events:
         seen = plain.take(neutral(event))
         replayed = pickle.loads(pickle.dumps(replayed))
-        replayed.see(msgspec.json.decode(msgspec.json.encode(seen), type=Observation))
+        replayed.see(msgspec.json.decode(msgspec.json.encode(seen), type=StoredObservation))
     assert plain.cases == replayed.cases

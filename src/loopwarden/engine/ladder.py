@@ -11,7 +11,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from loopwarden.bounded import BoundedDict
 from loopwarden.engine import messages
 from loopwarden.engine.cases import Case, CaseFile
 from loopwarden.engine.confidence import confidence_in, strongest
@@ -19,6 +18,7 @@ from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.messages import Audience
 from loopwarden.engine.observations import Intent, Observation, SeenCall, SeenPrompt
 from loopwarden.engine.patterns import Refuses
+from loopwarden.engine.recent_results import RecentResults
 from loopwarden.engine.rules import Mode
 from loopwarden.engine.tracker import Tracker
 from loopwarden.redact import excerpt
@@ -73,7 +73,7 @@ class Ladder:
         self._has_person_replied = False
         self._tracker = tracker
         self._rungs: defaultdict[int, _Rung] = defaultdict(_Rung)
-        self._results: BoundedDict[tuple[str, str], None] = BoundedDict(_MAX_RESULTS)
+        self._results = RecentResults(_MAX_RESULTS)
 
     def see(self, seen: Observation) -> None:
         if isinstance(seen, SeenPrompt) and not seen.automatic:
@@ -199,9 +199,7 @@ class Ladder:
         return None
 
     def _see_call(self, call: SeenCall) -> None:
-        result = call.call_key, call.result_key
-        is_new = result not in self._results
-        self._results[result] = None
+        is_new = self._results.add(call)
         for case in self._tracker.casebook.open_files:
             rung = self._rungs[case.id]
             is_latest_round = any(call.number in streak.calls[-1:] for streak in case.streaks)

@@ -1,6 +1,6 @@
 """What is kept of an event: digests and masked excerpts, never a prompt, a file's content or a whole output.
 
-The journal stores these. A `name=` is a field's stored name, which can never change.
+The journal stores these, calls and messages as in `stored.py`. A `name=` is a stored name, which can never change.
 """
 
 from typing import Literal
@@ -94,45 +94,53 @@ class Clues(Struct, frozen=True, omit_defaults=True):
     may_try_it_out: bool = False  # it runs more than a build, a linter or git, or uses a tool such as a browser
 
 
-class SeenCall(Struct, frozen=True, tag="call", omit_defaults=True):
+class SeenCall:
+    """A `StoredCall` has all of these facts at hand. A `DeferredCall` works the costly ones out when they are read."""
+
+    __slots__ = ()
+
     number: int
     agent: str
     tool: str
     role: Role
     label: str  # the command, or the tool and what it was aimed at
     # Each key is equal for two calls that are alike in one respect; `observing/keys.py` says in which.
-    call_key: str = field(name="call")  # the same command in the same folder
-    action_key: str = field(name="action")  # rewordings: the same program and verb, or the same tool
-    search_key: str | None = field(default=None, name="sought")
-    outcome: Outcome = "unknown"
-    ending: Ending = "finished"
-    result_key: str = field(default="", name="result")
-    fingerprint: str | None = field(default=None, name="failure")
-    error_key: int | None = field(default=None, name="wall")  # of the main error
-    error_keys: frozenset[int] = field(default=frozenset(), name="walls")  # of every error that it reports
-    bare_error_key: str | None = field(default=None, name="bare_wall")
-    answer_key: str | None = field(default=None, name="answer")
-    tally: int = 0  # failing tests or errors, where the output counts them
-    passes: int = 0  # passing tests, where the output counts them
-    comparison: Comparison | None = None
-    excerpt: str = ""  # normalised, for comparing
-    shown: Shown = Shown()
-    clues: Clues = Clues()
-    folder: str | None = None
-    path: str | None = None
-    lines: bytes = b""  # a checksum for each line that a read showed
-    edited: tuple[str, ...] = ()
-    rewrites: bool = False  # a formatter or a generator ran, which may have changed files that it does not name
-    changes: tuple[Change, ...] = ()
-    edit_key: frozenset[int] = field(default=frozenset(), name="place")
-    traits: frozenset[Trait] = frozenset()
-    symptoms: tuple[Symptom, ...] = ()
-    tries_a_fix: bool = False  # by an edit, a restart, a change of configuration, a rebuild or the like
-    remedy: str | None = None  # which of the usual ones, such as a restart
-    outline: Outline = Outline()
-    batch: str | None = None
-    id: str | None = None
-    time: float | None = None
+    call_key: str  # the same command in the same folder
+    action_key: str  # rewordings: the same program and verb, or the same tool
+    search_key: str | None
+    outcome: Outcome
+    ending: Ending
+    result_key: str
+    fingerprint: str | None
+    error_key: int | None  # of the main error
+    error_keys: frozenset[int]  # of every error that it reports
+    bare_error_key: str | None
+    answer_key: str | None
+    tally: int  # failing tests or errors, where the output counts them
+    passes: int  # passing tests, where the output counts them
+    comparison: Comparison | None
+    excerpt: str  # normalised, for comparing
+    shown: Shown
+    clues: Clues
+    folder: str | None
+    path: str | None
+    lines: bytes  # a checksum for each line that a read showed
+    edited: tuple[str, ...]
+    rewrites: bool  # a formatter or a generator ran, which may have changed files that it does not name
+    changes: tuple[Change, ...]
+    edit_key: frozenset[int]
+    traits: frozenset[Trait]
+    symptoms: tuple[Symptom, ...]
+    tries_a_fix: bool  # by an edit, a restart, a change of configuration, a rebuild or the like
+    remedy: str | None  # which of the usual ones, such as a restart
+    outline: Outline
+    batch: str | None
+    id: str | None
+    time: float | None
+
+    def result_to_keep(self) -> "str | SeenCall":
+        """The result's key or, while that is yet to be worked out, the call that will give it."""
+        return self.result_key
 
 
 class SeenPrompt(Struct, frozen=True, tag="prompt", omit_defaults=True):
@@ -153,14 +161,18 @@ class SeenPrompt(Struct, frozen=True, tag="prompt", omit_defaults=True):
     rewinds: bool = False
 
 
-class SeenMessage(Struct, frozen=True, tag="message", omit_defaults=True):
+class SeenMessage:
+    """A `StoredMessage` or a `DeferredMessage`, as with calls."""
+
+    __slots__ = ()
+
     agent: str
     digest: str | None  # None for a remark too short to mean much
-    excerpt: str = ""
-    repeats: int = 1  # how often its dominant passage stands in it
-    time: float | None = None
-    claims_fix: bool = False  # it says that something is fixed, or asks whether it works now
-    asks: bool = False  # it ends on any other question
+    excerpt: str
+    repeats: int  # how often its dominant passage stands in it
+    time: float | None
+    claims_fix: bool  # it says that something is fixed, or asks whether it works now
+    asks: bool  # it ends on any other question
 
 
 class Intent(Struct, frozen=True):

@@ -9,14 +9,15 @@ from loopwarden.engine.diagnoses.nearest_text import Miss, why_it_missed
 from loopwarden.engine.events import Message, NeutralEvent, Prompt
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Action, Ladder, Verdict
-from loopwarden.engine.observations import Intent, Observation, SeenCall
-from loopwarden.engine.observing.calls import observe_call
+from loopwarden.engine.observations import Intent, Observation, SeenPrompt
+from loopwarden.engine.observing.calls import DeferredCall
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.observing.prompts import observe_prompt
-from loopwarden.engine.observing.prose import observe_message
+from loopwarden.engine.observing.prose import DeferredMessage
 from loopwarden.engine.rules import Mode, Rules
 from loopwarden.engine.shown_files import ShownFiles
 from loopwarden.engine.signals import Signal
+from loopwarden.engine.stored import StoredCall, StoredObservation
 from loopwarden.engine.tracker import Tracker
 from loopwarden.engine.waiting_hints import WaitingHints
 
@@ -76,27 +77,31 @@ class Session:
         """The failures that the main agent is being followed for, with or without a case."""
         return self._tracker.failures
 
-    def take(self, event: NeutralEvent) -> Observation:
+    def take(self, event: NeutralEvent) -> StoredObservation:
         observation = self.observe(event)
         self.see(observation)
         return observation
 
-    def observe(self, event: NeutralEvent) -> Observation:
+    def observe(self, event: NeutralEvent) -> StoredObservation:
         """The first half of `take`: reduce an event to what is kept of it. A journal stores this."""
+        observation = self.observe_deferred(event)
+        return observation if isinstance(observation, SeenPrompt) else observation.stored()
+
+    def observe_deferred(self, event: NeutralEvent) -> DeferredCall | SeenPrompt | DeferredMessage:
+        """`observe`, for a caller that stores no observations. They hold the event's text: see `HeldText`."""
         self.latest_miss = None
         if isinstance(event, Prompt):
             return observe_prompt(event)
         if isinstance(event, Message):
-            return observe_message(event)
+            return DeferredMessage(event)
         result = ParsedResult(ParsedCall(event))
         self.latest_miss = why_it_missed(result, self._shown_files.texts_of)
         self._shown_files.see(result)
-        return self.observe_result(result, self.latest_miss)
+        return self._deferred(result, self.latest_miss)
 
-    def observe_result(self, result: ParsedResult, miss: Miss | None) -> SeenCall:
+    def observe_result(self, result: ParsedResult, miss: Miss | None) -> StoredCall:
         """For a caller that has parsed the call, and can look at the files itself. Nothing of them stays here."""
-        number = result.parsed.call.number or self._tracker.latest_call + 1
-        return observe_call(result, number, self.rules, miss)
+        return self._deferred(result, miss).stored()
 
     def see(self, observation: Observation) -> None:
         """The second half of `take`, which is all that a journal's replay needs."""
@@ -164,6 +169,10 @@ class Session:
     @property
     def _latest_hint(self) -> Hint | None:
         return next(reversed(self._tracker.hints.all), None)
+
+    def _deferred(self, result: ParsedResult, miss: Miss | None) -> DeferredCall:
+        number = result.parsed.call.number or self._tracker.latest_call + 1
+        return DeferredCall(result, number, self.rules, miss)
 
     def _delivered(self, verdict: Verdict) -> Verdict:
         if verdict.case:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from loopwarden.digests import digest
 from loopwarden.engine.observations import SeenCall, Symptom
+from loopwarden.engine.stored import stored_call
 
 
 def key_of(call: SeenCall) -> str:
@@ -22,5 +23,6 @@ def key_of_symptom(symptom: Symptom) -> str:
 def without_silenced(call: SeenCall, silenced: Collection[str]) -> SeenCall:
     """The call as the detectors are to see it."""
     if key_of(call) in silenced:
-        return replace(call, traits=call.traits | {"allowed"})
-    return replace(call, symptoms=tuple(each for each in call.symptoms if key_of_symptom(each) not in silenced))
+        return replace(stored_call(call), traits=call.traits | {"allowed"})
+    symptoms = tuple(each for each in call.symptoms if key_of_symptom(each) not in silenced)
+    return call if symptoms == call.symptoms else replace(stored_call(call), symptoms=symptoms)

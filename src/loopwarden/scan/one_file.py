@@ -12,7 +12,8 @@ from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.events import Event, ToolCall
-from loopwarden.engine.observing.calls import observe_call
+from loopwarden.engine.observing.calls import DeferredCall
+from loopwarden.engine.observing.deferral import HeldText
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.rules import Rules
 from loopwarden.redact import excerpt
@@ -25,9 +26,10 @@ from loopwarden.transcripts.formats import TRANSCRIPT_ENDINGS, NotATranscriptErr
 def scan_file(candidate: Candidate, rules: Rules, mirror: Mirror | None = None) -> Findings:
     """Never raises: one bad file must not cost the report on the others."""
     scans: list[RunScan] = []
+    held_text = HeldText()  # one for all the runs in a database
 
     def start(format: str) -> Recording:
-        scans.append(RunScan(format, rules))
+        scans.append(RunScan(format, rules, held_text))
         return scans[-1].recording
 
     path = candidate.path
@@ -68,7 +70,7 @@ def steps_in(path: str, id: str | None, rules: Rules, numbers: Container[int] | 
                 return
             if numbers is None or event.number in numbers:
                 result = ParsedResult(ParsedCall(neutral(event)))
-                steps.append(Step.of(observe_call(result, event.number or 0, rules)))
+                steps.append(Step.of(DeferredCall(result, event.number or 0, rules)))
 
         run = Recording(format, keep_step)
         runs.append((run, steps))

@@ -10,11 +10,11 @@ from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
 from loopwarden.engine.billing import Bill, bill_for_calls, bill_for_loop
 from loopwarden.engine.cases import Case, with_agent_type
-from loopwarden.engine.endings import EndingTracker
 from loopwarden.engine.events import Event, NeutralCall, NeutralEvent, Prompt
 from loopwarden.engine.loop_work import calls_by_case
 from loopwarden.engine.observations import Intent, SeenCall
 from loopwarden.engine.observing.calls import intent_of
+from loopwarden.engine.observing.deferral import Deferred, HeldText
 from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.engine.recurrences import Recurrence, Recurrences
 from loopwarden.engine.rehearsal import Rehearsal
@@ -22,6 +22,7 @@ from loopwarden.engine.rules import Rules
 from loopwarden.engine.session import Session
 from loopwarden.engine.spent import SECOND_DECIMALS, WorkClock
 from loopwarden.engine.worklog import Worklog
+from loopwarden.scan.late_ending import LateEnding
 from loopwarden.scan.results import Run, RunFailure, ScannedCase, outcome_mark
 from loopwarden.scan.spending import PricedReply, priced_replies, spends_in_order, spent_in_all
 from loopwarden.scan.subagents import subagents_in
@@ -30,8 +31,9 @@ from loopwarden.settings.silences import rules_in
 
 
 class RunScan:
-    def __init__(self, format: str, rules: Rules) -> None:
+    def __init__(self, format: str, rules: Rules, held_text: HeldText | None = None) -> None:
         self.recording = Recording(format, self._see)
+        self._held_text = held_text or HeldText()
         self._session = Session(rules)
         self._project: str | None = None  # for which the session has its rules
         self._rehearsal = Rehearsal(self._session)
@@ -40,7 +42,7 @@ class RunScan:
         self._clock = WorkClock()
         self._log = Worklog()
         self._recurrences = Recurrences()
-        self._ending = EndingTracker()
+        self._ending = LateEnding()
         self._content = Content()
         self._spoken_at: dict[int, dict[int, float | None]] = {}  # by case, and then by round
 
@@ -52,17 +54,20 @@ class RunScan:
         if event.time:
             self._clock.move_to(event.time, was_waiting=isinstance(event, Prompt) and not event.automatic)
         plain = neutral(event)
-        seen = session.take(plain)
+        seen = session.observe_deferred(plain)
+        session.see(seen)
         self._rehearsal.see(seen, lambda: _intent_in(plain))
         self._log.see(seen, self._clock.worked)
         self._recurrences.see(seen, session.rules)
         self._ending.see(seen)
-        self._content.see(seen)
+        self._content.see(plain, seen)
         if isinstance(seen, SeenCall):
             self._outcomes[seen.number] = outcome_mark(seen)
             self._agents[seen.number] = seen.agent
         else:
             self._date_spoken_rounds()
+        if isinstance(seen, Deferred):
+            self._held_text.add(seen)
 
     def _date_spoken_rounds(self) -> None:
         """Words have no calls to be dated by."""

@@ -1,16 +1,18 @@
 """What it takes to count a run once when other files repeat it. None of this is printed."""
 
 from array import array
-from hashlib import blake2b
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from loopwarden.decoding.recording import Recording
-from loopwarden.digests import checksum
+from loopwarden.digests import checksum, digest
 from loopwarden.engine.billing import Bill
+from loopwarden.engine.events import NeutralCall, NeutralEvent
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage
+from loopwarden.engine.shell import without_heredocs
+from loopwarden.redact import EXCERPT_LENGTH
 from loopwarden.scan.spending import PricedReply
 
 _TELLING_COMMANDS = 50
@@ -57,27 +59,32 @@ class Content:
     def __init__(self) -> None:
         self.commands: dict[int, None] = {}
         self.has_prose = False
-        self._hash = blake2b(digest_size=16)
-        self._is_empty = True
+        self._digest = ""  # of all events so far
 
-    def see(self, seen: Observation) -> None:
-        self._is_empty = False
+    def see(self, event: NeutralEvent, seen: Observation) -> None:
         if isinstance(seen, SeenCall):
-            self._add(seen.time, seen.id, seen.call_key, seen.result_key, seen.excerpt)
-            if "shell" in seen.traits and len(self.commands) < _TELLING_COMMANDS:
-                self.commands[checksum(seen.label)] = None
+            assert isinstance(event, NeutralCall)
+            self._add(seen.time, event.id, seen.call_key, seen.outcome, checksum(event.output))
+            if event.kind == "shell" and len(self.commands) < _TELLING_COMMANDS:
+                self.commands[_checksum_of_command(event)] = None
         else:
             self._add(seen.time, seen.digest)
             self.has_prose |= isinstance(seen, SeenMessage) and seen.digest is not None
 
     def digest(self, run: Recording, replies: list[PricedReply]) -> str | None:
-        if self._is_empty and not run.id:
+        if not (self._digest or run.id):
             return None
-        self._add(run.format, run.id, run.project, [(reply.tokens, reply.dollars) for reply in replies], run.marks)
-        return self._hash.hexdigest()
+        spent = [(reply.tokens, reply.dollars) for reply in replies]
+        return digest(self._digest, ascii((run.format, run.id, run.project, spent, run.marks)))
 
     def _add(self, *facts: object) -> None:
-        self._hash.update(ascii(facts).encode())
+        self._digest = digest(self._digest, ascii(facts))
+
+
+def _checksum_of_command(call: NeutralCall) -> int:
+    """Another record of the run may have cut it short, or have other white space in it."""
+    line, _ = without_heredocs(call.command or call.arguments.text)
+    return checksum(" ".join(line.split())[:EXCERPT_LENGTH])
 
 
 def packed(marks: list[int]) -> bytes:

@@ -3,11 +3,11 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from loopwarden.bounded import BoundedDict
 from loopwarden.engine import patterns
 from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Status, Streak
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
+from loopwarden.engine.recent_results import RecentResults
 from loopwarden.engine.rules import Rules
 
 _MAX_RESULTS = 200
@@ -28,7 +28,7 @@ class IdleRounds:
     def __init__(self, rules: Rules, history: History) -> None:
         self._rules = rules
         self._history = history
-        self._results: BoundedDict[tuple[str, str], None] = BoundedDict(_MAX_RESULTS)
+        self._results = RecentResults(_MAX_RESULTS)
         self._streak = Streak(patterns.IDLE_ROUNDS)
         self._turn = _Turn()
         self._previous_prompt: str | None = None
@@ -48,13 +48,12 @@ class IdleRounds:
         if keeps_records and _changes_something(call):
             self._turn.record = call
             return
-        result = call.call_key, call.result_key
+        is_new = self._results.add(call)
         if _is_work(call):
             self._turn.has_worked = True
-        elif result in self._results:
+        elif not is_new:
             self._turn.has_repeated = True
             return
-        self._results[result] = None
         if not keeps_records:  # the record has grown since the last look at it, which is no news
             yield from self._start_afresh("recovered")
 

@@ -1,25 +1,19 @@
 """How often an agent has had each result, and each line of a file. `repeats.py` looks for loops in these counts."""
 
-import posixpath
-from array import array
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from loopwarden.bounded import BoundedDict
-from loopwarden.digests import checksum
 from loopwarden.engine import reasons
 from loopwarden.engine.detectors.excuses import Recurrence, excuse_for, patience_spent
 from loopwarden.engine.detectors.history import NEVER, History
+from loopwarden.engine.detectors.known_lines import KnownLines
 from loopwarden.engine.observations import SeenCall
 from loopwarden.engine.reasons import Reason
 from loopwarden.engine.rules import Rules
 
 _MAX_CALLS = 200
-_MAX_LINES = 8000
-_SHORTEST_READ = 3  # lines; fewer may be equal by chance
-_LONG_READ = 10  # lines; among so many, a single new one is a range that has slipped, and no news
-_CHECKSUM_BITS = 32
 _EXCUSES = (reasons.SAME_BATCH, reasons.WAITING, reasons.ASKED_FOR, reasons.OTHER_REVISION)
 
 
@@ -56,7 +50,7 @@ class KnownResults:
         self._rules = rules
         self._history = history
         self._calls: BoundedDict[str, _Known] = BoundedDict(_MAX_CALLS)
-        self._lines: Counter[int] = Counter()
+        self._lines = KnownLines()
         # When a known call last gave another result, or a tool of unknown effect was used in a new way.
         self._moved_at = NEVER
 
@@ -90,7 +84,7 @@ class KnownResults:
             known.excuses[excuse] += 1
             return None
         known.times += 1
-        times = max(known.times, self._count_lines(call))
+        times = max(known.times, self._lines.see(call))
         return Sighting(call, times, known.first, known.excuses)
 
     def _excuse_for(self, again: Recurrence) -> Reason | None:
@@ -106,7 +100,7 @@ class KnownResults:
         if may_have_moved and call.outcome != "failed":
             self._moved_at = history.step
         news = Sighting(call, 1, call)
-        times = self._count_lines(call)
+        times = self._lines.see(call)
         if times == 1:
             return news
         if call.role == "search" and self._rules.heeds(reasons.NEW_SEARCH):
@@ -118,26 +112,12 @@ class KnownResults:
             return news
         return Sighting(call, times, call)
 
-    def _count_lines(self, call: SeenCall) -> int:
-        """Note the lines that a call showed, and say how often the agent has now seen three quarters of them."""
-        lines = _lines_shown_by(call)
-        if len(lines) < _SHORTEST_READ:
-            return 1
-        if len(self._lines) > _MAX_LINES:
-            self._lines.clear()  # all at once, since a read is judged by all of its lines together
-        self._lines.update(lines)
-        times_seen = sorted(map(self._lines.__getitem__, lines))
-        new_lines_for_news = 2 if len(lines) >= _LONG_READ else 1
-        if times_seen.count(1) >= new_lines_for_news:
-            return 1
-        return times_seen[len(lines) // 4]
-
 
 def repeat_key(call: SeenCall) -> str:
     """All no-ops are one call, and so are searches that find nothing under whichever options."""
     if call.role == "nothing":
         return "nothing"
-    if call.search_key and "silent" in call.traits:
+    if "silent" in call.traits and call.search_key:
         return call.search_key
     return call.call_key + "".join(change.after for change in call.changes)
 
@@ -150,12 +130,3 @@ def _has_same_result(call: SeenCall, first: SeenCall) -> bool:
     if makes_same_change and call.outcome == first.outcome:
         return True
     return call.role == "nothing" or call.result_key == first.result_key
-
-
-def _lines_shown_by(call: SeenCall) -> list[int]:
-    """A number for each line, made of its file's checksum and its own."""
-    if not call.path or not call.lines:
-        return []
-    file = posixpath.normpath(posixpath.join(call.folder or "", call.path))
-    file_part = checksum(file) << _CHECKSUM_BITS
-    return [file_part | line for line in array("I", call.lines)]

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Container, Iterator
+from typing import NamedTuple
 
 from loopwarden.engine import patterns, reasons
 from loopwarden.engine.detectors.history import History
@@ -17,6 +18,12 @@ _PAGE = 40  # lines; an agent that takes so many at a time is reading the file
 _GOES_ON = regex(r"\b(?:next|continu\w+|more|rest|remaining|further|keep|page|chunk)\b|继续|続|다음", re.IGNORECASE)
 
 
+class _Announced(NamedTuple):
+    words: SeenMessage
+    call: SeenCall
+    latest_call: int
+
+
 class Refrains:
     """Each look shows other lines, so `RepeatedProse` takes it for work."""
 
@@ -24,6 +31,7 @@ class Refrains:
         self._rules = rules
         self._history = history
         self._streak: Streak | None = None
+        self._first: _Announced | None = None  # it is judged only if a second follows, which is rare
         self._words: str | None = None  # the digest of the latest message
         self._announcement: SeenMessage | None = None  # until a call follows it
         self._path: str | None = None
@@ -45,24 +53,32 @@ class Refrains:
 
     def _see_call(self, call: SeenCall) -> Iterator[Report]:
         announcement, self._announcement = self._announcement, None
-        if announcement is None and self._streak is None:
+        if not (announcement or self._streak or self._first):
             return
-        is_small_look = _is_small_look(call)
         stays_in_the_file = call.path is not None and call.path == self._path
         gains_little = stays_in_the_file or "silent" in call.traits
         self._path = call.path
-        if not (is_small_look and gains_little):
+        if (self._streak or self._first) and not (gains_little and _is_small_look(call)):
             yield from self._close("recovered")
-        if is_small_look and announcement:
-            yield from self._go_round(announcement)
+        if announcement:
+            yield from self._see_announced(_Announced(announcement, call, self._history.latest_call))
 
-    def _go_round(self, announcement: SeenMessage) -> Iterator[Report]:
-        if _GOES_ON.search(announcement.excerpt):
+    def _see_announced(self, announced: _Announced) -> Iterator[Report]:
+        if not (self._streak or self._first):
+            self._first = announced
+            return
+        first, self._first = self._first, None
+        if first:
+            yield from self._go_round(first)
+        yield from self._go_round(announced)
+
+    def _go_round(self, announced: _Announced) -> Iterator[Report]:
+        if not _is_small_look(announced.call) or _GOES_ON.search(announced.words.excerpt):
             return
         if self._streak is None:
             self._streak = Streak(patterns.REFRAIN)
             self._streak.doubts[reasons.MAY_BE_PAGING] = 1
-        self._streak.add_spoken_round(announcement.excerpt, self._history.latest_call)
+        self._streak.add_spoken_round(announced.words.excerpt, announced.latest_call)
         yield from self._streak.report_if_loop(self._rules)
         if self._streak.rounds >= _ROUNDS_TO_SUSPECT:
             yield from self._streak.report_suspicion(self._rules)
@@ -70,7 +86,7 @@ class Refrains:
     def _close(self, status: Status) -> Iterator[Report]:
         if self._streak:
             yield Report(self._streak, status)
-        self._streak = None
+        self._streak = self._first = None
 
 
 def _is_small_look(call: SeenCall) -> bool:

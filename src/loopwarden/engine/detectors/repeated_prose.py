@@ -1,6 +1,7 @@
 """`monologue` and `feedback`: the same message, or the same automatic prompt, with nothing new done in between."""
 
 from collections.abc import Container, Iterator
+from typing import NamedTuple
 
 from loopwarden.bounded import BoundedDict
 from loopwarden.engine import patterns, reasons
@@ -8,24 +9,39 @@ from loopwarden.engine.detectors.excuses import PATIENCE
 from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Status, Streak
 from loopwarden.engine.observations import Observation, SeenCall, SeenMessage, SeenPrompt
-from loopwarden.engine.patterns import Pattern
+from loopwarden.engine.recent_results import RecentResults
 from loopwarden.engine.rules import Rules
 
 _MAX_KEPT = 50
+
+
+class _Words(NamedTuple):
+    """A message or a prompt. It becomes a streak only if it comes again, which few do."""
+
+    seen: SeenMessage | SeenPrompt
+    latest_call: int
+
+    def start_streak(self) -> Streak:
+        streak = Streak(patterns.MONOLOGUE if isinstance(self.seen, SeenMessage) else patterns.FEEDBACK)
+        self.add_to(streak)
+        return streak
+
+    def add_to(self, streak: Streak) -> None:
+        streak.add_spoken_round(self.seen.excerpt if isinstance(self.seen, SeenMessage) else "", self.latest_call)
 
 
 class RepeatedProse:
     def __init__(self, rules: Rules, history: History) -> None:
         self._rules = rules
         self._history = history
-        self._streaks: BoundedDict[str, Streak] = BoundedDict(_MAX_KEPT)  # by the digest of their words
-        self._results: BoundedDict[tuple[str, str], None] = BoundedDict(_MAX_KEPT)
+        self._streaks: BoundedDict[str, Streak | _Words] = BoundedDict(_MAX_KEPT)  # by the digest of their words
+        self._results = RecentResults(_MAX_KEPT)
         self._previous_prompt: tuple[str, int] | None = None  # its digest and its step
         self._is_waiting = False  # the latest call left something under way
 
     def forget(self, ended: Container[Streak]) -> None:
         for digest, streak in list(self._streaks.items()):
-            if streak in ended:
+            if isinstance(streak, Streak) and streak in ended:
                 del self._streaks[digest]
 
     def see(self, seen: Observation) -> Iterator[Report]:
@@ -38,9 +54,7 @@ class RepeatedProse:
 
     def _see_call(self, call: SeenCall) -> Iterator[Report]:
         self._is_waiting = _waits(call)
-        result = call.call_key, call.result_key
-        is_new = result not in self._results
-        self._results[result] = None
+        is_new = self._results.add(call)
         if is_new or self._is_work_though_known(call):
             yield from self._close_all("recovered")
 
@@ -54,7 +68,7 @@ class RepeatedProse:
             self._streaks[f"within {message.digest}"] = streak
             yield Report(streak)
         elif message.digest:
-            yield from self._go_round(message.digest, patterns.MONOLOGUE, message.excerpt)
+            yield from self._go_round(message.digest, message)
 
     def _loop_within(self, message: SeenMessage) -> Streak | None:
         if message.repeats == 1:
@@ -74,16 +88,19 @@ class RepeatedProse:
         if history.is_new_turn and not is_mechanical:
             yield from self._close_all("unknown")
         elif prompt.automatic:
-            yield from self._go_round(prompt.digest, patterns.FEEDBACK, "")
+            yield from self._go_round(prompt.digest, prompt)
 
-    def _go_round(self, digest: str, pattern: Pattern, excerpt: str) -> Iterator[Report]:
-        if digest not in self._streaks:
-            self._streaks[digest] = Streak(pattern)
-        streak = self._streaks[digest]
-        if streak.rounds and self._may_be_news_of_a_job(streak):
+    def _go_round(self, digest: str, seen: SeenMessage | SeenPrompt) -> Iterator[Report]:
+        words, streak = _Words(seen, self._history.latest_call), self._streaks.get(digest)
+        if streak is None:
+            self._streaks[digest] = words
+            return
+        if isinstance(streak, _Words):
+            streak = self._streaks[digest] = streak.start_streak()
+        if self._may_be_news_of_a_job(streak):
             streak.excuses[reasons.WAITING] += 1
             return
-        streak.add_spoken_round(excerpt, self._history.latest_call)
+        words.add_to(streak)
         yield from streak.report_if_loop(self._rules)
 
     def _may_be_news_of_a_job(self, streak: Streak) -> bool:
@@ -93,7 +110,8 @@ class RepeatedProse:
 
     def _close_all(self, status: Status) -> Iterator[Report]:
         for streak in self._streaks.values():
-            yield Report(streak, status)
+            if isinstance(streak, Streak):
+                yield Report(streak, status)
         self._streaks.clear()
 
 

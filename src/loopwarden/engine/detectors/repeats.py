@@ -174,4 +174,4 @@ def _fill(streak: Streak, repeats: list[Sighting], latest: Sighting) -> None:
     streak.rounds = latest.times
     streak.excuses.update(latest.excuses)
     if streak.pattern.has_steps:
-        streak.command = STEP_SEPARATOR.join(dict.fromkeys(repeat.call.label for repeat in repeats))
+        streak.own_command = STEP_SEPARATOR.join(dict.fromkeys(repeat.call.label for repeat in repeats))

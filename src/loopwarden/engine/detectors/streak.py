@@ -15,6 +15,7 @@ Status = Literal["open", "recovered", "changed", "unknown", "expired", "dismisse
 
 MAX_LISTED = 200  # calls and paths kept for one streak or case
 _KEPT_ROUNDS = 5
+_UNEXPLAINED = Explanation()
 
 
 @dataclass(eq=False, slots=True)
@@ -27,9 +28,10 @@ class Streak:
     doubts: Counter[Reason] = field(default_factory=Counter)  # those that stand now, vetoes among them
     is_reported: bool = False
     calls: list[int] = field(default_factory=list)
-    command: str = ""
+    latest_call: SeenCall | None = None
+    own_command: str | None = None  # in place of the latest call's, until the next
+    own_excerpt: str | None = None  # likewise
     folder: str | None = None
-    excerpt: str = ""
     attempts: int = 0  # rounds that followed an edit or another change
     edited: dict[str, None] = field(default_factory=dict)
     call_keys: set[str] = field(default_factory=set)  # of the calls that go round
@@ -39,7 +41,19 @@ class Streak:
     steps: dict[str, None] = field(default_factory=dict)  # the commands of a cycle
     words: str = ""
     symptom: Symptom | None = None
-    explanation: Explanation = field(default_factory=Explanation)
+    explanation: Explanation = _UNEXPLAINED
+
+    @property
+    def command(self) -> str:
+        if self.own_command is None and self.latest_call:
+            return self.latest_call.label
+        return self.own_command or ""
+
+    @property
+    def excerpt(self) -> str:
+        if self.own_excerpt is None and self.latest_call:
+            return self.latest_call.excerpt
+        return self.own_excerpt or ""
 
     @property
     def kind(self) -> Kind:
@@ -92,7 +106,7 @@ class Streak:
     def add_spoken_round(self, excerpt: str, latest_call: int) -> None:
         """A round of words has no call of its own, so the latest one marks where it stands in the run."""
         self.rounds += 1
-        self.excerpt = excerpt
+        self.own_excerpt = excerpt
         is_only_a_remark = excerpt.startswith("(")
         has_real_words = self.words and not self.words.startswith("(")
         if not (is_only_a_remark and has_real_words):
@@ -102,9 +116,9 @@ class Streak:
             self._list_call(latest_call)
 
     def add_call(self, call: SeenCall) -> None:
-        self.command = call.label
+        self.latest_call = call
+        self.own_command = self.own_excerpt = None
         self.folder = call.folder
-        self.excerpt = call.excerpt
         self._list_call(call.number)
         if len(self.call_keys) < MAX_LISTED:
             self.call_keys.add(call.call_key)

@@ -108,7 +108,7 @@ class Symptoms:
             sightings.stood_still = True
         streak.add_edits(history.edited_since(again.previous_step))
         streak.add_round(call)
-        streak.excerpt = symptom.line
+        streak.own_excerpt = symptom.line
         streak.symptom = symptom
         streak.doubts = Counter(_doubts_about(sightings))
         yield from streak.report_loop_or_suspicion(self._rules)

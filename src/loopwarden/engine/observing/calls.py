@@ -1,13 +1,15 @@
 """Observe a tool call."""
 
 from loopwarden.digests import digest
+from loopwarden.engine.causes.cause import Cause
 from loopwarden.engine.diagnoses.clues import clues_in
 from loopwarden.engine.diagnoses.nearest_text import Miss
 from loopwarden.engine.failures.noise import normalise
-from loopwarden.engine.observations import Intent, SeenCall, Trait
+from loopwarden.engine.observations import Clues, Intent, SeenCall, Shown, Trait
 from loopwarden.engine.observing import keys, phrases
 from loopwarden.engine.observing.attempts import remedy_of, tries_a_fix
 from loopwarden.engine.observing.comparisons import comparison_in
+from loopwarden.engine.observing.deferral import Deferred, when_read
 from loopwarden.engine.observing.outlines import outline_of
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.observing.shown import cause_of, shown_of
@@ -15,6 +17,7 @@ from loopwarden.engine.observing.symptoms import symptoms_in
 from loopwarden.engine.observing.traits import traits_of
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.shell import without_heredocs
+from loopwarden.engine.stored import StoredCall, stored_call
 from loopwarden.redact import excerpt, masked_id, name_excerpt
 
 _MAX_ERRORS = 20
@@ -22,61 +25,129 @@ _MAX_EDITED = 20
 _LAST_LINES = 20
 
 
-def observe_call(result: ParsedResult, number: int, rules: Rules, miss: Miss | None = None) -> SeenCall:
-    parsed, assessment = result.parsed, result.assessment
-    call, path = parsed.call, parsed.path
-    label = excerpt(_label(parsed))
-    traits = traits_of(result, label, rules)
-    cause = cause_of(result, traits)
-    shown = shown_of(result, cause, label)
-    if shown.command and rules.allows(shown.command):  # `dismiss --always` allows a command as it was shown
-        traits |= {"allowed"}
-    telling_line = assessment.headline or _telling_line(result)
-    error = _main_error(result, telling_line, traits)
-    result_key = keys.result_key(result)
-    replacements = parsed.replacements()
-    was_applied = _was_applied(result)
-    looks_into_file = parsed.role in ("read", "search") and bool(path)
-    shows_lines_of_file = looks_into_file and not error
-    return SeenCall(
-        number=number,
-        agent=masked_id(call.agent),
-        tool=name_excerpt(call.tool),
-        role=parsed.role,
-        label=label,
-        call_key=parsed.key,
-        action_key=digest(parsed.command.action if parsed.command else call.tool),
-        search_key=keys.search_key(parsed) if parsed.role == "search" else None,
-        outcome=assessment.outcome,
-        ending=call.ending,
-        result_key=result_key,
-        fingerprint=assessment.fingerprint,
-        error_key=keys.error_key(error) if error else None,
-        error_keys=frozenset(map(keys.error_key, assessment.facts[-_MAX_ERRORS:])),
-        bare_error_key=keys.bare_error_key(error) if result.failed else None,
-        answer_key=keys.answer_key(result, result_key, traits),
-        tally=assessment.tally,
-        passes=phrases.passes_in(result.lines) if parsed.role == "run" else 0,
-        comparison=comparison_in(assessment) if parsed.role == "run" else None,
-        excerpt=excerpt(telling_line),
-        shown=shown,
-        clues=clues_in(result, cause, miss.diagnosis if miss else None),
-        folder=parsed.folder and name_excerpt(parsed.folder),
-        path=path and name_excerpt(path),
-        lines=keys.line_checksums(call.output) if shows_lines_of_file else b"",
-        edited=tuple(map(name_excerpt, parsed.edited[:_MAX_EDITED])) if was_applied else (),
-        rewrites=parsed.rewrites and was_applied,
-        changes=tuple(map(keys.change_of, replacements)) if was_applied else (),
-        edit_key=keys.edit_key(replacements),
-        traits=traits,
-        symptoms=symptoms_in(result),
-        tries_a_fix=tries_a_fix(parsed),
-        remedy=remedy_of(parsed),
-        outline=outline_of(result),
-        batch=call.batch and masked_id(call.batch),
-        id=call.id and masked_id(call.id),
-        time=call.time,
-    )
+class DeferredCall(Deferred, SeenCall):
+    """What the detectors read of every call is worked out at once, and the rest when it is read."""
+
+    def __init__(self, result: ParsedResult, number: int, rules: Rules, miss: Miss | None = None) -> None:
+        parsed, assessment = result.parsed, result.assessment
+        call, path = parsed.call, parsed.path
+        was_applied = _was_applied(result)
+        is_run = parsed.role == "run"
+        self._result = result
+        self._miss = miss.diagnosis if miss else None
+        self.size = len(call.output) + len(call.arguments.text)
+        self.number = number
+        self.agent = masked_id(call.agent)
+        self.role = parsed.role
+        self.call_key = parsed.key
+        self.outcome = assessment.outcome
+        self.ending = call.ending
+        self.fingerprint = assessment.fingerprint
+        self.tally = assessment.tally
+        self.passes = phrases.passes_in(result.lines) if is_run else 0
+        self.comparison = comparison_in(assessment) if is_run and result.failed else None
+        self.folder = parsed.folder and name_excerpt(parsed.folder)
+        self.path = path and name_excerpt(path)
+        self.edited = tuple(map(name_excerpt, parsed.edited[:_MAX_EDITED])) if was_applied else ()
+        self.rewrites = parsed.rewrites and was_applied
+        self.changes = tuple(map(keys.change_of, parsed.replacements())) if was_applied else ()
+        self.traits = traits_of(result)
+        self.symptoms = symptoms_in(result)
+        self.tries_a_fix = tries_a_fix(parsed)
+        self.remedy = remedy_of(parsed)
+        self.outline = outline_of(result)
+        self.batch = call.batch and masked_id(call.batch)
+        self.time = call.time
+        if rules.allow and rules.allows(*self._names()):
+            self.traits |= {"allowed"}
+
+    def stored(self) -> StoredCall:
+        return stored_call(self)
+
+    def result_to_keep(self) -> str | SeenCall:
+        return self.result_key if "result_key" in vars(self) else self
+
+    @when_read
+    def id(self) -> str | None:
+        id = self._result.parsed.call.id
+        return id and masked_id(id)
+
+    @when_read
+    def tool(self) -> str:
+        return name_excerpt(self._result.parsed.call.tool)
+
+    @when_read
+    def label(self) -> str:
+        return excerpt(_label(self._result.parsed))
+
+    @when_read
+    def action_key(self) -> str:
+        parsed = self._result.parsed
+        return digest(parsed.command.action if parsed.command else parsed.call.tool)
+
+    @when_read
+    def search_key(self) -> str | None:
+        return keys.search_key(self._result.parsed) if self.role == "search" else None
+
+    @when_read
+    def edit_key(self) -> frozenset[int]:
+        return keys.edit_key(self._result.parsed.replacements())
+
+    @when_read
+    def result_key(self) -> str:
+        return keys.result_key(self._result)
+
+    @when_read
+    def answer_key(self) -> str | None:
+        return keys.answer_key(self._result, lambda: self.result_key, self.traits)
+
+    @when_read
+    def error_key(self) -> int | None:
+        return keys.error_key(self._error) if self._error else None
+
+    @when_read
+    def error_keys(self) -> frozenset[int]:
+        return frozenset(map(keys.error_key, self._result.assessment.facts[-_MAX_ERRORS:]))
+
+    @when_read
+    def bare_error_key(self) -> str | None:
+        return keys.bare_error_key(self._error) if self._result.failed else None
+
+    @when_read
+    def lines(self) -> bytes:
+        looks_into_file = self.role in ("read", "search") and bool(self._result.parsed.path)
+        shows_lines_of_file = looks_into_file and not self._error
+        return keys.line_checksums(self._result.parsed.call.output) if shows_lines_of_file else b""
+
+    @when_read
+    def excerpt(self) -> str:
+        return excerpt(self._result.assessment.headline or _telling_line(self._result))
+
+    @when_read
+    def shown(self) -> Shown:
+        return shown_of(self._result, self._cause, self.label)
+
+    @when_read
+    def clues(self) -> Clues:
+        return clues_in(self._result, self._cause, self._miss)
+
+    @when_read
+    def _cause(self) -> Cause | None:
+        return cause_of(self._result, self.traits)
+
+    @when_read
+    def _error(self) -> str:
+        return _main_error(self._result, self.traits)
+
+    def _names(self) -> list[str]:
+        """By which the settings can allow it. `dismiss --always` allows a command as it was shown."""
+        parsed = self._result.parsed
+        names = [parsed.call.tool, self.label]
+        if parsed.command:
+            names += [parsed.line, parsed.command.core]
+        if self.shown.command:
+            names.append(self.shown.command)
+        return names
 
 
 def intent_of(parsed: ParsedCall) -> Intent:
@@ -112,10 +183,10 @@ def _telling_line(result: ParsedResult) -> str:
     return next(filter(phrases.sounds_wrong, tail), tail[-1])
 
 
-def _main_error(result: ParsedResult, telling_line: str, traits: frozenset[Trait]) -> str:
+def _main_error(result: ParsedResult, traits: frozenset[Trait]) -> str:
     if result.assessment.headline:
         return result.assessment.headline
-    return normalise(telling_line) if "sounds_wrong" in traits else ""
+    return normalise(_telling_line(result)) if "sounds_wrong" in traits else ""
 
 
 def _was_applied(result: ParsedResult) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from zlib import crc32
 
 from loopwarden.digests import checksum, digest
@@ -66,7 +66,7 @@ def line_checksums(output: str) -> bytes:
     return array("I", sorted(map(crc32, lines))).tobytes()
 
 
-def answer_key(result: ParsedResult, whole_result: str, traits: frozenset[Trait]) -> str | None:
+def answer_key(result: ParsedResult, whole_result: Callable[[], str], traits: frozenset[Trait]) -> str | None:
     """Equal for the same gist of what a check said. None where the check is content, or says nothing."""
     role = result.parsed.role
     if result.failed:
@@ -74,7 +74,7 @@ def answer_key(result: ParsedResult, whole_result: str, traits: frozenset[Trait]
     if role == "edit":
         prints_file = "shell" in traits and len(result.lines) >= _FEW  # as `sed -i … && cat …` does
         if prints_file or "sounds_wrong" in traits:
-            return whole_result
+            return whole_result()
         return None
     if role != "run" or traits & {"sounds_right", "silent"}:
         return None
@@ -82,7 +82,7 @@ def answer_key(result: ParsedResult, whole_result: str, traits: frozenset[Trait]
         return digest(*(normalise(line) for line in result.lines[-_END_LINES:] if phrases.tells_outcome(line)))
     last_line = next(filter(None, reversed(result.lines)))
     is_a_statement = len(last_line.split()) >= 3
-    return digest(normalise(last_line)) if is_a_statement else whole_result
+    return digest(normalise(last_line)) if is_a_statement else whole_result()
 
 
 def _main_error_key(failure: Assessment) -> str | None:

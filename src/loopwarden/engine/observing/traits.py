@@ -7,21 +7,16 @@ from loopwarden.engine.failures.servers import is_meant_to_last, is_smoke_test
 from loopwarden.engine.observations import Trait
 from loopwarden.engine.observing import phrases, polls
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
-from loopwarden.engine.rules import Rules
 
 
-def traits_of(result: ParsedResult, label: str, rules: Rules) -> frozenset[Trait]:
+def traits_of(result: ParsedResult) -> frozenset[Trait]:
+    """All but "allowed", which is up to the settings."""
     tail = "\n".join(result.lines[-20:])[-1500:].rstrip()
-    return frozenset((*_of_call(result.parsed, label, rules), *_of_result(result, tail), *_of_wording(result, tail)))
+    return frozenset((*_of_call(result.parsed), *_of_result(result, tail), *_of_wording(result, tail)))
 
 
-def _of_call(parsed: ParsedCall, label: str, rules: Rules) -> Iterator[Trait]:
+def _of_call(parsed: ParsedCall) -> Iterator[Trait]:
     call, command = parsed.call, parsed.command
-    names = [call.tool, label]
-    if command:
-        names += [parsed.line, command.core]
-    if rules.allows(*names):
-        yield "allowed"
     if call.kind == "shell":
         yield "shell"
     if call.edit.is_opaque:

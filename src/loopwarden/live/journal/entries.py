@@ -10,9 +10,10 @@ from loopwarden.budget.entries import BudgetEntry
 from loopwarden.engine.endings import RunEnding
 from loopwarden.engine.hints import Hint
 from loopwarden.engine.ladder import Action
-from loopwarden.engine.observations import Role, SeenCall, SeenMessage, SeenPrompt
+from loopwarden.engine.observations import Role, SeenPrompt
 from loopwarden.engine.restarts import Restarts
 from loopwarden.engine.rules import Mode, Rules
+from loopwarden.engine.stored import StoredCall, StoredMessage
 from loopwarden.gates.entries import GateEntry
 
 
@@ -156,9 +157,9 @@ class Reset(Struct, frozen=True, tag="reset"):
 
 
 Entry = (
-    SeenCall
+    StoredCall
     | SeenPrompt
-    | SeenMessage
+    | StoredMessage
     | Configured
     | Opened
     | Ended
