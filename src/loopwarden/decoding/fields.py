@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -60,8 +61,9 @@ def string(value: object) -> str | None:
 
 def first_string(record: Record, keys: tuple[str, ...]) -> str | None:
     for key in keys:
-        if found := string(record.get(key)):
-            return found
+        value = record.get(key)
+        if value and isinstance(value, str):
+            return value
     return None
 
 
@@ -79,6 +81,8 @@ def integer(value: object) -> int | None:
 
 def count(value: object) -> int:
     """Records that have been through a table may have `1000.0` or `"1000"`."""
+    if type(value) is int and 0 <= value <= _MAX_COUNT:
+        return value
     number = integer(value)
     if number is None and isinstance(value, float | str):
         with suppress(ValueError):
@@ -132,6 +136,7 @@ def time_of(value: object) -> float | None:
     return None
 
 
+@lru_cache(maxsize=4)  # a record's time is asked for with its usage, and again with its content
 def _seconds_in_text(text: str) -> float | None:
     try:
         parsed = datetime.fromisoformat(text)

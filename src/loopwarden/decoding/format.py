@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loopwarden.decoding.fields import Record
-from loopwarden.decoding.merging import merged_by_time
+from loopwarden.decoding.logs import AddRecord, Log, LogFiles, LogFormat
 from loopwarden.decoding.recording import Recording, StartRun
 from loopwarden.decoding.source import Source
-
-AddRecord = Callable[[Record], None]
 
 DATABASE_ENDING = ".db"
 LOG_ENDING = "-wal"  # SQLite keeps a database's latest changes in a log beside it
@@ -29,9 +27,10 @@ class Format(NamedTuple):
     name: str
     known_by: KnownBy
     recognises: Callable[[Record], bool]
-    read: Callable[[Iterator[Record], StartRun, Source], None]
+    read: Callable[[Iterator[Record], StartRun, Source], Log | None]
     # A format that is only ever appended to can also be read one record at a time, as its file grows.
     stepwise: Callable[[Recording], AddRecord] | None = None
+    log: LogFormat | None = None  # if a scan can also read on from where an earlier one ended
 
 
 def line_by_line(
@@ -39,18 +38,19 @@ def line_by_line(
     recognises: Callable[[Record], bool],
     stepwise: Callable[[Recording], AddRecord],
     parts_of: Callable[[Source], list[Path]] = lambda source: [],
+    fields: type | None = None,
 ) -> Format:
-    """The format of a log of one run, whose records say what they are. Its parts' records join it by their times."""
+    """The format of a log of one run, whose records say what they are.
 
-    def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
-        if parts := parts_of(source):
-            files = [records, *map(source.records_of_part, parts)]
-            records = merged_by_time(files, lambda record: record.get("timestamp"))
-        add = stepwise(start())
-        for record in records:
-            add(record)
+    Its reader is pickled. It may remember ids, names and `ToolCall`s, and no other text: see `scan/checkpoints.py`.
+    """
+    log = LogFormat(name, stepwise, parts_of, fields)
 
-    return Format(name, KnownBy.RECORD_TYPE, recognises, read, stepwise)
+    def read(records: Iterator[Record], start: StartRun, source: Source) -> Log:
+        files, run = LogFiles(log, source, records), start()
+        return files.read(run, stepwise(run))
+
+    return Format(name, KnownBy.RECORD_TYPE, recognises, read, stepwise, log)
 
 
 class Database(NamedTuple):

@@ -9,13 +9,14 @@ from loopwarden.decoding.jobs import Jobs
 from loopwarden.decoding.marks import UNMARKED, if_random, mark_of
 from loopwarden.decoding.prompts import prompt_from, rewinding
 from loopwarden.decoding.results import unwrap, with_result
+from loopwarden.digests import digest
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, ToolCall
 from loopwarden.redact import mask_name, masked_id, name_excerpt
 
 _MAX_WAITING = 1000
 
 
-class Spend(Struct, frozen=True):
+class Spend(Struct, frozen=True, gc=False):
     """One reply of the model. `input` includes the cached tokens."""
 
     model: str | None = None
@@ -51,10 +52,20 @@ class Recording:
         self.project: str | None = None
         self.agent_types: dict[str, str] = {}  # by the masked id of each subagent
         self.is_attended: bool | None = None  # whether a person sat at it, where the file says
-        self._listener = listener
-        self._tellings: set[int] = set()  # a hash for each call that has an id
+        self.listener = listener
+        self.on_finish: Callable[[], None] | None = None  # for a reader that holds calls back
+        self._tellings: set[str] = set()  # a digest for each call that has an id
         self._waiting: list[ToolCall] = []
         self._jobs = Jobs()
+
+    def __getstate__(self) -> dict[str, object]:
+        """Whoever unpickles it gives it a listener again."""
+        return vars(self) | {"listener": None}
+
+    @property
+    def waiting(self) -> list[ToolCall]:
+        """The calls that have no result yet."""
+        return list(self._waiting)
 
     def note_id(self, id: str | None) -> None:
         """The first id that a file gives is the run's."""
@@ -81,16 +92,16 @@ class Recording:
 
     def prompt(self, text: str, time: float | None = None, agent: str = MAIN_AGENT, automatic: bool = False) -> None:
         if prompt := prompt_from(text, agent, time, automatic):
-            self._listener(prompt)
+            self.listener(prompt)
 
     def rewind(self, time: float | None) -> None:
         """The conversation goes on from an earlier point."""
         self.finish()
-        self._listener(rewinding(time))
+        self.listener(rewinding(time))
 
     def message(self, text: str, time: float | None = None, agent: str = MAIN_AGENT) -> None:
         if text.strip():
-            self._listener(Message(text, agent, time))
+            self.listener(Message(text, agent, time))
 
     def call(
         self,
@@ -139,7 +150,7 @@ class Recording:
         if cancelled:
             result = replace(result, ending="cancelled")
         call = replace(with_result(call, result), time=time or call.time)
-        self._listener(self._jobs.joined(call, result.job))
+        self.listener(self._jobs.joined(call, result.job))
 
     def spend(
         self, spend: Spend, key: object = None, first_call: int | None = None, *, origin: str | None = None
@@ -160,6 +171,8 @@ class Recording:
         )
 
     def finish(self) -> None:
+        if self.on_finish:
+            self.on_finish()
         for call in self._waiting:
             self._give_up_on(call)
         self._waiting.clear()
@@ -169,7 +182,7 @@ class Recording:
 
     def _is_told_again(self, call: ToolCall, id: str, occasion: str | float | None) -> bool:
         """Some providers give every call the same id, so on another occasion it stands for a new call."""
-        telling = hash((id, occasion, call.tool, call.command, call.path))
+        telling = digest(id, str(occasion), call.tool, str(call.command), str(call.path))
         if telling in self._tellings:
             return True
         namesakes = [waiting for waiting in self._waiting if waiting.id == call.id]
@@ -190,7 +203,7 @@ class Recording:
         return None
 
     def _give_up_on(self, call: ToolCall) -> None:
-        self._listener(replace(call, ending="cancelled"))
+        self.listener(replace(call, ending="cancelled"))
 
 
 StartRun = Callable[[], Recording]

@@ -1,10 +1,13 @@
 """Turn a file into JSON records, whatever its line habits, and keep count of the damage."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 import msgspec
+from msgspec import Struct
 
 from loopwarden.decoding.fields import Record, mappings, one_or_many
 from loopwarden.decoding.lines import MAX_RECORD_BYTES, check_size, lines_of
@@ -23,10 +26,25 @@ _NOT_STRICT_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _strict_json = msgspec.json.Decoder().decode
 
 
+class CannotReadOnError(Exception):
+    """A file has not simply grown since it was read."""
+
+
+class Progress(Struct, frozen=True):
+    """How much of a file has been read, and the damage in that."""
+
+    lines: int
+    checksum: int
+    damaged_lines: int
+    damage: list[str]
+
+
 class Source:
     """The records of JSON Lines or of one JSON document. A top-level list gives its items."""
 
-    def __init__(self, path: Path, neighbours: Neighbours | None = None, *, with_parts: bool = True) -> None:
+    def __init__(
+        self, path: Path, neighbours: Neighbours | None = None, *, with_parts: bool = True, notes_progress: bool = False
+    ) -> None:
         self.path = path
         self.neighbours = neighbours or Neighbours()
         self.parts: list[Path] = []  # the other files that have been read as parts of its runs
@@ -35,15 +53,58 @@ class Source:
         self.damaged_lines = 0
         self.damage: list[str] = []  # the position and cause of the first few
         self.too_deep = False
+        self.progress: Progress | None = None  # once a file of lines has been read to its end, if that is noted
+        self._notes_progress = notes_progress
+        self._checksum = 0  # of the lines so far
+        self._is_cut_off = False
         self._other_values = 0  # sound JSON, but no object
+        self._decode = _strict_json
+        self._after_skipped: Iterator[bytes] | None = None  # the lines that follow those that were passed over
 
     def records(self) -> Iterator[Record]:
-        for value in self._values(self._lines()):
-            for item in one_or_many(value):
-                if isinstance(item, dict):
-                    yield item
-                else:
-                    self._other_values += 1
+        lines = self._lines()
+        if self._after_skipped is None:
+            first_values = self._first_values(lines)
+            for value in first_values:
+                yield from self._records_among(value)
+            if not first_values:
+                return
+        for line in lines:
+            try:
+                value = self._decode(line)
+            except _NOT_STRICT_JSON:
+                for value in self._values_in(line):
+                    yield from self._records_among(value)
+                continue
+            if type(value) is dict:
+                yield value
+            else:
+                yield from self._records_among(value)
+        if self._notes_progress and self.line and not self._is_cut_off:
+            self.progress = Progress(self.line, self._checksum, self.damaged_lines, list(self.damage))
+
+    def decode_only(self, fields: type | None) -> None:
+        """From here on, a record need have no more than the fields of this `TypedDict`."""
+        if fields:
+            self._decode = _decoder_of(fields).decode
+
+    def skip_to(self, progress: Progress, wanted_lines: Collection[int]) -> list[Record]:
+        """Pass over the lines that were read before, if they are the same. Returns the records of those wanted."""
+        wanted, records, checksum = set(wanted_lines), [], 0
+        lines = lines_of(self.path)
+        for number, line in enumerate(lines, 1):
+            if number in wanted:
+                records += Source(self.path).records_in(line)
+            before, checksum = checksum, crc32(line, checksum)
+            if number < progress.lines:
+                continue
+            has_only_got_its_end = progress.checksum == crc32(line.rstrip(b"\r\n"), before)
+            if checksum != progress.checksum and not has_only_got_its_end:
+                break
+            self.line, self._checksum, self._after_skipped = number, checksum, lines
+            self.damaged_lines, self.damage = progress.damaged_lines, list(progress.damage)
+            return records
+        raise CannotReadOnError("the lines that were read have changed")
 
     @property
     def names(self) -> list[Path]:
@@ -62,23 +123,29 @@ class Source:
         return next(filter(None, found), [])
 
     def records_of_part(self, path: Path) -> Iterator[Record]:
-        """Trouble with a part is damage to this file, whose run is still worth having."""
+        part = self.part(path)
+        yield from part.records_as_part()
+        self.add_damage_of(part)
+
+    def part(self, path: Path) -> "Source":
         self.parts.append(path)
-        part = Source(path)
+        return Source(path, notes_progress=self._notes_progress)
+
+    def records_as_part(self) -> Iterator[Record]:
+        """Trouble with a part is damage to its transcript, whose run is still worth having."""
         try:
-            yield from part.records()
+            yield from self.records()
         except (OSError, UnreadableError) as error:
-            part.line = None
-            part.note_damage(str(getattr(error, "strerror", None) or error))
+            self.line = None
+            self.note_damage(str(getattr(error, "strerror", None) or error))
+
+    def add_damage_of(self, part: "Source") -> None:
         self.damaged_lines += part.damaged_lines
-        self.damage += [f"{name_excerpt(path.name)}: {cause}" for cause in part.damage]
+        self.damage += [f"{name_excerpt(part.path.name)}: {cause}" for cause in part.damage]
         del self.damage[_MAX_CAUSES:]
 
     def records_in(self, line: bytes) -> list[Record]:
-        try:
-            return mappings([_strict_json(line)])
-        except _NOT_STRICT_JSON:
-            return mappings(self._salvage(line))
+        return mappings(self._values_in(line))
 
     def note_damage(self, cause: str, record_number: int | None = None) -> None:
         if self.line:
@@ -96,39 +163,45 @@ class Source:
             self.damage.append("a value is not a JSON object")
 
     def _lines(self) -> Iterator[bytes]:
-        number = 0
+        number = self.line or 0
         try:
-            for number, line in enumerate(lines_of(self.path), 1):
-                self.line = number
+            for line in self._after_skipped or lines_of(self.path):
+                self.line = number = number + 1
+                if self._notes_progress:
+                    self._checksum = crc32(line, self._checksum)
                 if not line.isspace():
                     yield line
         except EOFError as error:  # a cut archive still gives what it has
-            self.line = number + 1
+            self.line, self._is_cut_off = number + 1, True
             self.note_damage(str(error))
 
-    def _values(self, lines: Iterator[bytes]) -> Iterator[object]:
+    def _first_values(self, lines: Iterator[bytes]) -> list[object]:
         """Until its first value a file may turn out to be one document, or no JSON at all."""
         for line in lines:
             try:
                 values = [_strict_json(line)]
             except _NOT_STRICT_JSON:
                 if self.damaged_lines < _PREAMBLE_LINES and _opens_document(line):
-                    yield from self._document(line, lines)
-                    return
+                    return self._document(line, lines)
                 values = self._salvage(line)
             if values:
-                yield from values
-                yield from self._line_values(lines)
-                return
+                return values
             if self.damaged_lines > _MAX_DAMAGED:
-                return
+                break
+        return []
 
-    def _line_values(self, lines: Iterator[bytes]) -> Iterator[object]:
-        for line in lines:
-            try:
-                yield _strict_json(line)
-            except _NOT_STRICT_JSON:
-                yield from self._salvage(line)
+    def _values_in(self, line: bytes) -> list[object]:
+        try:
+            return [_strict_json(line)]
+        except _NOT_STRICT_JSON:
+            return self._salvage(line)
+
+    def _records_among(self, value: object) -> Iterator[Record]:
+        for item in one_or_many(value):
+            if isinstance(item, dict):
+                yield item
+            else:
+                self._other_values += 1
 
     def _document(self, first: bytes, rest: Iterator[bytes]) -> list[object]:
         data = bytearray(first)
@@ -165,6 +238,11 @@ class Source:
                 if position < 0 or failures > _MAX_DAMAGED:
                     break
         return values
+
+
+@cache
+def _decoder_of(fields: type) -> msgspec.json.Decoder[object]:
+    return msgspec.json.Decoder(fields)
 
 
 def _opens_document(line: bytes) -> bool:

@@ -93,7 +93,8 @@ def shell_words(line: str) -> list[str]:
 
 
 def _unwrapped(command: str) -> str:
-    if PurePath(command[:_SHELL_PATH_LENGTH].partition(" ")[0]).stem not in _SHELLS:
+    program = command[:_SHELL_PATH_LENGTH].partition(" ")[0]
+    if "sh" not in program or PurePath(program).stem not in _SHELLS:  # a path is slow to build
         return command
     try:
         return _script_in(shell_words(command)) or command

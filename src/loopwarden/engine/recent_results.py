@@ -13,6 +13,11 @@ class RecentResults:
         self._call_keys: deque[str] = deque()  # one for each result, the oldest first
         self._results: dict[str, list[str | SeenCall]] = {}  # by the key of their call, likewise
 
+    def __getstate__(self) -> dict[str, object]:
+        """To pickle a call would be to work out all of its facts."""
+        keys = {call_key: list(map(_key_of, results)) for call_key, results in self._results.items()}
+        return vars(self) | {"_results": keys}
+
     def add(self, call: SeenCall) -> bool:
         """Note the result, and say whether it is new."""
         known = self._results.get(call.call_key)

@@ -29,9 +29,12 @@ class Session:
         self._tracker = Tracker(rules)
         self._ladder = Ladder(self._tracker, mode)
         self._waiting_hints = WaitingHints()
-        # These hold the contents of files, and stay empty in a session that is stored: see `observe_result`.
+        # These hold the contents of files, which are left out when the session is pickled.
         self._shown_files = ShownFiles()
         self.latest_miss: Miss | None = None  # why the latest event, if it was an edit, did not find its text
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"latest_miss": None}
 
     @property
     def mode(self) -> Mode:

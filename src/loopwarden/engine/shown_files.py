@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections import deque
+from functools import lru_cache
 from typing import NamedTuple
 
 from loopwarden.bounded import remove_where
+from loopwarden.digests import checksum
 from loopwarden.engine.diagnoses.edit_errors import says_text_is_not_there
 from loopwarden.engine.diagnoses.nearest_text import FileText
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
@@ -30,14 +32,25 @@ class _View(NamedTuple):
     asks_for_all: bool
 
 
+class TextLeftOutError(Exception):
+    """The text of a file is needed that was shown before the state was pickled."""
+
+
 class ShownFiles:
     def __init__(self) -> None:
         self._views: deque[_View] = deque(maxlen=_MAX_VIEWS)
+        self._left_out: set[int] = set()  # checksums of the names of files whose views may still count
+
+    def __getstate__(self) -> dict[str, object]:
+        """What is pickled may be written to a file, so it has no views."""
+        left_out = self._left_out | {_checksum_of_name(view.path) for view in self._views}
+        return vars(ShownFiles()) | {"_left_out": left_out}
 
     def see(self, result: ParsedResult) -> None:
         parsed = result.parsed
         if parsed.rewrites or "." in parsed.written:
             self._views.clear()
+            self._left_out.clear()
         if parsed.written and not says_text_is_not_there(result):  # even an edit that failed may have written
             self._forget(parsed.written)
         if result.failed or parsed.call.ending != "finished":
@@ -47,8 +60,12 @@ class ShownFiles:
         for path, old, new in parsed.call.edit.replacements:
             if old is None and len(new) <= _LONGEST_VIEW:
                 self._views.append(_View(path, new, is_written=True, asks_for_all=True))
+        if len(self._views) == _MAX_VIEWS:  # these have pushed out all the older ones
+            self._left_out.clear()
 
     def texts_of(self, path: str) -> list[FileText]:
+        if _checksum_of_name(path) in self._left_out:
+            raise TextLeftOutError
         return [_text_in(view) for view in reversed(self._views) if _is_same_file(view.path, path)]
 
     def _forget(self, written: tuple[str, ...]) -> None:
@@ -72,8 +89,17 @@ def _asks_for_all(parsed: ParsedCall) -> bool:
 
 
 def _is_same_file(one: str, other: str) -> bool:
-    one, other = (f"/{posixpath.normpath(path).lstrip('/')}" for path in (one, other))
+    one, other = _rooted(one), _rooted(other)
     return one.endswith(other) or other.endswith(one)
+
+
+@lru_cache(maxsize=256)
+def _rooted(path: str) -> str:
+    return f"/{posixpath.normpath(path).lstrip('/')}"
+
+
+def _checksum_of_name(path: str) -> int:
+    return checksum(posixpath.basename(_rooted(path)))
 
 
 def _text_in(view: _View) -> FileText:

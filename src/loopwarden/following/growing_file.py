@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from loopwarden.decoding.fields import Record
-from loopwarden.decoding.format import AddRecord
 from loopwarden.decoding.lines import MAX_RECORD_BYTES
+from loopwarden.decoding.logs import AddRecord
 from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.source import Source, UnreadableError
 from loopwarden.engine.events import Event, ToolCall

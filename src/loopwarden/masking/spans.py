@@ -12,6 +12,7 @@ MASK = "[masked]"
 
 _Span = tuple[int, int]
 
+_ONE_WORD = regex(r"[\w-]*")
 _LONG_WORD = regex(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{looks.LONG},4000}}={{0,2}}")
 _LOOSE_WORD = regex(r"(?<![\w+./\\-])[\w+./\\-]{14,4000}={0,2}", re.ASCII)
 _MAX_URL = 300  # characters
@@ -37,10 +38,13 @@ class _RuleSet:
     def spans(self, text: str) -> Iterator[_Span]:
         lowered = text.lower()
         stems = [stem for stem in self._by_stem if stem in lowered]
+        if not stems:
+            return
         for rule in {rule for stem in stems for rule in self._by_stem[stem]}:
             yield from _spans_of(rule, self._patterns[rule], text)
 
 
+_FOR_WORDS = _RuleSet(*BY_SHAPE)
 _FOR_NAMES = _RuleSet(*BY_SHAPE, *BY_CONTEXT)
 _FOR_TEXT = _RuleSet(*BY_SHAPE, *BY_CONTEXT, *BY_LOOK)
 
@@ -51,14 +55,19 @@ def mask(text: str) -> str:
 
 def mask_name(name: str) -> str:
     """Mask a path or an id. Those are often random by nature, so it takes more than that to be masked here."""
-    return _replaced(name, chain(_FOR_NAMES.spans(name), _long_random_words(name)))
+    return _replaced(name, chain(_spans_in_name(name), _long_random_words(name)))
 
 
 def is_plain_id(id: str) -> bool:
     """Is the id free of secrets? One that says what it identifies may be as long and as random as it likes."""
     if not _ID_PREFIX.match(id):
         return len(id) <= _MAX_ID and mask_name(id) == id
-    return next(_FOR_NAMES.spans(id), None) is None
+    return next(_spans_in_name(id), None) is None
+
+
+def _spans_in_name(name: str) -> Iterator[_Span]:
+    """A single word, as most ids are, has no context."""
+    return (_FOR_WORDS if _ONE_WORD.fullmatch(name) else _FOR_NAMES).spans(name)
 
 
 def _spans_of(rule: Rule, pattern: re.Pattern[str], text: str) -> Iterator[_Span]:

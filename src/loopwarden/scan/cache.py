@@ -1,10 +1,14 @@
-"""Findings of earlier scans. An entry holds while the file, its parts, the settings and our code are unchanged."""
+"""Findings of earlier scans. An entry holds while the file, its parts, the settings and our code are unchanged.
+
+A large transcript also has a checkpoint, from which it is read on when it has grown.
+"""
 
 import os
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
+from typing import NamedTuple
 
 import msgspec
 
@@ -14,6 +18,24 @@ from loopwarden.places import code_version, file_state
 from loopwarden.scan.results import Findings
 from loopwarden.transcripts.discovery import Candidate
 
+_TABLES = (
+    "files (path BLOB PRIMARY KEY, key TEXT, findings BLOB)",
+    "checkpoints (path BLOB PRIMARY KEY, version TEXT, size INTEGER, state BLOB)",
+)
+
+
+class Scanned(NamedTuple):
+    findings: Findings
+    checkpoint: bytes | None = None  # a new one; empty if the old one no longer holds, and there is no other
+
+
+class Past(NamedTuple):
+    """What is known of a file whose findings no longer hold."""
+
+    was_scanned: bool = False
+    checkpoint: bytes | None = None
+    size: int = 0  # of the file and its parts, at the checkpoint
+
 
 class Cache:
     """Trouble with the cache is never the scan's trouble: a damaged one is rebuilt, a closed one is done without."""
@@ -22,6 +44,7 @@ class Cache:
         self._file = folder / "scan.sqlite"
         self._version = digest(repr(rules), code_version())
         self._fresh: list[tuple[bytes, str, bytes]] = []
+        self._fresh_checkpoints: list[tuple[bytes, str, int, bytes]] = []
         self._database = self._open() or self._rebuild()
 
     def key(self, candidate: Candidate) -> str | None:
@@ -30,7 +53,7 @@ class Cache:
         try:
             if not S_ISREG(path.stat().st_mode):
                 return None
-            return digest(self._version, repr((candidate.path, candidate.parts)), file_state(path))
+            return self._version + digest(repr((candidate.path, candidate.parts)), file_state(path))
         except (OSError, ValueError):
             return None
 
@@ -52,7 +75,23 @@ class Cache:
             self._database = self._rebuild()
             return None
 
-    def put(self, candidate: Candidate, key: str, findings: Findings) -> None:
+    def past_of(self, candidate: Candidate) -> Past:
+        if self._database is None:
+            return Past()
+        with suppress(sqlite3.Error):
+            name = _name(candidate)
+            query = "SELECT state, size FROM checkpoints WHERE path = ? AND version = ?"
+            if row := self._database.execute(query, (name, self._version)).fetchone():
+                return Past(True, *row)
+            query = "SELECT key FROM files WHERE path = ?"
+            if row := self._database.execute(query, (name,)).fetchone():
+                return Past(was_scanned=str(row[0]).startswith(self._version))
+        return Past()
+
+    def put(self, candidate: Candidate, key: str, scanned: Scanned, size: int) -> None:
+        findings = scanned.findings
+        if scanned.checkpoint is not None:
+            self._fresh_checkpoints.append((_name(candidate), self._version, size, scanned.checkpoint))
         if not findings.errors:
             with suppress(UnicodeError):  # a file name that is not text
                 self._fresh.append((_name(candidate), key, msgspec.json.encode(findings)))
@@ -63,6 +102,8 @@ class Cache:
         if self._fresh:
             with suppress(sqlite3.Error), self._database:
                 self._database.executemany("REPLACE INTO files VALUES (?, ?, ?)", self._fresh)
+                self._database.executemany("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", self._fresh_checkpoints)
+                self._database.execute("DELETE FROM checkpoints WHERE version != ?", (self._version,))
                 _forget_deleted_files(self._database)
         self._database.close()
 
@@ -71,7 +112,8 @@ class Cache:
             self._file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             database = sqlite3.connect(self._file, timeout=1)
             database.execute("PRAGMA secure_delete = ON")
-            database.execute("CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, key TEXT, findings BLOB)")
+            for table in _TABLES:
+                database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
         except (OSError, sqlite3.Error):
             return None
         return database
@@ -88,8 +130,9 @@ def _has_same_neighbours(findings: Findings) -> bool:
 
 def _forget_deleted_files(database: sqlite3.Connection) -> None:
     """What was found in a transcript goes when the transcript does."""
-    rows = database.execute("SELECT path FROM files").fetchall()
-    database.executemany("DELETE FROM files WHERE path = ?", [row for row in rows if not os.path.lexists(row[0])])
+    for table in ("files", "checkpoints"):
+        gone = [row for row in database.execute(f"SELECT path FROM {table}") if not os.path.lexists(row[0])]
+        database.executemany(f"DELETE FROM {table} WHERE path = ?", gone)
 
 
 def _name(candidate: Candidate) -> bytes:

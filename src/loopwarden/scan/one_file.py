@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Container
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from loopwarden.decoding.logs import Log
 from loopwarden.decoding.neighbours import Mirror, Neighbours
 from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
@@ -17,6 +19,8 @@ from loopwarden.engine.observing.deferral import HeldText
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.rules import Rules
 from loopwarden.redact import excerpt
+from loopwarden.scan.cache import Scanned
+from loopwarden.scan.checkpoints import checkpoint_of, read_on
 from loopwarden.scan.results import Findings, Problem, Step
 from loopwarden.scan.run_scan import RunScan
 from loopwarden.transcripts.discovery import Candidate
@@ -25,6 +29,21 @@ from loopwarden.transcripts.formats import TRANSCRIPT_ENDINGS, NotATranscriptErr
 
 def scan_file(candidate: Candidate, rules: Rules, mirror: Mirror | None = None) -> Findings:
     """Never raises: one bad file must not cost the report on the others."""
+    return _scan_whole(candidate, rules, Source(Path(candidate.path), Neighbours(mirror))).findings
+
+
+def scan_growing_file(candidate: Candidate, rules: Rules, checkpoint: bytes | None, *, renews: bool) -> Scanned:
+    """As `scan_file`, but from the checkpoint if it holds. A new one is taken if it does not, or with `renews`."""
+    if checkpoint:
+        with suppress(Exception):  # whatever is wrong with a short cut, the long way is open
+            source = Source(Path(candidate.path), notes_progress=renews)
+            log, scan = read_on(checkpoint, source)
+            return _scanned(candidate, source, [scan], log)
+    findings, renewed = _scan_whole(candidate, rules, Source(Path(candidate.path), notes_progress=True))
+    return Scanned(findings, renewed or b"")
+
+
+def _scan_whole(candidate: Candidate, rules: Rules, source: Source) -> Scanned:
     scans: list[RunScan] = []
     held_text = HeldText()  # one for all the runs in a database
 
@@ -32,22 +51,25 @@ def scan_file(candidate: Candidate, rules: Rules, mirror: Mirror | None = None) 
         scans.append(RunScan(format, rules, held_text))
         return scans[-1].recording
 
-    path = candidate.path
     try:
-        source = Source(Path(path), Neighbours(mirror))
-        read_source(source, start)
-        parts = [os.path.relpath(part, source.path.parent) for part in source.parts]
-        runs = [scan.result(path, parts) for scan in scans]
-        runs = [run if run.ended else replace(run, written=source.path.stat().st_mtime) for run in runs]
-        if runs:  # damage belongs to the file, and is told once
-            runs[0] = replace(runs[0], damaged_lines=source.damaged_lines, damage=source.damage)
-        return Findings(runs=runs, neighbours=source.neighbours.states)
+        return _scanned(candidate, source, scans, read_source(source, start))
     except UnreadableError as error:
         if _is_stray(candidate, error, has_run=bool(scans)):
-            return Findings(skipped=1)
-        return Findings(errors=[Problem(path, str(error))])
+            return Scanned(Findings(skipped=1))
+        cause = str(error)
     except Exception as error:  # noqa: BLE001
-        return Findings(errors=[Problem(path, f"a fault in loopwarden stopped the reading ({excerpt(repr(error))})")])
+        cause = f"a fault in loopwarden stopped the reading ({excerpt(repr(error))})"
+    return Scanned(Findings(errors=[Problem(candidate.path, cause)]))
+
+
+def _scanned(candidate: Candidate, source: Source, scans: list[RunScan], log: Log | None) -> Scanned:
+    checkpoint = checkpoint_of(log, scans[0]) if log else None
+    parts = [os.path.relpath(part, source.path.parent) for part in source.parts]
+    runs = [scan.result(candidate.path, parts) for scan in scans]
+    runs = [run if run.ended else replace(run, written=source.path.stat().st_mtime) for run in runs]
+    if runs:  # damage belongs to the file, and is told once
+        runs[0] = replace(runs[0], damaged_lines=source.damaged_lines, damage=source.damage)
+    return Scanned(Findings(runs=runs, neighbours=source.neighbours.states), checkpoint)
 
 
 def _is_stray(candidate: Candidate, error: UnreadableError, *, has_run: bool) -> bool:

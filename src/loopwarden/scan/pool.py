@@ -4,7 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from itertools import islice
 from typing import TypeVar
@@ -13,6 +13,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _TASKS_FOR_A_WORKER = 2  # one to work on, and one so that it need not wait for the next
+_SMALL_PART = 0.05  # of what one worker has to do
 
 
 class Pool:
@@ -34,9 +35,20 @@ class Pool:
         """Drop the tasks that have not begun, and wait for the others."""
         self._executor.shutdown(cancel_futures=True)
 
-    def in_order(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        """The results in the order of the tasks. All tasks are taken at once, so a slow one holds no worker up."""
-        return self._executor.map(work, tasks)
+    def in_order(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], cost_of: Callable[[Task], int] = lambda task: 1
+    ) -> Iterator[Result]:
+        """The results in the order of the tasks. All tasks are taken at once, so a slow one holds no worker up.
+
+        The largest start first, or one of them could be left to run alone at the end. The small ones keep their order,
+        so that results keep coming.
+        """
+        costs = list(map(cost_of, tasks))
+        small = sum(costs) / self._workers * _SMALL_PART
+        largest_first = sorted(range(len(tasks)), key=lambda index: -max(costs[index], small))
+        futures = {index: self._executor.submit(work, tasks[index]) for index in largest_first}
+        for index in range(len(tasks)):
+            yield futures.pop(index).result()
 
     def as_completed(self, work: Callable[[Task], Result], tasks: Iterator[Task]) -> Iterator[Result]:
         """The results as they come. Only a few tasks are held at a time, so there can be any number."""

@@ -46,6 +46,14 @@ class RunScan:
         self._content = Content()
         self._spoken_at: dict[int, dict[int, float | None]] = {}  # by case, and then by round
 
+    def __getstate__(self) -> dict[str, object]:
+        """The recording holds unmasked text, so it is stored apart."""
+        return vars(self) | {"recording": None, "_held_text": HeldText()}
+
+    def go_on_with(self, recording: Recording) -> None:
+        self.recording = recording
+        recording.listener = self._see
+
     def _see(self, event: Event) -> None:
         session = self._session
         if self._project != self.recording.project:

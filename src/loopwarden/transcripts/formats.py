@@ -8,6 +8,7 @@ from pathlib import Path
 
 from loopwarden.decoding.fields import Record
 from loopwarden.decoding.format import Database, Format, log_of
+from loopwarden.decoding.logs import Log, LogFormat
 from loopwarden.decoding.packing import PACKED_ENDINGS
 from loopwarden.decoding.recording import Recording
 from loopwarden.decoding.source import Source, UnreadableError
@@ -44,6 +45,10 @@ def stepwise_format(record: Record) -> Format | None:
     return _format_of(record, _STEPWISE)
 
 
+def log_format_named(name: str) -> LogFormat:
+    return next(format.log for format in _FORMATS if format.log and format.name == name)
+
+
 def read_file(path: Path, start: Callable[[str], Recording]) -> int:
     """Do as `read_source` does, and return the number of damaged lines."""
     source = Source(path)
@@ -51,8 +56,8 @@ def read_file(path: Path, start: Callable[[str], Recording]) -> int:
     return source.damaged_lines
 
 
-def read_source(source: Source, start: Callable[[str], Recording], changed_since: float = 0) -> None:
-    """Fill one recording from `start(format)` for each run in the file.
+def read_source(source: Source, start: Callable[[str], Recording], changed_since: float = 0) -> Log | None:
+    """Fill one recording from `start(format)` for each run in the file. Returns the log, if the file is one.
 
     Of a database, only the runs that have changed since that time are read.
     """
@@ -60,8 +65,8 @@ def read_source(source: Source, start: Callable[[str], Recording], changed_since
         if database := _database_of(source.path):
             source.neighbours.has_file(log_of(source.path))  # SQLite will read it, so it has to be noted
             database.read(source.path, partial(start, database.name), changed_since)
-        else:
-            _read_records(source, start)
+            return None
+        return _read_records(source, start)
     except OSError as error:
         raise UnreadableError((error.strerror or str(error)).lower()) from error
 
@@ -90,20 +95,21 @@ def _database_of(path: Path) -> Database | None:
     return next(iter(claiming + unspecific), None)
 
 
-def _read_records(source: Source, start: Callable[[str], Recording]) -> None:
+def _read_records(source: Source, start: Callable[[str], Recording]) -> Log | None:
     head: _Head = []
     records = source.records()
     for record in records:
         head.append((source.line, record))
         if format := _format_of(record, _FORMATS):
-            _read_as(format, chain(_replayed(head, source), records), start, source)
-            return
+            return _read_as(format, chain(_replayed(head, source), records), start, source)
         if len(head) > RECORDS_TO_TELL:
             break
     raise _why_no_run(source, head)
 
 
-def _read_as(format: Format, records: Iterator[Record], start: Callable[[str], Recording], source: Source) -> None:
+def _read_as(
+    format: Format, records: Iterator[Record], start: Callable[[str], Recording], source: Source
+) -> Log | None:
     """A file whose calls the reader cannot see is another agent's. It must not pass for a run without loops."""
     runs: list[Recording] = []
     before_any_call: list[Record] = []
@@ -121,13 +127,14 @@ def _read_as(format: Format, records: Iterator[Record], start: Callable[[str], R
                 break
             if len(before_any_call) == RECORDS_TO_TELL:
                 break
-        yield from records
+        source.decode_only(format.log and format.log.fields)
 
-    format.read(keeping_the_first(), start_run, source)
+    log = format.read(chain(keeping_the_first(), records), start_run, source)
     is_left_unexplained = not (source.damaged_lines or any(run.calls for run in runs))
     may_have_any_keys = format is events.FORMAT
     if is_left_unexplained and not may_have_any_keys and shows_tool_calls(before_any_call):
         raise NotATranscriptError(f"it looks like {format.name}, but has its tool calls in another agent's shape")
+    return log
 
 
 def _format_of(record: Record, formats: list[Format]) -> Format | None:

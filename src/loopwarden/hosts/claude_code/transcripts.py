@@ -23,6 +23,7 @@ from loopwarden.decoding.source import Source
 from loopwarden.decoding.tools import describe, tool_name
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.files import text_in
+from loopwarden.hosts.claude_code.fields import Fields
 from loopwarden.hosts.claude_code.spec import HOME, HOST, SUBAGENT_NAMES, is_attended_from
 from loopwarden.hosts.claude_code.usage import meter, subagents_folder, totals_in, unwrapped, usage_in
 from loopwarden.hosts.spec import Environment, Transcripts
@@ -62,6 +63,8 @@ def _origin_of(record: Record) -> str | None:
 
 
 class _Reader:
+    """Every field that it reads has to be listed in `fields.py`."""
+
     def __init__(self, run: Recording) -> None:
         self._run = run
         self._cwd: str | None = None
@@ -69,15 +72,11 @@ class _Reader:
         self._types_asked_for: dict[str | None, str] = {}  # by the id of the call that starts a subagent
 
     def add(self, record: Record) -> None:
-        if cwd := string(record.get("cwd")):
-            self._cwd = cwd
-        self._run.note_project(self._cwd)
-        self._run.note_id(first_string(record, ("sessionId", "session_id")))
-        self._note_entry_point(record)
-        starting_call = first_string(record, ("parentToolUseID", "parent_tool_use_id"))
-        record, agent = unwrapped(record)
+        self._note_run(record)
+        outer = record
+        record, agent = unwrapped(outer)
         if agent != MAIN_AGENT:
-            asked_for = self._types_asked_for.get(starting_call)
+            asked_for = self._types_asked_for.get(first_string(outer, ("parentToolUseID", "parent_tool_use_id")))
             self._run.note_agent_type(agent, string(record.get("attributionAgent")) or asked_for)
         match record.get("type"):
             case "assistant":
@@ -90,13 +89,19 @@ class _Reader:
                 for total in totals_in(record):
                     self._run.note_total(total)
 
-    def _note_entry_point(self, record: Record) -> None:
-        if self._run.is_attended is None and (entry_point := string(record.get("entrypoint"))):
-            self._run.is_attended = is_attended_from(entry_point)
+    def _note_run(self, record: Record) -> None:
+        run, cwd = self._run, record.get("cwd")
+        if cwd != self._cwd and string(cwd):
+            self._cwd = cwd
+            run.note_project(cwd)
+        if not run.id:
+            run.note_id(first_string(record, ("sessionId", "session_id")))
+        if run.is_attended is None and "entrypoint" in record:
+            run.is_attended = is_attended_from(string(record["entrypoint"]) or "")
 
     def _assistant(self, record: Record, agent: str) -> None:
         message = mapping(record, "message")
-        batch = self._note_reply(record, agent)
+        batch = self._note_reply(record, string(message.get("id")), agent)
         if self._told_before(record):
             return
         time = time_of(record.get("timestamp"))
@@ -104,20 +109,22 @@ class _Reader:
         for block in mappings(message.get("content")):
             if block.get("type") == "tool_use":
                 call = describe(tool_name(block.get("name")), mapping(block, "input"), self._cwd)
-                self._run.call(call, string(block.get("id")), time, agent, batch, origin=_origin_of(record))
-                if (id := string(block.get("id"))) and (asked_for := string(call.input.get("subagent_type"))):
+                id = string(block.get("id"))
+                origin = None if if_random(usable_id(id)) else _origin_of(record)
+                self._run.call(call, id, time, agent, batch, origin=origin)
+                if id and (asked_for := string(call.input.get("subagent_type"))):
                     self._types_asked_for[id] = asked_for
             elif block.get("type") == "text" and is_from_model:
                 self._run.message(text_of(block), time, agent)
 
-    def _note_reply(self, record: Record, agent: str) -> str | None:
+    def _note_reply(self, record: Record, id: str | None, agent: str) -> str | None:
         """Note what a reply cost, and return the name of its batch."""
-        id = string(mapping(record, "message").get("id"))
         usage = usage_in(record, agent)
         if usage is None:
             return id
         key, spend = usage
-        self._run.spend(spend, key, origin=if_random(usable_id(id)) or _origin_of(record))
+        is_known = key in self._run.spends  # and has its mark
+        self._run.spend(spend, key, origin=None if is_known else if_random(usable_id(id)) or _origin_of(record))
         if id and not usable_id(id):  # the token counts still tell one reply from the next
             return f"{agent} {spend.input}"
         return id
@@ -163,5 +170,5 @@ class _Reader:
         return told
 
 
-_FORMAT = line_by_line(HOST.name, recognises, lambda run: _Reader(run).add, _subagent_files)
+_FORMAT = line_by_line(HOST.name, recognises, lambda run: _Reader(run).add, _subagent_files, Fields)
 TRANSCRIPTS = Transcripts(formats=(_FORMAT,), processes=processes, meter=meter)

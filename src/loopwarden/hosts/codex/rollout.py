@@ -1,7 +1,6 @@
 """Codex's rollouts, from the first headerless ones to code mode."""
 
 import re
-from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -18,9 +17,8 @@ from loopwarden.decoding.fields import (
     text_of,
     time_of,
 )
-from loopwarden.decoding.format import Format, KnownBy
-from loopwarden.decoding.recording import Recording, Spend, StartRun
-from loopwarden.decoding.source import Source
+from loopwarden.decoding.format import line_by_line
+from loopwarden.decoding.recording import Recording, Spend
 from loopwarden.decoding.tools import describe
 from loopwarden.engine.events import ToolCall
 from loopwarden.hosts.codex import code_mode
@@ -42,13 +40,6 @@ def recognises(record: Record) -> bool:
     return record.get("type") == "function_call" and "call_id" in record
 
 
-def read(records: Iterator[Record], start: StartRun, source: Source) -> None:
-    reader = Reader(start())
-    for record in records:
-        reader.add(record)
-    reader.count_unanswered_waits()
-
-
 def folder_of(item: Record, default: str | None) -> str | None:
     """Where a completed command ran."""
     folder = string(item.get("cwd"))
@@ -66,7 +57,7 @@ def folder_of(item: Record, default: str | None) -> str | None:
 class _Script(NamedTuple):
     """A script of code mode that has not ended yet."""
 
-    source: str
+    source: ToolCall  # as its command, since only a call's text is kept out of checkpoints
     calls_before: int
 
 
@@ -83,6 +74,7 @@ class Reader:
         self._inner_calls = 0
         self._replays_parent = False
         self._first_thread: str | None = None  # of the fork's line
+        run.on_finish = self._count_unanswered_waits
 
     def add(self, record: Record) -> None:
         payload = mapping(record.get("payload", record))  # the first rollouts have no wrapper around their items
@@ -101,7 +93,7 @@ class Reader:
             case _:
                 self._item(payload, time)
 
-    def count_unanswered_waits(self) -> None:
+    def _count_unanswered_waits(self) -> None:
         for id, (_, wait) in self._waits.items():
             self._call(wait, id, None)
         self._waits.clear()
@@ -140,7 +132,8 @@ class Reader:
         if kind == "message":
             self._message(item, time)
         elif kind == "custom_tool_call" and item.get("name") == code_mode.TOOL:
-            self._scripts[id] = _Script(text_of(item.get("input")), self._run.calls)
+            source = ToolCall(code_mode.TOOL, command=text_of(item.get("input")))
+            self._scripts[id] = _Script(source, self._run.calls)
         elif kind.startswith("tool_search"):
             pass  # it loads the definitions of tools, and is answered with no output
         elif kind.endswith("_call"):
@@ -194,7 +187,7 @@ class Reader:
         script = self._scripts.pop(id)
         made_no_call = self._run.calls == script.calls_before
         if made_no_call or text.startswith("Script failed"):
-            self._call(code_mode.call_in(script.source, self._cwd), id, time)
+            self._call(code_mode.call_in(script.source.command or "", self._cwd), id, time)
             self._run.result(id, text, time)
         if cell := yielded_cell(text):
             self._cells[cell] = self._inner_calls
@@ -213,4 +206,4 @@ class Reader:
         self._run.call(call, id, time, batch=str(self._batch), origin=self._origin(id, self._run.calls))
 
 
-FORMAT = Format(HOST.name, KnownBy.RECORD_TYPE, recognises, read, stepwise=lambda run: Reader(run).add)
+FORMAT = line_by_line(HOST.name, recognises, lambda run: Reader(run).add)
