@@ -1,4 +1,6 @@
-"""Rule a text out by a few fixed words, which is many times quicker than any pattern."""
+"""Rule a text out by a few fixed words, which is many times quicker than a pattern with many alternatives."""
+
+import re
 
 
 def has_any(text: str, stems: tuple[str, ...]) -> bool:
@@ -6,3 +8,15 @@ def has_any(text: str, stems: tuple[str, ...]) -> bool:
         if stem in text:
             return True
     return False
+
+
+class Sieved:
+    """A pattern that is tried only on a text that has one of its stems. Every match has to hold one."""
+
+    def __init__(self, pattern: re.Pattern[str], stems: str) -> None:
+        """The stems are in small letters, and parted by `|`."""
+        self.pattern = pattern
+        self.stems = tuple(stems.split("|"))
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self.pattern.search(text) if has_any(text.lower(), self.stems) else None

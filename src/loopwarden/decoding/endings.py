@@ -5,6 +5,7 @@ import re
 from loopwarden.decoding.envelopes import EDGE, near_end
 from loopwarden.engine.events import OWN_WORDS, Ending
 from loopwarden.regexes import regex
+from loopwarden.stems import has_any
 
 # Each phrase is a host speaking, and counts only at the start of a line.
 _ENDINGS: dict[Ending, str] = {
@@ -52,7 +53,7 @@ def ending_in(text: str, exit_code: int | None, is_error: bool | None) -> Ending
 
 def _ending_named_in(text: str) -> Ending | None:
     edges = text[:EDGE] + text[EDGE:][-EDGE:]
-    if not any(map(edges.__contains__, _ENDING_WORDS)):
+    if not has_any(edges, _ENDING_WORDS):
         return None
     found = _ENDING.search(text, 0, EDGE) or near_end(_ENDING, text)
     if not found:

@@ -23,6 +23,7 @@ from loopwarden.engine.events import (
 from loopwarden.engine.outline import PlanState
 from loopwarden.engine.shell import patches
 from loopwarden.regexes import regex
+from loopwarden.stems import Sieved
 
 _OLD_TEXT = ("old_string", "oldString", "old_str", "oldText", "old_text", "search")
 _NEW_TEXT = ("new_string", "newString", "new_str", "newText", "new_text", "replace")
@@ -44,6 +45,8 @@ _DELEGATING_TOOL = regex(r"(?i)(?:^task|agent|codex|delegate(?:_\w{1,12})?|(?:ne
 _WAITING_TOOL = regex(r"(?<![a-z])(?:[Ww]ait|[Ss]leep)(?![a-z])")
 _STEPPING_TOOL = regex(r"(?i)step_?(?:over|in|into|out)$|(?:debug|gdb|pdb|lldb).{0,20}(?:step|next|continue)$")
 
+_as_json = json.JSONEncoder(sort_keys=True, default=repr).encode
+
 _BUSY_REACH = 1000  # characters from the output's end
 _FIRST_LINE_LENGTH = 300
 
@@ -51,10 +54,13 @@ _NOTHING_FOUND = regex(
     r"No (?:matches|files|results)(?: found)?\b.{0,200}(?:\n\n\[.{0,200}\])?\s*\Z|Found 0 \w+\.?\s*\Z"
 )
 _BUSY_TERMINAL = regex(r"is NOT executed|previous command is still running", re.IGNORECASE)
-_NOT_APPLIED = regex(
-    r"(?<![\w/.-])(?:errors?|fail(?:ed|ing|ure)|did not|does not|could not|cannot|not found|no replacement|no changes"
-    r"|invalid|is required|already exists|rejected|is empty|unknown)(?![\w/-]|\.\w)",
-    re.IGNORECASE,
+_NOT_APPLIED = Sieved(
+    regex(
+        r"(?<![\w/.-])(?:errors?|fail(?:ed|ing|ure)|did not|does not|could not|cannot|not found|no replacement|no changes"
+        r"|invalid|is required|already exists|rejected|is empty|unknown)(?![\w/-]|\.\w)",
+        re.IGNORECASE,
+    ),
+    "error|fail|not|no |invalid|required|exists|rejected|empty|unknown",
 )
 
 
@@ -143,7 +149,7 @@ def _search_terms_of(call: ToolCall) -> str:
 def _as_text(arguments: Record) -> str:
     kept = {key: value for key, value in arguments.items() if key not in _INCIDENTAL}
     try:
-        return json.dumps(kept, sort_keys=True, default=repr)
+        return _as_json(kept)
     except (TypeError, ValueError, RecursionError):  # a program can pass any object
         return " ".join(map(str, kept))
 

@@ -28,11 +28,10 @@ def plan_in_file(path: str, text: str) -> PlanState | None:
 
 def _checklist_in(text: str) -> PlanState | None:
     """Only a text that is mostly check boxes is a to-do list."""
-    if len(text) > _MAX_CHECKLIST:
+    if len(text) > _MAX_CHECKLIST or "] " not in text:
         return None
     boxes = _CHECKBOX.findall(text.lower())
-    lines = [line for line in text.splitlines() if line.strip()]
-    if not boxes or len(boxes) < len(lines) / 2:
+    if not boxes or len(boxes) < len([line for line in text.splitlines() if line.strip()]) / 2:
         return None
     return PlanState(done=boxes.count("x"), items=len(boxes))
 

@@ -85,6 +85,9 @@ class Casebook:
         return ended
 
     def expire_quiet_cases(self, latest_call: int) -> None:
+        if not (self._live or self._ended):
+            return
+
         def is_quiet(case: CaseFile) -> bool:
             return latest_call - case.active_at >= EXPIRY
 

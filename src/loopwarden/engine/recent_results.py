@@ -15,7 +15,7 @@ class RecentResults:
 
     def __getstate__(self) -> dict[str, object]:
         """To pickle a call would be to work out all of its facts."""
-        keys = {call_key: list(map(_key_of, results)) for call_key, results in self._results.items()}
+        keys = {call_key: list(map(key_of_result, results)) for call_key, results in self._results.items()}
         return vars(self) | {"_results": keys}
 
     def add(self, call: SeenCall) -> bool:
@@ -23,7 +23,7 @@ class RecentResults:
         known = self._results.get(call.call_key)
         if known is None:
             self._results[call.call_key] = [call.result_to_keep()]
-        elif call.result_key in map(_key_of, known):
+        elif call.result_key in map(key_of_result, known):
             return False
         else:
             known.append(call.result_key)
@@ -39,5 +39,5 @@ class RecentResults:
             del self._results[call_key]
 
 
-def _key_of(result: str | SeenCall) -> str:
+def key_of_result(result: str | SeenCall) -> str:
     return result if isinstance(result, str) else result.result_key

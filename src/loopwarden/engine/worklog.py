@@ -1,14 +1,14 @@
 """A line for each call of a run, with as much as it takes to tell which loop it served and how long it took."""
 
 import posixpath
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from loopwarden.bounded import BoundedDict
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
 
 
-@dataclass(slots=True)
-class Work:
+class Work(Struct, gc=False):
     agent: str
     batch: str | None = None
     call_key: str = ""

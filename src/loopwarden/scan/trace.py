@@ -59,26 +59,24 @@ class Content:
     def __init__(self) -> None:
         self.commands: dict[int, None] = {}
         self.has_prose = False
-        self._digest = ""  # of all events so far
+        self._checksums = array("I")  # of all events
 
     def see(self, event: NeutralEvent, seen: Observation) -> None:
         if isinstance(seen, SeenCall):
             assert isinstance(event, NeutralCall)
-            self._add(seen.time, event.id, seen.call_key, seen.outcome, checksum(event.output))
+            self._checksums.append(checksum(f"{seen.time} {event.id} {seen.call_key} {seen.outcome}"))
+            self._checksums.append(checksum(event.output))
             if event.kind == "shell" and len(self.commands) < _TELLING_COMMANDS:
                 self.commands[_checksum_of_command(event)] = None
         else:
-            self._add(seen.time, seen.digest)
+            self._checksums.append(checksum(f"{seen.time} {seen.digest}"))
             self.has_prose |= isinstance(seen, SeenMessage) and seen.digest is not None
 
     def digest(self, run: Recording, replies: list[PricedReply]) -> str | None:
-        if not (self._digest or run.id):
+        if not (self._checksums or run.id):
             return None
         spent = [(reply.tokens, reply.dollars) for reply in replies]
-        return digest(self._digest, ascii((run.format, run.id, run.project, spent, run.marks)))
-
-    def _add(self, *facts: object) -> None:
-        self._digest = digest(self._digest, ascii(facts))
+        return digest(self._checksums.tobytes().hex(), ascii((run.format, run.id, run.project, spent, run.marks)))
 
 
 def _checksum_of_command(call: NeutralCall) -> int:

@@ -10,6 +10,7 @@ from loopwarden.engine.failures import shapes
 from loopwarden.engine.failures.families import CRASH, FAILED, HEADING, PASSED, TROUBLE, is_exception
 from loopwarden.engine.observing.obstacles import obstacle_in
 from loopwarden.regexes import regex
+from loopwarden.stems import Sieved, has_any
 
 MAX_CAUSES = 5
 
@@ -30,16 +31,23 @@ class Rank(IntEnum):
 
 DEBUG_PRINT = regex(r"\W{0,4}(?:debug|dbg|trace)\b(?![/.\\-]\w)|.{0,60}\b(?:DEBUG|TRACE)\b", re.IGNORECASE)
 
-_MAY_TELL = regex(
-    r"err|fail|fatal|panic|exception|n't|not|no |unable|denied|refused|reject|invalid|undefined|unexpected|unknown"
-    r"|unrecog|missing|time|conflict|abort|mismatch|overflow|exceed|died|unbound|forbid|unauth|assert|expect|receiv"
-    r"|actual|got|want|should|bug|broken|wrong|incorrect|fault|killed|already|expired|locked|space|[:(]\d|[45]\d\d"
-    r"|[✕✖✗×✘❌●]"
+_TELLING_STEMS = (
+    *("err", "fail", "fatal", "panic", "exception", "n't", "not", "no ", "unable", "denied", "refused", "reject"),
+    *("invalid", "undefined", "unknown", "unrecog", "missing", "time", "conflict", "abort", "mismatch", "overflow"),
+    *("exceed", "died", "unbound", "forbid", "unauth", "assert", "expect", "receiv", "actual", "got", "want"),
+    *("should", "bug", "broken", "wrong", "incorrect", "fault", "killed", "already", "expired", "locked", "space"),
 )
+_TELLING_MARK = regex(r"[:(]\d|[45]\d\d|[✕✖✗×✘❌●]")
 _INFORMS = regex(r".{0,120}\b(?:INFO|level=info)\b|\[\w{1,30}\] \$ |[$>+] \w|\((?:pass|skip)\) ")
 _NUMBERED_SOURCE = regex(r"(?:Line )?\d{1,7}(?:\t|→|:(?!\d))")
-_OTHER_WORDS = regex(r"(?i)(?<![\w/.-])(?:bug|broken|wrong|incorrect|killed|already)(?![\w/-]|\.\w)|❌")
-_NO_TROUBLE = regex(r"(?i)\b(?:0|no|without) (?:errors?|fail\w{0,5})\b|(?:errors?|fail\w{0,5})[:=] ?0\b")
+_OTHER_WORDS = Sieved(
+    regex(r"(?i)(?<![\w/.-])(?:bug|broken|wrong|incorrect|killed|already)(?![\w/-]|\.\w)|❌"),
+    "bug|broken|wrong|incorrect|killed|already|❌",
+)
+_NO_TROUBLE = Sieved(
+    regex(r"(?i)\b(?:0|no|without) (?:errors?|fail\w{0,5})\b|(?:errors?|fail\w{0,5})[:=] ?0\b"),
+    "error|fail",
+)
 _HAS_VALUE = regex(r"[\d:='\"`(\[]")
 _TEST_DURATION = regex(r"\d ?m?s\)?$")
 _EXPLAINS_FINDING = regex(r"\s{0,40}(?:--> |┌─ |╭─\[|,-\[)")
@@ -66,10 +74,10 @@ def ranked_causes(lines: list[str], *, is_report_of_a_check: bool, worst: Rank =
     by_rank: dict[Rank, list[int]] = {}
     for index, line in enumerate(lines):
         text = line[:_REACH].strip()
-        if not _MAY_TELL.search(text.lower()) or _is_quoted_source(lines, index):
+        if not _may_tell(text) or _is_quoted_source(lines, index):
             continue
         rank = _rank_of(text, "".join(lines[index + 1 : index + 2]))
-        if _names_obstacle(line) and not is_report_of_a_check:
+        if not is_report_of_a_check and _names_obstacle(line):
             rank = Rank.OBSTACLE
         if rank and rank <= worst:
             by_rank.setdefault(rank, []).append(index)
@@ -78,6 +86,10 @@ def ranked_causes(lines: list[str], *, is_report_of_a_check: bool, worst: Rank =
     best = min(by_rank)
     indexes = _last_group(by_rank[best]) if best is Rank.TROUBLE_WORD else by_rank[best]
     return [cause_at(lines, index)._replace(only_sums_up=best is Rank.SUMMING_UP) for index in indexes[:MAX_CAUSES]]
+
+
+def _may_tell(text: str) -> bool:
+    return bool(_TELLING_MARK.search(text)) or has_any(text.lower(), _TELLING_STEMS)
 
 
 def _last_group(indexes: list[int]) -> list[int]:

@@ -173,11 +173,9 @@ def _approaches(call: SeenCall, previous: SeenCall, nearest: float) -> bool:
 
 
 def _asks_the_same(call: SeenCall, previous: SeenCall) -> bool:
-    has_same_answer = _has_same_gist(call, previous)
     if call.role == "edit":  # some editing tools run the check themselves
-        is_same_check = has_same_answer or call.action_key == previous.action_key
-        return is_same_check and previous.role == "edit"
-    if call.fingerprint and has_same_answer:  # a failing check is often narrowed from one round to the next
+        return previous.role == "edit" and (call.action_key == previous.action_key or _has_same_gist(call, previous))
+    if call.fingerprint and _has_same_gist(call, previous):  # a failing check is often narrowed between rounds
         return call.role == previous.role
     return call.call_key == previous.call_key
 

@@ -87,7 +87,8 @@ class Failures:
             self._solved_at = self._history.step
         met_again = self._failure_met_by(seen)
         for failure in list(self._failures):
-            if failure is not met_again:
+            may_bear_on_it = seen.role == failure.latest.role or seen.call_key in failure.fingerprints
+            if may_bear_on_it and failure is not met_again:
                 yield from self._see_other_result(failure, seen)
         if met_again:
             yield from self._go_round(met_again, seen)
@@ -114,11 +115,9 @@ class Failures:
 
     def _failure_printed_by(self, call: SeenCall) -> _Failure | None:
         """A script that catches the error and prints it exits 0, and is still up against it."""
-        if not call.error_key:
-            return None
         for failure in self._failures:
             is_recent = self._history.steps_since(failure.step) <= _OTHER_COMMAND_GAP
-            if is_recent and call.error_key == failure.latest.error_key:
+            if is_recent and call.error_key and call.error_key == failure.latest.error_key:
                 return failure
         return None
 

@@ -19,7 +19,7 @@ _JOB_LIFETIME = 60  # steps for which a job that was not seen to end may still b
 class _SlowCommand(NamedTuple):
     """One that a transcript shows twice: as it starts, and with the poll that sees it end."""
 
-    label: str
+    call: SeenCall
     slept_before: int
     job_started_before: int
 
@@ -89,7 +89,8 @@ class History:
     def _see_call(self, call: SeenCall) -> None:
         self.step += 1
         self.folder = call.folder or self.folder
-        if call.role not in ("read", "search") or call.clues.packages:
+        only_looks = call.role in ("read", "search")
+        if not only_looks or ("shell" in call.traits and call.clues.packages):
             self.acts.append(call)
         if call.role == "run":
             self.ran_at = self.step
@@ -119,8 +120,8 @@ class History:
             return
         slow = self._slow_command
         if call.ending == "running":
-            self._slow_command = _SlowCommand(call.label, self.slept_at, self.job_started_at)
-        elif slow and slow.label == call.label:
+            self._slow_command = _SlowCommand(call, self.slept_at, self.job_started_at)
+        elif slow and slow.call.action_key == call.action_key and slow.call.label == call.label:
             self.slept_at, self.job_started_at = slow.slept_before, slow.job_started_before
             self._slow_command = None
 

@@ -108,8 +108,9 @@ class Oscillation:
         streak = swing.streak
         streak.add_round(call)
         streak.add_edits([path])
-        streak.doubts = Counter(_doubts_about(swing))
-        yield from streak.report_if_loop(self._rules)
+        if streak.rounds > 1:  # most changes are made once
+            streak.doubts = Counter(_doubts_about(swing))
+            yield from streak.report_if_loop(self._rules)
 
     def _is_elsewhere(self, call: SeenCall, swing: _Swing) -> bool:
         """One replacement is made again where a command has undone it, or else at another spot."""

@@ -11,6 +11,7 @@ from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Status, Streak
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
 from loopwarden.engine.outline import PlanState
+from loopwarden.engine.recent_results import key_of_result
 from loopwarden.engine.rules import Rules
 
 _MAX_LOOKS = 50
@@ -36,7 +37,7 @@ class Replanning:
         self._rules = rules
         self._history = history
         self._drafts: _Drafts | None = None
-        self._looks: BoundedDict[str, str] = BoundedDict(_MAX_LOOKS)  # the result of each
+        self._looks: BoundedDict[str, str | SeenCall] = BoundedDict(_MAX_LOOKS)  # the result of each
 
     def forget(self, ended: Container[Streak]) -> None:
         if self._drafts and self._drafts.streak in ended:
@@ -57,8 +58,9 @@ class Replanning:
     def _see_other_call(self, call: SeenCall) -> Iterator[Report]:
         """Anything is work, but for a look that shows what it showed before, or that goes into a plan's next draft."""
         if call.role in ("read", "search"):
-            is_known = self._looks.get(call.call_key) == call.result_key
-            self._looks[call.call_key] = call.result_key
+            earlier = self._looks.get(call.call_key)
+            is_known = earlier is not None and key_of_result(earlier) == call.result_key
+            self._looks[call.call_key] = call.result_to_keep()
             is_plan_in_a_file = self._drafts is not None and bool(self._drafts.latest.edited)
             if is_known or is_plan_in_a_file:
                 return

@@ -76,9 +76,11 @@ class Rewordings:
         if seen.batch is None or seen.batch != self._batch:
             self._reply += 1
         self._batch = seen.batch
+        if not (self._questions or seen.outline.gist):
+            return
         if _may_change_answers(seen):
             yield from self._close("recovered", lambda _: True)
-        elif self._questions or seen.outline.gist:
+        else:
             yield from self._see_call(seen)
 
     def _see_call(self, call: SeenCall) -> Iterator[Report]:

@@ -58,8 +58,8 @@ class Setbacks:
             self._acts.clear()
         self._acts.append(call)
         failures = [act for act in self._acts if act.fingerprint and "pending" not in act.traits]
-        streak = Streak(patterns.SETBACKS)
-        if call in failures and len(failures) > self._rules.threshold_for(streak.kind):
+        if call in failures and len(failures) > self._rules.threshold_for(patterns.SETBACKS.kind):
+            streak = Streak(patterns.SETBACKS)
             for failure in failures:
                 streak.add_round(failure)
             yield from streak.report_suspicion(self._rules)

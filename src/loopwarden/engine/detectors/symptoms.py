@@ -67,10 +67,8 @@ class Symptoms:
     def see(self, seen: Observation) -> Iterator[Report]:
         if not isinstance(seen, SeenCall) or "allowed" in seen.traits:
             return
-        for sightings in remove_where(self._followed, self._is_long_ago):
-            yield Report(sightings.streak, "unknown")
-        for sightings in remove_where(self._followed, lambda sightings: _shows_it_gone(seen, sightings)):
-            yield Report(sightings.streak, "changed" if seen.symptoms or seen.fingerprint else "recovered")
+        if self._followed:
+            yield from self._let_go(seen)
         for symptom in seen.symptoms:
             known = next((sightings for sightings in reversed(self._followed) if sightings.include(symptom)), None)
             if known:
@@ -79,6 +77,12 @@ class Symptoms:
                 self._follow(symptom, seen)
         if seen.tries_a_fix:
             self._tried_at = self._history.step
+
+    def _let_go(self, call: SeenCall) -> Iterator[Report]:
+        for sightings in remove_where(self._followed, self._is_long_ago):
+            yield Report(sightings.streak, "unknown")
+        for sightings in remove_where(self._followed, lambda sightings: _shows_it_gone(call, sightings)):
+            yield Report(sightings.streak, "changed" if call.symptoms or call.fingerprint else "recovered")
 
     def _is_long_ago(self, sightings: _Sightings) -> bool:
         return self._history.steps_since(sightings.step) > _GAP

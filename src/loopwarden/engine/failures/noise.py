@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 from loopwarden.redact import without_escapes
 from loopwarden.regexes import regex
+from loopwarden.stems import has_any
 
 MAX_OUTPUT = 200_000  # characters; of more, the two ends are read
 MAX_LINE = 1000
@@ -125,8 +126,8 @@ def lines_of(output: str) -> list[str]:
         lines = [line.rstrip("\r").rpartition("\r")[2] for line in lines]
     if "\b" in output:
         lines = [line.rstrip("\b").rpartition("\b")[2] for line in lines]
-    if any(word in output for word in _CUT_WORDS):
-        lines = [line for line in lines if not _CUT.match(line)]
+    if has_any(output, _CUT_WORDS):
+        lines = [line for line in lines if not (has_any(line, _CUT_WORDS) and _CUT.match(line))]
     return [line[:MAX_LINE].rstrip() for line in lines]
 
 

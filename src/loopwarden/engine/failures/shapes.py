@@ -3,23 +3,32 @@
 import re
 
 from loopwarden.regexes import regex
+from loopwarden.stems import Sieved
 
 LOG_PREFIX = regex(
     r"[\[(]?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,]{0,10}Z?[\])]? +(?:\[\d+\] +)?|#\d+ [\d.]+ |\[\d+%\] "
 )
-ERROR_WORDS = regex(
-    r"(?<![\w/.-])(?:errors?|fail(?:ed|ure|s)?|fatal|panic(?:ked)?|exception|cannot|can't|couldn't|could not"
-    r"|unable to|not found"
-    r"|no such|denied|refused|rejected|invalid|undefined|unexpected|unknown|unrecognized|missing|timed out|conflict"
-    r"|abort(?:ed)?|no \w{1,20} '[^']{1,80}' found"
-    r"|does not exist|not allowed|not permitted|mismatch|overflowed|exceeds|died|unbound|forbidden"
-    r"|unauthorized)(?![\w/-]|\.\w)",
-    re.IGNORECASE,
+ERROR_WORDS = Sieved(
+    regex(
+        r"(?<![\w/.-])(?:errors?|fail(?:ed|ure|s)?|fatal|panic(?:ked)?|exception|cannot|can't|couldn't|could not"
+        r"|unable to|not found"
+        r"|no such|denied|refused|rejected|invalid|undefined|unexpected|unknown|unrecognized|missing|timed out|conflict"
+        r"|abort(?:ed)?|no \w{1,20} '[^']{1,80}' found"
+        r"|does not exist|not allowed|not permitted|mismatch|overflowed|exceeds|died|unbound|forbidden"
+        r"|unauthorized)(?![\w/-]|\.\w)",
+        re.IGNORECASE,
+    ),
+    "error|fail|fatal|panic|exception|not|n't|unable|no |denied|refused|rejected|invalid|undefined|unexpected"
+    "|unknown|unrecog|missing|timed out|conflict|abort|mismatch|overflowed|exceeds|died|unbound|forbidden"
+    "|unauthorized",
 )
-COMPARISON = regex(
-    r"\b(?:assert(?!ions)\w{0,20}|expect(?:ed)?|received|actual|got|want(?:ed)?|but was|should (?:be|equal))\b"
-    r"|\b(?:left|right):| [!=]==? ",
-    re.IGNORECASE,
+COMPARISON = Sieved(
+    regex(
+        r"\b(?:assert(?!ions)\w{0,20}|expect(?:ed)?|received|actual|got|want(?:ed)?|but was|should (?:be|equal))\b"
+        r"|\b(?:left|right):| [!=]==? ",
+        re.IGNORECASE,
+    ),
+    "assert|expect|received|actual|got|want|but was|should|left:|right:|= ",
 )
 VALUE = regex(
     r"# [^\d]|(?:expected|received|actual|got|want(?:ed)?|left|right|found|but)\b|[-+](?![-+]{2})|\S.{0,200} !==? ",
@@ -66,8 +75,11 @@ FAILURE_COUNT = regex(
 )
 FIXABLE = regex(r"potentially fixable")  # these are among the errors that were counted before
 REMAINING = regex(r"\(\d+ fixed, (\d{1,7}) remaining\)")
-OTHER_COUNT = regex(
-    r"\b\d+%? (?:tests?|pass|total|warning|problem|examples?|runs|assertions|skip|source file)"
-    r"|\b(?:tests(?: run)?|passed|total): +\d|\d+/\d+ (?:sub)?tests",
-    re.IGNORECASE,
+OTHER_COUNT = Sieved(
+    regex(
+        r"\b\d+%? (?:tests?|pass|total|warning|problem|examples?|runs|assertions|skip|source file)"
+        r"|\b(?:tests(?: run)?|passed|total): +\d|\d+/\d+ (?:sub)?tests",
+        re.IGNORECASE,
+    ),
+    "test|pass|total|warning|problem|example|runs|assertions|skip|source file",
 )

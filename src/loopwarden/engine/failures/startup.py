@@ -2,6 +2,7 @@
 
 from loopwarden.engine.shell.command import Command
 from loopwarden.regexes import regex
+from loopwarden.stems import has_any
 
 _MANAGERS = "pyenv|rbenv|nodenv|jenv|nvm|fnm|rvm|asdf|mise|direnv|starship|zoxide|brew|conda|compdef|compinit|complete"
 _PROFILE = (
@@ -52,7 +53,7 @@ def without_startup(lines: list[str], command: Command) -> list[str]:
     text = "\n".join(lines)
     if _POWERSHELL_PROFILE in text and "profile" not in command.core.lower():
         lines = _after_powershell_errors(lines)
-    if not any(map(text.__contains__, _STARTUP_WORDS)) or _is_about_startup(command):
+    if not has_any(text, _STARTUP_WORDS) or _is_about_startup(command):
         return lines
     return [line for line in lines if not _is_from_startup(line, command)] or [""]
 

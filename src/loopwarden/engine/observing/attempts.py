@@ -1,10 +1,12 @@
 """Whether a call tries to put a running system right, by an edit or by other means."""
 
 import re
+from functools import lru_cache
 
 from loopwarden.engine.observing.parsed import ParsedCall
 from loopwarden.engine.shell import without_heredocs
 from loopwarden.regexes import regex
+from loopwarden.stems import Sieved, has_any
 
 _REACH = 600  # characters of a command
 _VERBS = regex(
@@ -19,11 +21,18 @@ _NO_VERBS = regex(
     r"|\b(?:get|describe) \w{1,20}|\b\w{1,20} (?:status|logs|list)\b|\bdeploy/",
     re.MULTILINE,
 )
+_NO_VERB_STEMS = ("://", "#", " -c ", " -e ", "get ", "describe ", " status", " logs", " list", "deploy/")
 _REMEDIES = {
-    "restart": regex(r"\b(?:restart|reload|p?kill|killall|compose(?: \S{1,80}){0,4} up|docker run)\b"),
-    "deploy": regex(r"\b(?:(?:re)?deploy|git push|(?:kubectl|terraform) apply|helm upgrade)\b"),
-    "clean": regex(
-        r"\b(?:reinstall|no-cache|cache clean)\b|\brm -rf? .{0,80}(?:node_modules|cache|deriveddata|\.next)"
+    "restart": Sieved(
+        regex(r"\b(?:restart|reload|p?kill|killall|compose(?: \S{1,80}){0,4} up|docker run)\b"),
+        "restart|reload|kill|compose|docker run",
+    ),
+    "deploy": Sieved(
+        regex(r"\b(?:(?:re)?deploy|git push|(?:kubectl|terraform) apply|helm upgrade)\b"), "deploy|push|apply|upgrade"
+    ),
+    "clean": Sieved(
+        regex(r"\b(?:reinstall|no-cache|cache clean)\b|\brm -rf? .{0,80}(?:node_modules|cache|deriveddata|\.next)"),
+        "reinstall|cache|rm -r",
     ),
 }
 _SCRATCH = ("/tmp/", "/private/tmp/", "/var/folders/")
@@ -41,15 +50,21 @@ def tries_a_fix(parsed: ParsedCall) -> bool:
     is_experiment = bool(heredocs)  # it writes a program, and runs that
     if parsed.edited and not is_experiment:
         return True
-    return bool(_VERBS.search(_NO_VERBS.sub("", line[:_REACH].lower())))
+    return bool(_VERBS.search(_words_that_act(line[:_REACH])))
 
 
 def remedy_of(parsed: ParsedCall) -> str | None:
     """Which of the usual remedies a command is, however it is worded."""
     if parsed.command is None or parsed.role not in ("run", "edit"):
         return None
-    words = _NO_VERBS.sub("", without_heredocs(parsed.line)[0][:_REACH].lower())
+    words = _words_that_act(without_heredocs(parsed.line)[0][:_REACH])
     return next((name for name, wording in _REMEDIES.items() if wording.search(words)), None)
+
+
+@lru_cache(maxsize=256)
+def _words_that_act(line: str) -> str:
+    words = line.lower()
+    return _NO_VERBS.sub("", words) if has_any(words, _NO_VERB_STEMS) else words
 
 
 def _writes_only_scratch(parsed: ParsedCall) -> bool:

@@ -8,6 +8,7 @@ from loopwarden.engine.failures.noise import normalise
 from loopwarden.engine.observations import Role
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.regexes import regex
+from loopwarden.stems import has_any
 
 _SHORT_ANSWER = 300  # characters
 _MAX_ANSWER = 8000
@@ -87,7 +88,7 @@ def _finds_nothing(result: ParsedResult) -> bool:
 
 def _is_page(output: str) -> bool:
     opening = output[:_PAGE_OPENING]
-    if len(output) > _MAX_PAGE or not any(stem in opening for stem in _REFERENCE_STEMS):
+    if len(output) > _MAX_PAGE or not has_any(opening, _REFERENCE_STEMS):
         return False
     return bool(_REFERENCE.search(opening))
 

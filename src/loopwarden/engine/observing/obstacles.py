@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from loopwarden.digests import checksum
 from loopwarden.regexes import regex
+from loopwarden.stems import Sieved
 
 _REACH = 1000  # characters of a command
 
@@ -59,6 +60,13 @@ _WORDED = (
     Obstacle("broken syntax", r"\b(?:indentation|tab|syntax)error\b", stops_every_command=False),
 )
 OBSTACLE_WORDS = regex("|".join(f"({obstacle.wording})" for obstacle in _WORDED))
+_ANY_WORDING = Sieved(
+    OBSTACLE_WORDS,
+    "refused|connect|reach|running|resol|enotfound|eai_again|not known|such host|servname|timed|timeout|cert|issuer"
+    "|x509|pkix|authenticat|denied|credentials|logged in|invalid|expired|eacces|eperm|permitted|read-only|no space"
+    "|enospc|quota|memory|oomkilled|eaddrinuse|already|is locked|get lock|.lock'|backoff|restarting|unhealthy"
+    "|errimagepull|indentationerror|taberror|syntaxerror",
+)
 
 _STATUS = regex(
     r"(?:\bhttp(?:/[\d.]{1,3}| error| status| code|_code|_status)?|\b(?:status|response)(?:[ _]?code)?"
@@ -68,17 +76,22 @@ _STATUS = regex(
     r"|(?:\w{1,9} ){1,2}too large)"
     r"|^(40[0-59]|41[35]|42[29]|50[0-4])(?: [\d.]{1,12}s?)?$"
 )
+_ERROR_CODE = regex(r"[45]\d\d")
 _OF_THE_WHOLE_HOST = ("429", "502", "503", "504")
 _OF_THE_CALLER = ("401", "403")
 
 
 def obstacle_in(line: str) -> Obstacle | None:
     lowered = line.lower()
-    if status := _STATUS.search(lowered):
+    if _ERROR_CODE.search(line) and (status := _STATUS.search(lowered)):
         return _obstacle_of_status(status[status.lastindex or 0])
-    if wording := OBSTACLE_WORDS.search(lowered):
+    if wording := _ANY_WORDING.search(lowered):
         return _WORDED[(wording.lastindex or 0) - 1]
     return None
+
+
+def has_wording_of_obstacle(text: str) -> bool:
+    return bool(_ANY_WORDING.search(text.lower()))
 
 
 def target_of(obstacle: Obstacle, line: str, call: str) -> int | None:

@@ -3,6 +3,7 @@
 import re
 
 from loopwarden.regexes import regex
+from loopwarden.stems import Sieved
 
 SHORT_ANSWER = 200  # characters
 _LINES_FOR_A_PROMPT = 3  # a host may add a note below it
@@ -15,12 +16,15 @@ _OPENS_WITH_ERROR = regex(
 )
 _JSON = regex(r'\[?\s{0,4}\{\s{0,4}"')
 _LOG_TOOL = regex(r"(?i:error|diagnostic|console)|(?:(?<![A-Za-z])l|L)ogs?(?![a-z])")
-_WRONG = regex(
-    r"(?<![\w/.-])(?<!\b0 )(?<!\bno )(?:errors?(?! +no\b|:? +-?\d)|fail(?:s|ed|ing|ure)?|exception|incorrect|wrong"
-    r"|mismatch|not found|missing|bug|still"
-    r"|unexpected|not working|does not|did not|no such|cannot|could not)(?![\w/-]|\.\w|: 0\b)|[✗✘❌]"
-    r"|(?-i:[a-z](?:Error|Exception)\b)",
-    re.IGNORECASE,
+_WRONG = Sieved(
+    regex(
+        r"(?<![\w/.-])(?<!\b0 )(?<!\bno )(?:errors?(?! +no\b|:? +-?\d)|fail(?:s|ed|ing|ure)?|exception|incorrect|wrong"
+        r"|mismatch|not found|missing|bug|still"
+        r"|unexpected|not working|does not|did not|no such|cannot|could not)(?![\w/-]|\.\w|: 0\b)|[✗✘❌]"
+        r"|(?-i:[a-z](?:Error|Exception)\b)",
+        re.IGNORECASE,
+    ),
+    "error|fail|exception|incorrect|wrong|mismatch|missing|bug|still|unexpected|no such|not |cannot| not|✗|✘|❌",
 )
 _RIGHT = regex(
     r"\b(?:pass(?:ed|es)?|success\w{0,5}|succeeded|ok|done|complete[d]?|finished|built|compiled|valid|correct(?:ly)?"
@@ -28,15 +32,19 @@ _RIGHT = regex(
     r"|written|generated|no (?:errors|issues|problems)|up.to.date)\b|[✓✔✅]",
     re.IGNORECASE,
 )
-_PENDING = regex(
-    r"\b(?:in.progress|pending|queued|(?:still|is|now) running|running\W{0,3}$|status\W{1,5}running|starting|waiting"
-    r"|not ready|not yet"
-    r"|provisioning|deploying|creating|building|initiali[sz]ing|connection refused|failed to connect|couldn't connect"
-    r"|econnrefused"
-    r"|rate.?limit\w{0,3}|too many requests|try again|retry (?:later|after|in)|temporar\w{1,3}|unavailable|overloaded"
-    r"|(?:is|was) locked"
-    r"|could not get lock|429|50[23])(?!\w)",
-    re.IGNORECASE | re.MULTILINE,
+_PENDING = Sieved(
+    regex(
+        r"\b(?:in.progress|pending|queued|(?:still|is|now) running|running\W{0,3}$|status\W{1,5}running|starting|waiting"
+        r"|not ready|not yet"
+        r"|provisioning|deploying|creating|building|initiali[sz]ing|connection refused|failed to connect|couldn't connect"
+        r"|econnrefused"
+        r"|rate.?limit\w{0,3}|too many requests|try again|retry (?:later|after|in)|temporar\w{1,3}|unavailable|overloaded"
+        r"|(?:is|was) locked"
+        r"|could not get lock|429|50[23])(?!\w)",
+        re.IGNORECASE | re.MULTILINE,
+    ),
+    "progress|pending|queued|running|starting|waiting|not ready|not yet|provisioning|deploying|creating|building"
+    "|initiali|refused|connect|limit|too many|try |temporar|unavailable|overloaded|lock|429|502|503",
 )
 _PASSES = regex(r"\b(\d{1,7}) (?:passed|passing)\b|^[#ℹ] pass (\d{1,7})$", re.MULTILINE)
 _JOB_OVER = regex(r"status\W{1,5}(?:completed|failed|killed|exited|finished)\b", re.IGNORECASE)
@@ -44,14 +52,6 @@ _FINAL_STATE = regex(r"\b(?:FAILED|CANCELL?ED|ROLLBACK_COMPLETE|TERMINATED)\b|\b
 _SWALLOWING_PROMPT = regex(r"(?:[db]?quote|heredoc|cmdsubst)>|\(END\)|--More--|:")
 _STATEMENT = regex(r"[\w.$ ]{1,80}(?:<-|= |\()|.{0,1000};\Z")
 _INTERRUPT_KEY = regex(r"(?:C-[cdz\\]|\^[CDZ]|[\x03\x04\x1a])\s{0,4}\Z")
-
-# Each match of the pattern of that name holds one of these, which are much quicker to look for.
-_WRONG_STEMS = "error fail exception incorrect wrong mis not bug still unexpected such ✗ ✘ ❌".split()  # noqa: SIM905
-_PENDING_STEMS = "progress queued ing not refused connect limit many try temporar unavail overl lock 429 50".split()  # noqa: SIM905
-
-
-def _has_any(text: str, stems: list[str]) -> bool:
-    return any(map(text.lower().__contains__, stems))
 
 
 def opens_with_error(output: str) -> bool:
@@ -65,7 +65,7 @@ def names_a_log(tool: str) -> bool:
 
 
 def sounds_wrong(text: str) -> bool:
-    return _has_any(text, _WRONG_STEMS) and bool(_WRONG.search(text))
+    return bool(_WRONG.search(text))
 
 
 def sounds_right(text: str) -> bool:
@@ -79,11 +79,14 @@ def tells_outcome(line: str) -> bool:
 
 
 def passes_in(lines: list[str]) -> int:
-    return max((int(before or after) for before, after in _PASSES.findall("\n".join(lines[-12:]))), default=0)
+    tail = "\n".join(lines[-12:])
+    if "pass" not in tail:
+        return 0
+    return max((int(before or after) for before, after in _PASSES.findall(tail)), default=0)
 
 
 def sounds_pending(text: str) -> bool:
-    return _has_any(text, _PENDING_STEMS) and bool(_PENDING.search(text))
+    return bool(_PENDING.search(text))
 
 
 def says_job_is_over(text: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from loopwarden.engine.observing import phrases
 from loopwarden.engine.observing.parsed import ParsedResult
 from loopwarden.regexes import regex
+from loopwarden.stems import Sieved
 
 _REACH = 1500  # characters from either end of an answer
 _VERBS = 3  # operands that can still be a command's verb
@@ -23,11 +24,14 @@ _ACTIVITY = (
     r"|uploading|downloading|scheduled|in[ _-]?progress)"
 )
 _ACTIVE_STATE = regex(rf"\b(?:status|state|phase)\W{{1,5}}{_ACTIVITY}\b", re.IGNORECASE)
-_STATES_ACTIVITY = regex(
-    rf"{_ACTIVE_STATE.pattern}|\bstill {_ACTIVITY}\b|\b(?:is|are) (?:busy|thinking|generating)\b"
-    rf"|\b(?:agent|worker|job|task) (?:\S{{1,40}} )?is {_ACTIVITY}\b|\bbusy\W{{1,4}}true|\besc to (?:interrupt|cancel)"
-    rf"|(?:\A|\n)\W{{0,4}}{_ACTIVITY}(?:\W{{0,4}}\Z|(?:…|\.\.\.) \()",
-    re.IGNORECASE,
+_STATES_ACTIVITY = Sieved(
+    regex(
+        rf"{_ACTIVE_STATE.pattern}|\bstill {_ACTIVITY}\b|\b(?:is|are) (?:busy|thinking|generating)\b"
+        rf"|\b(?:agent|worker|job|task) (?:\S{{1,40}} )?is {_ACTIVITY}\b|\bbusy\W{{1,4}}true|\besc to (?:interrupt|cancel)"
+        rf"|(?:\A|\n)\W{{0,4}}{_ACTIVITY}(?:\W{{0,4}}\Z|(?:…|\.\.\.) \()",
+        re.IGNORECASE,
+    ),
+    "ing|busy|active|scheduled|progress|esc to",
 )
 _ACTIVITY_IN_A_LIST = regex(rf"(?:  |[\t|:(\[\"]) ?{_ACTIVITY}(?:$|  | ?[\t|,()\]\"]| \d| for )", re.I | re.M)
 _AT_REST = regex(

@@ -16,7 +16,7 @@ _MEANINGFUL = 30  # characters
 _MUCH_REPEATED = 4 * _MEANINGFUL
 _MAX_MESSAGE = 200_000
 
-_PASSAGE_END = regex(r"(?<=[.!?。])\s+|\n")
+_PASSAGE_END = regex(r"\s(?:(?<=[.!?。]\s)\s*|(?<=\n))")
 _CODE_BLOCK = regex(r"```.*?(?:```|\Z)", re.DOTALL)
 
 

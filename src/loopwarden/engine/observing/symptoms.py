@@ -13,6 +13,7 @@ from loopwarden.engine.observations import Symptom
 from loopwarden.engine.observing.obstacles import obstacle_in, target_of
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.regexes import regex
+from loopwarden.stems import has_any
 
 _MAX_SYMPTOMS = 3
 _FIRST_LINES = 6  # where a response has its status
@@ -23,7 +24,7 @@ _MOST_KEY_WORDS = 10
 _FEWEST_KEY_WORDS = 3
 
 _LOG_PROGRAMS = frozenset(("docker", "docker-compose", "podman", "kubectl", "journalctl", "dmesg", "gh"))
-_LOG_FILE = regex(r"^/var/log/|[._](?:log|out|output|err)$")
+_LOG_ENDINGS = tuple(mark + word for mark in "._" for word in ("log", "out", "output", "err"))
 
 # A lone letter for a log's level, as Android, Kubernetes and microcontrollers write it.
 _LEVEL_E = r"(?-i:^(?:[\d :.-]{9,45} )?E(?:/|\d{4} | \(\d{1,12}\) |(?<=\d E) ))"
@@ -58,31 +59,48 @@ _TIME_OF_DAY = regex(r"\d\d:\d\d:\d\d")
 _WORD = regex(r"\b[^\W\d]{2,}\b")
 
 # Each line that can be a symptom holds one of these, which are much quicker to look for.
-_STEMS = regex(
-    r"err|fail|fatal|panic|exception|emerg|crit|denied|refused|reject|n't|not|unable|no |invalid|time|unhealthy"
-    r"|backoff|oom|restarting|already|cert|x509|pkix|expired|credentials|required|locked|exceeded|unreach|out of"
-    r"|read-only|exists|e(?:acces|perm|nospc|addrinuse|ai_again)|daemon|server|[45]\d\d"
-    r"|fault|\be[/ \d]"
+_STEMS = (
+    *("err", "fail", "fatal", "panic", "exception", "emerg", "crit", "denied", "refused", "reject", "n't", "not"),
+    *("unable", "no ", "invalid", "time", "unhealthy", "backoff", "oom", "restarting", "already", "cert", "x509"),
+    *("pkix", "expired", "credentials", "required", "locked", "exceeded", "unreach", "out of", "read-only", "exists"),
+    *("eacces", "eperm", "enospc", "eaddrinuse", "eai_again", "daemon", "server", "fault"),
 )
+_STATUS_OR_LEVEL = regex(r"[45]\d\d|e(?<!\we)[/ \d]")
 
 
 def symptoms_in(result: ParsedResult) -> tuple[Symptom, ...]:
     """The last few, each once. What a program printed before it said that all is well did not hinder it."""
-    found: dict[int, Symptom] = {}
     lines = _telling_lines(result)
+    if not lines:
+        return ()
     is_log = _shows_log(result.parsed)
     heeds_warnings = is_log and _are_mostly_warnings(lines)
-    for whole_line in reversed(lines):
+    found: dict[int, Symptom] = {}
+    printed_since: list[str] = []  # the lines between this one and the next symptom
+    for whole_line in filter(None, reversed(lines)):
         line = whole_line[:_LINE_LENGTH].strip()
-        if not heeds_warnings and _WARNING.match(line):
+        if not heeds_warnings and _is_warning(line):
             continue
-        if symptom := _symptom_in(line, result):
-            found.setdefault(symptom.key, symptom)
-        elif _says_all_is_well(line.lower(), is_log=is_log):
+        symptom = _symptom_in(line, result)
+        if symptom is None:
+            printed_since.append(line)
+            continue
+        if any(_says_all_is_well(later.lower(), is_log=is_log) for later in printed_since):
             break
+        printed_since.clear()
+        found.setdefault(symptom.key, symptom)
         if len(found) == _MAX_SYMPTOMS:
             break
     return tuple(replace(symptom, line=quote_of(Cause(symptom.line))) for symptom in found.values())
+
+
+def _is_warning(line: str) -> bool:
+    return "warn" in line.lower() and bool(_WARNING.match(line))
+
+
+def _may_be_a_symptom(line: str) -> bool:
+    lowered = line.lower()
+    return has_any(lowered, _STEMS) or bool(_STATUS_OR_LEVEL.search(lowered))
 
 
 def _says_all_is_well(line: str, *, is_log: bool) -> bool:
@@ -118,14 +136,15 @@ def _cause_of_failure(result: ParsedResult) -> str:
 
 
 def _names_an_obstacle(line: str) -> bool:
-    is_candidate = _STEMS.search(line.lower()) and not (_REMARK.search(line) or _CODE.search(line))
-    obstacle = obstacle_in(line) if is_candidate and not _WARNING.match(line) else None
-    return obstacle is not None and obstacle.stops_every_command
+    obstacle = obstacle_in(line)
+    if obstacle is None or not obstacle.stops_every_command or not _may_be_a_symptom(line):
+        return False
+    return not (_REMARK.search(line) or _CODE.search(line) or _is_warning(line))
 
 
 def _are_mostly_warnings(lines: list[str]) -> bool:
     """Most logs have a warning or two that nobody minds. One that is full of them shows a program that is retrying."""
-    warnings = sum(bool(_WARNING.match(line)) for line in lines)
+    warnings = sum(map(_is_warning, lines))
     return warnings > max(1, len(lines) / 2)
 
 
@@ -134,24 +153,30 @@ def _shows_log(parsed: ParsedCall) -> bool:
     if parsed.role not in ("read", "search"):
         return False
     if command is None:
-        return bool(_LOG_FILE.search(parsed.path or ""))
+        return _is_log_file(parsed.path or "")
     if not _LOG_PROGRAMS.isdisjoint(command.programs):
         return True
-    return any(map(_LOG_FILE.search, (*command.operands, *command.searched)))
+    return any(map(_is_log_file, (*command.operands, *command.searched)))
+
+
+def _is_log_file(path: str) -> bool:
+    return path.startswith("/var/log/") or path.endswith(_LOG_ENDINGS)
 
 
 def _symptom_in(line: str, result: ParsedResult) -> Symptom | None:
-    if not _STEMS.search(line.lower()) or _REMARK.search(line):
+    if not _may_be_a_symptom(line):
+        return None
+    obstacle = obstacle_in(line)
+    words = [] if obstacle else _words_of_trouble(line)
+    tells_of_trouble = obstacle or len(words) >= _FEWEST_KEY_WORDS
+    if not tells_of_trouble or _REMARK.search(line):
         return None
     entry = _entry_of(line, result.parsed)
-    if obstacle := obstacle_in(line):
+    if obstacle:
         target = target_of(obstacle, line, result.parsed.line or result.parsed.call.arguments.text)
         return Symptom(checksum(obstacle.name), line, entry, target, obstacle.stops_every_command)
     is_report_of_a_check = result.assessment.tally or _ASSERTION.search(line)  # whose details tell more
     if is_report_of_a_check:
-        return None
-    words = _words_of_trouble(line)
-    if len(words) < _FEWEST_KEY_WORDS:
         return None
     counted = _AMOUNT.search(line)
     amount = int(counted[1] or counted[2]) if counted else None

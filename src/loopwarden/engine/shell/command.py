@@ -58,7 +58,7 @@ class Command(Struct, frozen=True):
         return next(filter(_LOOKS_LIKE_FILE.match, reversed(self.operands)), None)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def command_of(line: str) -> Command:
     script = parse(line)
     if not script.understood:

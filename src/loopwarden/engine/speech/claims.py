@@ -5,6 +5,8 @@ Every message passes through here, and agents spell well, so plain substrings do
 
 from typing import NamedTuple
 
+from loopwarden.stems import has_any
+
 _ENDS = 200  # characters: a claim opens or closes a message
 
 _FIXED = (
@@ -47,7 +49,7 @@ class Claim(NamedTuple):
 def claim_in(message: str) -> Claim:
     opening, closing = message[:_ENDS].lower(), message[-_ENDS:].lower()
     ends = f"{opening}\n{closing}"
-    asks_if_it_works = any(words in closing for words in _TRY_IT)
-    says_fixed = any(words in ends for words in _FIXED)
+    asks_if_it_works = has_any(closing, _TRY_IT)
+    says_fixed = has_any(ends, _FIXED)
     has_question = "?" in closing or "\N{FULLWIDTH QUESTION MARK}" in closing
     return Claim(says_fixed or asks_if_it_works, asks=has_question and not asks_if_it_works)

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from loopwarden.engine.speech.cues import Cue, Language
@@ -14,6 +16,7 @@ from loopwarden.engine.speech.words import folded, script_of, words_in
 from loopwarden.regexes import regex
 
 _CLAUSE = regex(r"((?:[^\n.,;:!?()。、—]|(?<=\w)\.(?=[a-z\d]))+)([!?:]*)")
+_LENGTH = attrgetter("length")
 _LEADS_IN = frozenset({Cue.FILLER, Cue.NO, Cue.BESIDES})
 
 
@@ -35,7 +38,10 @@ class Clause(NamedTuple):
     announces: bool  # it ends in a colon
 
     def first(self, *cues: Cue) -> Phrase | None:
-        return next((phrase for phrase in self.phrases if phrase.gives(*cues)), None)
+        for phrase in self.phrases:
+            if not phrase.cues.isdisjoint(cues):
+                return phrase
+        return None
 
     def has_only(self, *cues: Cue) -> bool:
         return all(phrase.gives(*cues) for phrase in self.phrases)
@@ -58,7 +64,7 @@ def _phrases_in(typed: list[re.Match[str]], words: list[str], language: Language
     lexicons = [lexicon_of(each) for each in dict.fromkeys((language, ENGLISH))]
     start, opens = 0, True
     while start < len(words):
-        match = max((lexicon.longest(words, start, opens=opens) for lexicon in lexicons), key=lambda m: m.length)
+        match = max([lexicon.longest(words, start, opens=opens) for lexicon in lexicons], key=_LENGTH)
         end = start + max(match.length, 1)
         first, last = typed[start], typed[end - 1]
         yield Phrase(first.string[first.start() : last.end()], match.cues, opens)
@@ -80,11 +86,11 @@ def _split_at_buts(phrases: Iterator[Phrase]) -> Iterator[list[Phrase]]:
 
 def _likeliest(votes: Counter[Language], overall: Counter[Language]) -> Language:
     """The language that knows most of a clause's words. The rest of the text settles a tie."""
-    return max(LANGUAGES, key=lambda language: (votes[language], overall[language]))
+    return max(LANGUAGES, key=lambda language: (votes.get(language, 0), overall.get(language, 0)))
 
 
 def _votes(words: list[str]) -> Counter[Language]:
-    return Counter(language for word in words for language in _votes_of(word))
+    return Counter(chain.from_iterable(map(_votes_of, words)))
 
 
 @lru_cache(maxsize=8192)

@@ -1,10 +1,10 @@
 """What a phrase can tell, and the form of a language's table."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 
-class Cue(Enum):
+class Cue(IntEnum):  # whose members are much quicker to look up in a set than a plain `Enum`'s
     UNCHANGED = auto()  # says by itself that a fix failed: "did not help", "same error"
     STILL = auto()
     AGAIN = auto()

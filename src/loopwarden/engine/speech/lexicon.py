@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -87,9 +87,10 @@ def vocabulary_of(language: Language) -> frozenset[str]:
     return frozenset(chain.from_iterable(map(_keys_in, choices)))
 
 
-def keys_of(word: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def keys_of(word: str) -> tuple[str, ...]:
     """The word, and each stem that it may have."""
-    return [word, *(word[:length] + _STEM for length in range(_SHORTEST_STEM, len(word) + 1))]
+    return (word, *(word[:length] + _STEM for length in range(_SHORTEST_STEM, len(word) + 1)))
 
 
 def _wordings(phrase: str) -> Iterator[Iterator[str]]:

@@ -13,6 +13,8 @@ _FIRST_CLAUSES = 3
 _VERB_REACH = 4  # phrases between a negation and its verb, on either side
 _FAULT_REACH = 3  # and between a negation and its fault: "don't see the error"
 _SUBJECT_REACH = 3  # and between a subject and what is said of it
+# A clause without any of these says nothing of the work.
+_TELLING = (Cue.UNCHANGED, Cue.STILL, Cue.AGAIN, Cue.FAULT, Cue.ANOTHER, Cue.NOT, Cue.WORKS)
 
 
 class Stance(IntEnum):
@@ -90,6 +92,8 @@ def _is_request(phrase: Phrase, following: list[Phrase]) -> bool:
 
 
 def _statement_in(clause: Clause) -> Statement:
+    if not clause.first(*_TELLING):
+        return _NOTHING
     if unchanged := clause.first(Cue.UNCHANGED):
         return Statement(Stance.COMPLAINT, unchanged.text)
     is_about_taste = clause.first(Cue.TASTE) and not clause.first(Cue.FAULT)
