@@ -12,7 +12,7 @@ from loopwarden.regexes import regex
 from loopwarden.units import HOUR
 
 if TYPE_CHECKING:  # it is slow to import, and many runs record no tokens
-    from genai_prices.types import ModelPrice, TieredPrices
+    from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
 
 Basis = Literal[
     "known",  # the host's own figure, or the model's listed price
@@ -108,6 +108,12 @@ def _tariff_of(model: str, time: float | None) -> _Tariff:
 
 
 def _listed(name: str, when: datetime | None) -> "ModelPrice | None":
+    model = _model_named(name)
+    return model.get_prices(when or datetime.now(UTC)) if model else None
+
+
+@lru_cache(maxsize=256)
+def _model_named(name: str) -> "ModelInfo | None":
     from genai_prices import Usage, calc_price
 
     bare_name = name.rpartition("/")[2]
@@ -116,7 +122,7 @@ def _listed(name: str, when: datetime | None) -> "ModelPrice | None":
         readings.append((name.removeprefix("openrouter/"), "openrouter"))
     for reference, provider in readings:
         with suppress(LookupError, ValueError):
-            return calc_price(Usage(), reference, provider_id=provider, genai_request_timestamp=when).model_price
+            return calc_price(Usage(), reference, provider_id=provider).model
     return None
 
 

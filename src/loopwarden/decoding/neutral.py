@@ -56,8 +56,8 @@ _NOTHING_FOUND = regex(
 _BUSY_TERMINAL = regex(r"is NOT executed|previous command is still running", re.IGNORECASE)
 _NOT_APPLIED = Sieved(
     regex(
-        r"(?<![\w/.-])(?:errors?|fail(?:ed|ing|ure)|did not|does not|could not|cannot|not found|no replacement|no changes"
-        r"|invalid|is required|already exists|rejected|is empty|unknown)(?![\w/-]|\.\w)",
+        r"(?<![\w/.-])(?:errors?|fail(?:ed|ing|ure)|did not|does not|could not|cannot|not found|no replacement"
+        r"|no changes|invalid|is required|already exists|rejected|is empty|unknown)(?![\w/-]|\.\w)",
         re.IGNORECASE,
     ),
     "error|fail|not|no |invalid|required|exists|rejected|empty|unknown",
@@ -104,10 +104,9 @@ def _arguments_of(call: ToolCall) -> Arguments:
     given = call.input
     if not given:
         return Arguments()
-    subjects = (given[key] for key in _SUBJECT if isinstance(given.get(key), str))
     return Arguments(
         text=_as_text(given),
-        subject=next(subjects, ""),
+        subject=_subject_in(given),
         values=_values_of(call),
         search_terms=_search_terms_of(call),
         search_scope=first_string(given, _SCOPE) or "",
@@ -117,11 +116,18 @@ def _arguments_of(call: ToolCall) -> Arguments:
     )
 
 
+def _subject_in(arguments: Record) -> str:
+    for key in _SUBJECT:
+        if isinstance(subject := arguments.get(key), str):
+            return subject
+    return ""
+
+
 def _values_of(call: ToolCall) -> tuple[str, ...]:
     if call.kind == "edit":
         return ()
-    values = (value for key, value in call.input.items() if key not in _BESIDE_THE_QUESTION)
-    return tuple(value if isinstance(value, str) else _as_text({"": value}) for value in values)
+    values = [value for key, value in call.input.items() if key not in _BESIDE_THE_QUESTION]
+    return tuple([value if isinstance(value, str) else _as_text({"": value}) for value in values])
 
 
 def _plan_of(call: ToolCall) -> PlanState | None:

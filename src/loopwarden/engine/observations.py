@@ -11,6 +11,8 @@ from loopwarden.engine.events import Ending
 from loopwarden.engine.failures.outcome import Outcome
 from loopwarden.engine.outline import Outline
 
+_CHECKSUM_BYTES = 4
+
 Role = Literal["run", "edit", "read", "search", "wait", "nothing", "other"]
 
 Trait = Literal[
@@ -137,6 +139,11 @@ class SeenCall:
     batch: str | None
     id: str | None
     time: float | None
+
+    @property
+    def most_lines(self) -> int:
+        """No fewer than `lines` has checksums, and quick to tell."""
+        return len(self.lines) // _CHECKSUM_BYTES
 
     def result_to_keep(self) -> "str | SeenCall":
         """The result's key or, while that is yet to be worked out, the call that will give it."""

@@ -1,7 +1,5 @@
 """A line for each call of a run, with as much as it takes to tell which loop it served and how long it took."""
 
-import posixpath
-
 from msgspec import Struct
 
 from loopwarden.bounded import BoundedDict
@@ -38,7 +36,7 @@ class Worklog:
                 batch=seen.batch,
                 call_key=seen.call_key,
                 fingerprint=seen.fingerprint,
-                files=tuple({posixpath.basename(path) for path in (seen.path, *seen.edited) if path and path != "."}),
+                files=tuple({path.rpartition("/")[2] for path in (seen.path, *seen.edited) if path and path != "."}),
                 edits=seen.role == "edit" or bool(seen.edited),
                 task=self._task,
                 time=seen.time,

@@ -48,6 +48,8 @@ def _scan_whole(candidate: Candidate, rules: Rules, source: Source) -> Scanned:
     held_text = HeldText()  # one for all the runs in a database
 
     def start(format: str) -> Recording:
+        if scans:
+            scans[-1].catch_up()
         scans.append(RunScan(format, rules, held_text))
         return scans[-1].recording
 

@@ -92,7 +92,7 @@ def _read_to(
         if not is_wanted(index, recordings[index]):
             return
         plain = neutral(event)
-        seen = session.observe_deferred(plain)
+        [seen] = session.observe_deferred([plain])
         for teller in tellers:
             if isinstance(plain, NeutralCall) and isinstance(seen, SeenCall):
                 teller.see_call(plain, seen, session.latest_miss)

@@ -10,9 +10,9 @@ from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
 from loopwarden.engine.billing import Bill, bill_for_calls, bill_for_loop
 from loopwarden.engine.cases import Case, with_agent_type
-from loopwarden.engine.events import Event, NeutralCall, NeutralEvent, Prompt
+from loopwarden.engine.events import Event, NeutralCall, NeutralEvent, Prompt, ToolCall
 from loopwarden.engine.loop_work import calls_by_case
-from loopwarden.engine.observations import Intent, SeenCall
+from loopwarden.engine.observations import Intent, Observation, SeenCall
 from loopwarden.engine.observing.calls import intent_of
 from loopwarden.engine.observing.deferral import Deferred, HeldText
 from loopwarden.engine.observing.parsed import ParsedCall
@@ -29,10 +29,15 @@ from loopwarden.scan.subagents import subagents_in
 from loopwarden.scan.trace import Accounts, Content, Trace, packed
 from loopwarden.settings.silences import rules_in
 
+_BATCH_EVENTS = 200
+_BATCH_OUTPUT = 1_000_000  # characters
+
 
 class RunScan:
     def __init__(self, format: str, rules: Rules, held_text: HeldText | None = None) -> None:
-        self.recording = Recording(format, self._see)
+        self.recording = Recording(format, self._take)
+        self._batch: list[Event] = []
+        self._batch_output = 0
         self._held_text = held_text or HeldText()
         self._session = Session(rules)
         self._project: str | None = None  # for which the session has its rules
@@ -48,27 +53,40 @@ class RunScan:
 
     def __getstate__(self) -> dict[str, object]:
         """The recording holds unmasked text, so it is stored apart."""
+        self.catch_up()
         return vars(self) | {"recording": None, "_held_text": HeldText()}
 
     def go_on_with(self, recording: Recording) -> None:
         self.recording = recording
-        recording.listener = self._see
+        recording.listener = self._take
 
-    def _see(self, event: Event) -> None:
-        session = self._session
+    def catch_up(self) -> None:
+        """Events are gathered, since the engine is quicker with many at a time."""
+        events = list(map(neutral, self._batch))
+        self._batch, self._batch_output = [], 0
+        for event, seen in zip(events, self._session.observe_deferred(events), strict=True):
+            self._see(event, seen)
+
+    def _take(self, event: Event) -> None:
         if self._project != self.recording.project:
+            self.catch_up()
             self._project = self.recording.project
-            session.configure(rules_in(self._project, session.rules), session.mode)
+            self._session.configure(rules_in(self._project, self._session.rules), self._session.mode)
+        self._batch.append(event)
+        if isinstance(event, ToolCall):
+            self._batch_output += len(event.output)
+        if len(self._batch) >= _BATCH_EVENTS or self._batch_output >= _BATCH_OUTPUT:
+            self.catch_up()
+
+    def _see(self, event: NeutralEvent, seen: Observation) -> None:
         if event.time:
             self._clock.move_to(event.time, was_waiting=isinstance(event, Prompt) and not event.automatic)
-        plain = neutral(event)
-        seen = session.observe_deferred(plain)
-        session.see(seen)
-        self._rehearsal.see(seen, lambda: _intent_in(plain))
+        self._session.see(seen)
+        self._rehearsal.see(seen, lambda: _intent_in(event))
         self._log.see(seen, self._clock.worked)
-        self._recurrences.see(seen, session.rules)
+        self._recurrences.see(seen, self._session.rules)
         self._ending.see(seen)
-        self._content.see(plain, seen)
+        self._content.see(event, seen)
         if isinstance(seen, SeenCall):
             self._outcomes[seen.number] = outcome_mark(seen)
             self._agents[seen.number] = seen.agent
@@ -86,6 +104,8 @@ class RunScan:
     def result(self, path: str, parts: list[str]) -> Run:
         run, clock = self.recording, self._clock
         run.finish()
+        self.catch_up()
+        run.listener = _ignore  # or the two would hold each other, and all their text, until the next collection
         self._log.end_turn(clock.worked)
         replies = priced_replies(run, clock.latest)
         cases = [with_agent_type(case, run.agent_types) for case in self._session.cases]
@@ -163,6 +183,10 @@ class RunScan:
             reply_marks=packed([spend.mark for spend in spends_in_order(run)]),
             packed_accounts=msgspec.msgpack.encode(accounts),
         )
+
+
+def _ignore(event: Event) -> None:
+    pass
 
 
 def _intent_in(event: NeutralEvent) -> Intent:

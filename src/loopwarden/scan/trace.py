@@ -16,6 +16,7 @@ from loopwarden.redact import EXCERPT_LENGTH
 from loopwarden.scan.spending import PricedReply
 
 _TELLING_COMMANDS = 50
+_TELLING_END = 300  # characters of an output
 
 
 class Accounts(Struct, frozen=True, array_like=True):
@@ -65,7 +66,7 @@ class Content:
         if isinstance(seen, SeenCall):
             assert isinstance(event, NeutralCall)
             self._checksums.append(checksum(f"{seen.time} {event.id} {seen.call_key} {seen.outcome}"))
-            self._checksums.append(checksum(event.output))
+            self._checksums.append(checksum(f"{len(event.output)} {event.output[-_TELLING_END:]}"))
             if event.kind == "shell" and len(self.commands) < _TELLING_COMMANDS:
                 self.commands[_checksum_of_command(event)] = None
         else:

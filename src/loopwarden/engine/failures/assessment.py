@@ -45,6 +45,8 @@ class Assessment(Struct, frozen=True):
     @property
     def tally(self) -> int:
         """The number of failing tests or errors, or 0 where the output neither counts nor lists them."""
+        if not self.facts:
+            return self.findings
         return sum(int(found[1]) for found in map(_COUNT.fullmatch, self.facts) if found) or self.findings
 
 

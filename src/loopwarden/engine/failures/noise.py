@@ -1,7 +1,7 @@
 """Drop what merely varies from one run to the next."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from loopwarden.redact import without_escapes
 from loopwarden.regexes import regex
@@ -80,23 +80,24 @@ class _Table:
     """Rows as one pattern."""
 
     def __init__(self, rows: tuple[tuple[str, str], ...]) -> None:
-        self._names: dict[str | None, str] = {f"row{index}": name for index, (name, _) in enumerate(rows)}
-        alternatives = "|".join(f"(?P<row{index}>{pattern})" for index, (_, pattern) in enumerate(rows))
+        self._rows: dict[str | None, tuple[str, list[str]]] = {
+            f"row{index}": (name, re.findall(r"<(keep_\w+)>", pattern)) for index, (name, pattern) in enumerate(rows)
+        }
+        # A row fails sooner with its group at its end than inside it.
+        alternatives = "|".join(f"(?:{pattern})(?P<row{index}>)" for index, (_, pattern) in enumerate(rows))
         self._pattern = regex(f"{_MAY_START}(?:{alternatives})", re.ASCII)
-
-    @cached_property
-    def _keeps(self) -> list[str]:
-        return [group for group in self._pattern.groupindex if group.startswith("keep")]
 
     def apply(self, line: str) -> str:
         return self._pattern.sub(self._placeholder, line)
 
     def _placeholder(self, found: re.Match[str]) -> str:
-        kept = next(filter(None, map(found.group, self._keeps)), "")
-        name = self._names[found.lastgroup]
-        if name == "line" and found["keep_file"]:  # a file reads the same with a position and without
-            return kept
-        return f"{kept}<{name}>"
+        name, keeps = self._rows[found.lastgroup]
+        if not keeps:
+            return f"<{name}>"
+        [keep] = keeps
+        if keep == "keep_file":  # a file reads the same with a position and without
+            return found[keep]
+        return f"{found[keep]}<{name}>"
 
 
 _IN_VALUES = _Table(_ALWAYS)

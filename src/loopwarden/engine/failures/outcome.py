@@ -35,7 +35,7 @@ def outcome_of(command: Command, lines: list[str], exit_code: int | None) -> tup
         return "failed", f"exit status {exit_code}"
     stripped = [line.strip() for line in lines if line]
     status_counts = exit_code == 0 and not command.hides_status
-    if not status_counts and any(_is_trouble(line, command) for line in stripped):
+    if not status_counts and any(_is_trouble(line, command) for line in stripped if ":" in line):
         return "failed", "the shell or a utility reports an error"
     if command.role == "run" and any(map(FAILED.match, stripped)):
         return "failed", "the output has a failing summary"
@@ -75,7 +75,7 @@ def _searched_what_is_there(command: Command, lines: list[str]) -> bool:
 
 def _is_trouble(line: str, command: Command) -> bool:
     """A log being shown can hold such a line too, so for a mere look the speaker must be part of the command."""
-    if ":" not in line or not TROUBLE.match(line):
+    if not TROUBLE.match(line):
         return False
     speaker = line.partition(":")[0].rpartition("/")[2]
     if speaker in ("find", "grep", "du", "rg") and "Permission denied" in line:

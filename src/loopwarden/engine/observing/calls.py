@@ -64,6 +64,10 @@ class DeferredCall(Deferred, SeenCall):
     def stored(self) -> StoredCall:
         return stored_call(self)
 
+    @property
+    def most_lines(self) -> int:
+        return super().most_lines if "lines" in vars(self) else self._result.parsed.call.output.count("\n") + 1
+
     def result_to_keep(self) -> str | SeenCall:
         return self.result_key if "result_key" in vars(self) else self
 

@@ -25,6 +25,7 @@ _REFERENCE = regex(
 )
 _REFERENCE_STEMS = ("ref=", "ref_", 'ref"', "uid", "element_id", "elementId", "node_id", "nodeId", "@e", "]<", "] <")
 _BARE_REFERENCE = regex(r"\b(?:[fs]\d{1,4})?e\d{1,6}\b")
+_MAY_REFER = regex(r"e\d")  # which is much quicker to find
 _SCORE = regex(
     r"(?:score|relevance|similarity|distance|confidence|rank)\W{1,4}\d[\d.]{0,20}|[(\[]0\.\d{1,20}[)\]]"
     r"|^\W{0,3}\d{1,2}[.)] ",
@@ -68,7 +69,7 @@ def is_detailed(gist: list[str], role: Role) -> bool:
 
 
 def without_references(text: str) -> str:
-    return _BARE_REFERENCE.sub("", text)
+    return _BARE_REFERENCE.sub("", text) if _MAY_REFER.search(text) else text
 
 
 def _longest_compared(parsed: ParsedCall, *, looks_up: bool) -> int:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from loopwarden.digests import checksum, digest
 from loopwarden.engine.observing.gists import gist_of, is_detailed, without_references
@@ -94,6 +95,7 @@ def _sketch(text: str, word: re.Pattern[str] = _WORD) -> Sketch:
     return frozenset(checksum(stem) % _CHECKSUMS for stem in kept)
 
 
+@lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
     """Names in code are left whole: their endings tell them apart."""
     is_plain = word.isalpha() and word[1:].islower()

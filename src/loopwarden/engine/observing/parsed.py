@@ -10,6 +10,7 @@ from loopwarden.engine.events import NeutralCall, Replacement
 from loopwarden.engine.failures.assessment import Assessment, assess_output, failure
 from loopwarden.engine.failures.bodies import error_in_body, without_echoes
 from loopwarden.engine.failures.noise import lines_of
+from loopwarden.engine.failures.outcome import lines_after_pass
 from loopwarden.engine.failures.startup import without_startup
 from loopwarden.engine.observations import Role
 from loopwarden.engine.observing import phrases
@@ -40,22 +41,10 @@ class ParsedCall:
         self.role = self._role()
         self.folder = self._folder()
         self.key = self._key()  # equal for the same command in the same folder, however its output is trimmed
-
-    @property
-    def written(self) -> tuple[str, ...]:
-        """The files that the call plainly sets out to change."""
-        if self.command:
-            return self.command.written
-        if self.call.kind == "shell":
-            return files_written_by(self.call.arguments.code)
-        if self.call.kind == "edit":
-            return self.call.edit.paths or ("(unnamed file)",)
-        return ()
-
-    @property
-    def edited(self) -> tuple[str, ...]:
-        """The written files whose change can be an attempt at a fix, which housekeeping is not."""
-        return self.command.edited if self.command else self.written
+        self.written = self._written()  # the files that the call plainly sets out to change
+        # The written files whose change can be an attempt at a fix, which housekeeping is not.
+        self.edited = self.command.edited if self.command else self.written
+        self.path = self._path()  # the one file that the call is mainly about
 
     @property
     def rewrites(self) -> bool:
@@ -86,17 +75,6 @@ class ParsedCall:
         is_tool_or_patch = self.call.kind == "edit" or patches.holds_whole_patch(self.line)
         return self.role == "edit" and is_tool_or_patch
 
-    @property
-    def path(self) -> str | None:
-        """The one file that the call is mainly about."""
-        if self.call.path:
-            return self.call.path
-        if self.edited:
-            return self.edited[0]
-        if self.role == "edit" and self.written:
-            return self.written[0]
-        return self.command.shown if self.command else None
-
     def replacements(self) -> tuple[Replacement, ...]:
         if self.command is None:
             return self.call.edit.replacements
@@ -126,6 +104,24 @@ class ParsedCall:
         only_polls = call.ending == "running" or not call.output
         return "wait" if only_polls else "run"
 
+    def _written(self) -> tuple[str, ...]:
+        if self.command:
+            return self.command.written
+        if self.call.kind == "shell":
+            return files_written_by(self.call.arguments.code)
+        if self.call.kind == "edit":
+            return self.call.edit.paths or ("(unnamed file)",)
+        return ()
+
+    def _path(self) -> str | None:
+        if self.call.path:
+            return self.call.path
+        if self.edited:
+            return self.edited[0]
+        if self.role == "edit" and self.written:
+            return self.written[0]
+        return self.command.shown if self.command else None
+
     def _folder(self) -> str | None:
         if self.command and self.command.folder:
             return posixpath.normpath(posixpath.join(self.call.cwd or "", self.command.folder))
@@ -149,6 +145,10 @@ class ParsedResult:
         self.lines = [] if self.shows_file else self._output_lines()
         self.assessment = self._assess()
         self.failed = self.assessment.outcome == "failed"
+
+    @cached_property
+    def lines_after_pass(self) -> list[str] | None:
+        return lines_after_pass(self.lines)
 
     def _output_lines(self) -> list[str]:
         lines, typed = lines_of(self.parsed.call.output), self.parsed.line

@@ -34,13 +34,11 @@ _RIGHT = regex(
 )
 _PENDING = Sieved(
     regex(
-        r"\b(?:in.progress|pending|queued|(?:still|is|now) running|running\W{0,3}$|status\W{1,5}running|starting|waiting"
-        r"|not ready|not yet"
-        r"|provisioning|deploying|creating|building|initiali[sz]ing|connection refused|failed to connect|couldn't connect"
-        r"|econnrefused"
-        r"|rate.?limit\w{0,3}|too many requests|try again|retry (?:later|after|in)|temporar\w{1,3}|unavailable|overloaded"
-        r"|(?:is|was) locked"
-        r"|could not get lock|429|50[23])(?!\w)",
+        r"\b(?:in.progress|pending|queued|(?:still|is|now) running|running\W{0,3}$|status\W{1,5}running|starting"
+        r"|waiting|not ready|not yet|provisioning|deploying|creating|building|initiali[sz]ing|connection refused"
+        r"|failed to connect|couldn't connect|econnrefused|rate.?limit\w{0,3}|too many requests|try again"
+        r"|retry (?:later|after|in)|temporar\w{1,3}|unavailable|overloaded|(?:is|was) locked|could not get lock"
+        r"|429|50[23])(?!\w)",
         re.IGNORECASE | re.MULTILINE,
     ),
     "progress|pending|queued|running|starting|waiting|not ready|not yet|provisioning|deploying|creating|building"

@@ -27,8 +27,8 @@ _ACTIVE_STATE = regex(rf"\b(?:status|state|phase)\W{{1,5}}{_ACTIVITY}\b", re.IGN
 _STATES_ACTIVITY = Sieved(
     regex(
         rf"{_ACTIVE_STATE.pattern}|\bstill {_ACTIVITY}\b|\b(?:is|are) (?:busy|thinking|generating)\b"
-        rf"|\b(?:agent|worker|job|task) (?:\S{{1,40}} )?is {_ACTIVITY}\b|\bbusy\W{{1,4}}true|\besc to (?:interrupt|cancel)"
-        rf"|(?:\A|\n)\W{{0,4}}{_ACTIVITY}(?:\W{{0,4}}\Z|(?:…|\.\.\.) \()",
+        rf"|\b(?:agent|worker|job|task) (?:\S{{1,40}} )?is {_ACTIVITY}\b|\bbusy\W{{1,4}}true"
+        rf"|\besc to (?:interrupt|cancel)|(?:\A|\n)\W{{0,4}}{_ACTIVITY}(?:\W{{0,4}}\Z|(?:…|\.\.\.) \()",
         re.IGNORECASE,
     ),
     "ing|busy|active|scheduled|progress|esc to",

@@ -15,6 +15,7 @@ from loopwarden.engine.speech.stance import Stance, statements_in
 from loopwarden.engine.speech.topic import terms_in, topic_of
 from loopwarden.redact import excerpt, masked_id
 from loopwarden.regexes import regex
+from loopwarden.stems import Sieved
 
 _MAX_PASTE = 20_000
 _SHORT_PROMPT = 600
@@ -24,18 +25,24 @@ _OPEN_ENDED = 20
 _PLAIN = (Stance.REJECTION, Stance.COMPLAINT)
 _OF_AN_OLD_FAULT = (Stance.LINGERING, Stance.COMPLAINT)
 
-_RERUN = regex(
-    r"\b(?:re-?run|re-?try|re-?check|once more|one more time|(?:try|check|test|run)(?: it)? now)\b"
-    r"|\b(?:run|try|check|test|do|go|look|read|send)\b[^.!?\n]{0,60}\bagain\b|^\W{0,3}(?:and |ok,? )?again\b",
-    re.IGNORECASE,
+_RERUN = Sieved(
+    regex(
+        r"\b(?:re-?run|re-?try|re-?check|once more|one more time|(?:try|check|test|run)(?: it)? now)\b"
+        r"|\b(?:run|try|check|test|do|go|look|read|send)\b[^.!?\n]{0,60}\bagain\b|^\W{0,3}(?:and |ok,? )?again\b",
+        re.IGNORECASE,
+    ),
+    "run|try|check|more|now|again",
 )
 _NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
-_TIMES = regex(
-    r"\b(?:re-?)?(?:run|try|repeat|execute|call|send|check|test|log ?in|hit|press|click|submit|request|invoke)"
-    r"\b[^.!?\n]{0,120}?"
-    rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)}|twenty|several|few|multiple)(?: \w{{1,12}})? ?(?:times|x)\b"
-    r"|\bkeep (?:re)?(?:poll|check|retry|runn)ing\b|\b(?:poll|retry|re-?run)\b[^.!?\n]{0,80}\buntil\b",
-    re.IGNORECASE,
+_TIMES = Sieved(
+    regex(
+        r"\b(?:re-?)?(?:run|try|repeat|execute|call|send|check|test|log ?in|hit|press|click|submit|request|invoke)"
+        r"\b[^.!?\n]{0,120}?"
+        rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)}|twenty|several|few|multiple)(?: \w{{1,12}})? ?(?:times|x)\b"
+        r"|\bkeep (?:re)?(?:poll|check|retry|runn)ing\b|\b(?:poll|retry|re-?run)\b[^.!?\n]{0,80}\buntil\b",
+        re.IGNORECASE,
+    ),
+    "times|x|keep |until",
 )
 
 

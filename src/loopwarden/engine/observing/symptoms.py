@@ -8,7 +8,6 @@ from loopwarden.digests import checksum
 from loopwarden.engine.causes.cause import Cause
 from loopwarden.engine.causes.quoting import quote_of
 from loopwarden.engine.failures.noise import lines_of
-from loopwarden.engine.failures.outcome import reports_pass
 from loopwarden.engine.observations import Symptom
 from loopwarden.engine.observing.obstacles import obstacle_in, target_of
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
@@ -121,7 +120,7 @@ def _telling_lines(result: ParsedResult) -> list[str]:
     is_page_or_report = parsed.role == "other" and len(call.output) > _LONGEST_ANSWER
     if is_page_or_report or not acts:
         return []
-    if reports_pass(result.lines):  # passing tests print the errors that they provoke
+    if result.lines_after_pass is not None:  # passing tests print the errors that they provoke
         return []
     return result.lines[:_FIRST_LINES] + result.lines[_FIRST_LINES:][-_LAST_LINES:]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from loopwarden.engine.failures.outcome import INTERRUPTED, lines_after_pass
+from loopwarden.engine.failures.outcome import INTERRUPTED
 from loopwarden.engine.failures.servers import is_meant_to_last, is_smoke_test
 from loopwarden.engine.observations import Trait
 from loopwarden.engine.observing import phrases, polls
@@ -112,7 +112,7 @@ def _of_wording(result: ParsedResult, tail: str) -> Iterator[Trait]:
         yield "sounds_wrong"
     if parsed.role != "run":
         return
-    after_pass = lines_after_pass(result.lines)
+    after_pass = result.lines_after_pass
     if after_pass is not None:
         yield "sounds_wrong" if phrases.sounds_wrong("\n".join(after_pass)) else "sounds_right"
         return

@@ -86,9 +86,8 @@ def _asserted(clause: Clause) -> Clause:
 
 def _is_request(phrase: Phrase, following: list[Phrase]) -> bool:
     """In "delete still fails", the verb is the name of what fails."""
-    is_subject = any(each.gives(Cue.STILL, Cue.NOT) for each in following[:_SUBJECT_REACH])
     opens_with_verb = phrase.opens and phrase.gives(Cue.REQUEST)
-    return opens_with_verb and not is_subject
+    return opens_with_verb and not any(each.gives(Cue.STILL, Cue.NOT) for each in following[:_SUBJECT_REACH])
 
 
 def _statement_in(clause: Clause) -> Statement:

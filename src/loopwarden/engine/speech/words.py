@@ -46,6 +46,8 @@ def normalised(text: str) -> str:
 
 def script_of(word: str) -> Script:
     """Any other script counts as Latin, and no table knows its words."""
+    if word.isascii():
+        return Script.LATIN
     if _starts_in(_KANA_AND_HAN, word) or _starts_in(_HANGUL, word):
         return Script.SYLLABIC
     return Script.CYRILLIC if _starts_in(_CYRILLIC, word) else Script.LATIN

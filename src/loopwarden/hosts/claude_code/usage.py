@@ -50,7 +50,8 @@ def unwrapped(record: Record) -> tuple[Record, str]:
     """The record and its agent. A parent's file can hold a subagent's record inside one of progress."""
     agent = _agent_of(record)
     if record.get("type") == "progress":
-        return mapping(record, "data", "message"), string(mapping(record, "data").get("agentId")) or agent
+        data = mapping(record.get("data"))
+        return mapping(data.get("message")), string(data.get("agentId")) or agent
     return record, agent
 
 
