@@ -1,7 +1,10 @@
+import operator
 import os
 import signal
+import time
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
+from functools import partial
 from itertools import count
 
 import pytest
@@ -17,6 +20,14 @@ def pool():
 
 def test_results_keep_the_order_of_their_tasks(pool):
     assert list(pool.in_order(str, range(50))) == [str(number) for number in range(50)]
+
+
+def test_the_largest_tasks_start_first():
+    with closing(Pool(1, spawn=True)) as pool:
+        clocks = [partial(time.monotonic_ns) for _ in range(4)]
+        costs = dict(zip(clocks, (2, 500, 1, 900), strict=True))
+        started = list(pool.in_order(operator.call, clocks, costs.get))
+    assert sorted(range(4), key=started.__getitem__) == [3, 1, 0, 2]
 
 
 def test_every_task_is_done_once(pool):

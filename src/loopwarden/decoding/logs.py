@@ -16,6 +16,7 @@ from loopwarden.decoding.source import CannotReadOnError, Progress, Source
 AddRecord = Callable[[Record], None]
 
 _MAIN = ""  # stands for the transcript itself, among the paths of its parts
+_MAX_CALL_LINES = 2000  # more than can be waiting
 
 
 class LogFormat(NamedTuple):
@@ -39,6 +40,10 @@ class _File:
     records: Iterator[Record]
     time: float = 0
     call_lines: dict[int, int] = field(default_factory=dict)  # by the number of each call
+
+    def keep_only_waiting(self, run: Recording) -> None:
+        numbers = {call.number for call in run.waiting}
+        self.call_lines = {number: line for number, line in self.call_lines.items() if number in numbers}
 
 
 class LogFiles:
@@ -77,6 +82,8 @@ class LogFiles:
             add(record)
             if run.calls > calls_before and line:
                 file.call_lines.update(dict.fromkeys(range(calls_before + 1, run.calls + 1), line))
+                if len(file.call_lines) > _MAX_CALL_LINES:
+                    file.keep_only_waiting(run)
         for part in parts:
             main.source.add_damage_of(part.source)
         return Log(self.format.name, run, add, self._places(run))
@@ -96,13 +103,12 @@ class LogFiles:
             yield file, line, record
 
     def _places(self, run: Recording) -> dict[str, Place] | None:
-        numbers = {call.number for call in run.waiting}
         places = {}
         for name, file in self._files.items():
             if file.source.progress is None:
                 return None
-            waiting = {number: line for number, line in file.call_lines.items() if number in numbers}
-            places[name] = Place(file.source.progress, file.time, waiting)
+            file.keep_only_waiting(run)
+            places[name] = Place(file.source.progress, file.time, file.call_lines)
         return places
 
 

@@ -1,5 +1,7 @@
 """The bookkeeping that every reader shares: number the calls, join them to results, note what was spent."""
 
+import sys
+from array import array
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -45,7 +47,7 @@ class Recording:
         self.calls = 0
         self.spends: dict[object, Spend] = {}
         self.totals: dict[str | None, Spend] = {}  # by model, where the host adds up what it has cost
-        self.marks: list[int] = []  # one for each call
+        self.marks = array("Q")  # one for each call
         self.is_fork = False  # the file says that it starts with another run's past
         # These two are stored and shown as they stand here, so they are masked.
         self.id: str | None = None
@@ -166,8 +168,9 @@ class Recording:
         else:
             origin = origin or self._moment(spend.time)
             mark = mark_of("reply", origin, spend.input) if origin else UNMARKED
+        model = spend.model and sys.intern(spend.model)  # or a long run would hold thousands of copies
         self.spends[key] = replace(
-            spend, first_call=first_call or self.calls + 1, agent=masked_id(spend.agent), mark=mark
+            spend, first_call=first_call or self.calls + 1, agent=masked_id(spend.agent), mark=mark, model=model
         )
 
     def finish(self) -> None:

@@ -12,6 +12,7 @@ from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
 from loopwarden.engine.cases import Case, with_agent_type
 from loopwarden.engine.events import Event, ToolCall
+from loopwarden.engine.observing.deferral import Deferred, HeldText
 from loopwarden.engine.rules import Rules
 from loopwarden.following.changing_files import ChangingFiles
 from loopwarden.following.growing_file import Arrival, GrowingFile
@@ -29,6 +30,7 @@ class FollowedRun:
     state: RunState
     path: Path
     generation: int
+    held_text: HeldText  # which all runs share
     raised: set[int] = field(default_factory=set)
 
     def is_outdated_by(self, file: GrowingFile) -> bool:
@@ -38,7 +40,10 @@ class FollowedRun:
     def take_history(self, event: Event) -> None:
         if isinstance(event, ToolCall):
             event = replace(event, number=None)  # a run can come from several files, each with its own numbers
-        self.state.apply(self.state.session.observe(neutral(event)))
+        [seen] = self.state.session.observe_deferred([neutral(event)])
+        self.state.apply(seen)
+        if isinstance(seen, Deferred):
+            self.held_text.add(seen)
 
     def take_news(self, event: Event) -> list[Case]:
         """Take in an event, and return the cases that it opens or adds a round to. Each is raised only once."""
@@ -68,6 +73,7 @@ class Follower:
         self.runs: BoundedDict[tuple[str, str], FollowedRun] = BoundedDict(_MAX_RUNS)
         self._rules = rules
         self._wanted = wanted
+        self._held_text = HeldText()
         self._files = ChangingFiles(locations, since)
 
     @property
@@ -102,7 +108,7 @@ class Follower:
         if run is None and not self._wanted(recording, file.path):
             return None
         if run is None or run.is_outdated_by(file):
-            run = FollowedRun(RunState(*key), file.path, file.generation)
+            run = FollowedRun(RunState(*key), file.path, file.generation, self._held_text)
             run.state.apply(Configured("watch", self._rules))
         if run.state.project is None and recording.project:
             opened_at = arrival.event.time or time.time()

@@ -29,6 +29,7 @@ from loopwarden.scan.subagents import subagents_in
 from loopwarden.scan.trace import Accounts, Content, Trace, packed
 from loopwarden.settings.silences import rules_in
 
+_PLAIN = "."
 _BATCH_EVENTS = 200
 _BATCH_OUTPUT = 1_000_000  # characters
 
@@ -42,8 +43,7 @@ class RunScan:
         self._session = Session(rules)
         self._project: str | None = None  # for which the session has its rules
         self._rehearsal = Rehearsal(self._session)
-        self._outcomes: dict[int, str] = {}
-        self._agents: dict[int, str] = {}
+        self._outcomes: dict[int, str] = {}  # of the calls that are not plain
         self._clock = WorkClock()
         self._log = Worklog()
         self._recurrences = Recurrences()
@@ -88,8 +88,8 @@ class RunScan:
         self._ending.see(seen)
         self._content.see(event, seen)
         if isinstance(seen, SeenCall):
-            self._outcomes[seen.number] = outcome_mark(seen)
-            self._agents[seen.number] = seen.agent
+            if (mark := outcome_mark(seen)) != _PLAIN:
+                self._outcomes[seen.number] = mark
         else:
             self._date_spoken_rounds()
         if isinstance(seen, Deferred):
@@ -131,10 +131,10 @@ class RunScan:
             started=clock.first,
             ended=clock.latest,
             damaged_lines=0,
-            outcomes="".join(self._outcomes.get(number, ".") for number in range(1, run.calls + 1)),
+            outcomes="".join(self._outcomes.get(number, _PLAIN) for number in range(1, run.calls + 1)),
             failures=[self._failure(*each, replies) for each in zip(failures, accounts.failures, strict=True)],
             spent=spent,
-            subagents=subagents_in(self._agents, run.agent_types),
+            subagents=subagents_in({number: work.agent for number, work in self._log.calls.items()}, run.agent_types),
             ending=ending or UNSET,
             trace=self._trace(accounts, parts),
         )
@@ -180,7 +180,7 @@ class RunScan:
             parts=parts,
             commands=list(content.commands),
             call_marks=packed(run.marks),
-            reply_marks=packed([spend.mark for spend in spends_in_order(run)]),
+            reply_marks=packed(spend.mark for spend in spends_in_order(run)),
             packed_accounts=msgspec.msgpack.encode(accounts),
         )
 

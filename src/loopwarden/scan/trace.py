@@ -1,6 +1,7 @@
 """What it takes to count a run once when other files repeat it. None of this is printed."""
 
 from array import array
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -76,8 +77,9 @@ class Content:
     def digest(self, run: Recording, replies: list[PricedReply]) -> str | None:
         if not (self._checksums or run.id):
             return None
-        spent = [(reply.tokens, reply.dollars) for reply in replies]
-        return digest(self._checksums.tobytes().hex(), ascii((run.format, run.id, run.project, spent, run.marks)))
+        of_replies = array("I", (checksum(f"{reply.tokens} {reply.dollars}") for reply in replies))
+        checksums = b"".join(numbers.tobytes() for numbers in (self._checksums, of_replies, run.marks))
+        return digest(checksums.hex(), ascii((run.format, run.id, run.project)))
 
 
 def _checksum_of_command(call: NeutralCall) -> int:
@@ -86,5 +88,5 @@ def _checksum_of_command(call: NeutralCall) -> int:
     return checksum(" ".join(line.split())[:EXCERPT_LENGTH])
 
 
-def packed(marks: list[int]) -> bytes:
+def packed(marks: Iterable[int]) -> bytes:
     return array("Q", marks).tobytes()

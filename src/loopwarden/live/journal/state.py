@@ -81,7 +81,7 @@ class RunState:
     def is_stopped_for(self, case_id: int | None) -> bool:
         return self.stop is not None and self.stop.case == case_id
 
-    def apply(self, entry: entries.Entry) -> None:
+    def apply(self, entry: entries.Entry | Observation) -> None:
         self._note_time(entry)
         match entry:
             case SeenCall():
@@ -216,7 +216,7 @@ class RunState:
         bills = {id: bill_for_loop(numbers, self._log, replies) for id, numbers in calls.items() if numbers}
         return [replace(case, spent=bills[case.id].spent(replies)) if case.id in bills else case for case in cases]
 
-    def _note_time(self, entry: entries.Entry) -> None:
+    def _note_time(self, entry: entries.Entry | Observation) -> None:
         if time := getattr(entry, "time", None):
             self.updated = max(self.updated, time)
             if isinstance(entry, _ON_THE_CLOCK):
