@@ -1,6 +1,7 @@
 """A quick look decides whether a pattern is tried at all, so it must let every match of that pattern through."""
 
 import re
+from importlib import import_module
 from re import _parser
 
 import pytest
@@ -9,16 +10,28 @@ from hypothesis import strategies as st
 
 from loopwarden.decoding import endings
 from loopwarden.engine.failures import families, noise, startup
-from loopwarden.engine.observing import phrases
+from loopwarden.engine.observing import attempts
 from loopwarden.masking import rules
+from loopwarden.places import PACKAGE
+from loopwarden.stems import Sieved
 from loopwarden.terminal.lines import runs, subjects
 
 RULES = (*rules.BY_SHAPE, *rules.BY_CONTEXT, *rules.BY_LOOK)
 
+
+def sieves():
+    """Those of all modules, so that a new one is checked too."""
+    for path in sorted(path for path in PACKAGE.rglob("*.py") if "Sieved(" in path.read_text()):
+        constants = vars(import_module(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)))
+        for name, value in (constants | constants.get("_REMEDIES", {})).items():
+            if isinstance(value, Sieved):
+                yield f"{path.stem} {name}", value
+
+
 # The pattern, its words, and whether they are looked for in small letters.
 LISTS = {
-    "wrong": (phrases._WRONG.pattern, phrases._WRONG_STEMS, True),
-    "pending": (phrases._PENDING.pattern, phrases._PENDING_STEMS, True),
+    **{name: (sieved.pattern.pattern, sieved.stems, True) for name, sieved in sieves()},
+    "no verbs": (attempts._NO_VERBS.pattern, attempts._NO_VERB_STEMS, False),
     "endings": (endings._ENDING.pattern, endings._ENDING_WORDS, False),
     "startup": (f"{startup._STARTUP_LINE.pattern}|{startup._MISSING_MANAGER.pattern}", startup._STARTUP_WORDS, False),
     "cut": (noise._CUT.pattern, noise._CUT_WORDS, False),

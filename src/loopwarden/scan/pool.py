@@ -4,7 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from itertools import islice
 from typing import TypeVar
@@ -36,18 +36,18 @@ class Pool:
         self._executor.shutdown(cancel_futures=True)
 
     def in_order(
-        self, work: Callable[[Task], Result], tasks: Sequence[Task], cost_of: Callable[[Task], int] = lambda task: 1
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], cost_of: Callable[[Task], int] = lambda task: 1
     ) -> Iterator[Result]:
         """The results in the order of the tasks. All tasks are taken at once, so a slow one holds no worker up.
 
         The largest start first, or one of them could be left to run alone at the end. The small ones keep their order,
         so that results keep coming.
         """
-        costs = list(map(cost_of, tasks))
-        small = sum(costs) / self._workers * _SMALL_PART
-        largest_first = sorted(range(len(tasks)), key=lambda index: -max(costs[index], small))
-        futures = {index: self._executor.submit(work, tasks[index]) for index in largest_first}
-        for index in range(len(tasks)):
+        costed = [(cost_of(task), index, task) for index, task in enumerate(tasks)]
+        small = sum(cost for cost, _, _ in costed) / self._workers * _SMALL_PART
+        costed.sort(key=lambda each: -max(each[0], small))
+        futures = {index: self._executor.submit(work, task) for _, index, task in costed}
+        for index in range(len(costed)):
             yield futures.pop(index).result()
 
     def as_completed(self, work: Callable[[Task], Result], tasks: Iterator[Task]) -> Iterator[Result]:
