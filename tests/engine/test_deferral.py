@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from hypothesis import given, strategies
-from scenario import DATA, edit, events_in, green, read, red, says, shell
+from scenario import DATA, edit, events_in, green, read, red, says, shell, track
 
 from loopwarden.decoding.neutral import neutral
 from loopwarden.engine.detectors import known_lines
@@ -56,6 +56,12 @@ def test_an_observation_is_pickled_without_its_text():
         assert SECRET.encode() not in pickled
         assert b"quiet plan" not in pickled
         assert pickle.loads(pickled) == seen.stored()
+
+
+def test_a_copy_of_a_session_still_has_the_files_that_were_read():
+    session = pickle.loads(pickle.dumps(track(read("cart.py"))))
+    missed = edit("cart.py", old="line 7 of  cart.py", error="String to replace not found in file.")
+    assert "spacing" in session.take(neutral(missed)).clues.diagnosis.fact
 
 
 def test_the_oldest_observations_let_their_text_go(monkeypatch):

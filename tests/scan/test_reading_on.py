@@ -177,6 +177,7 @@ def test_a_checkpoint_holds_no_secret_and_no_content(file):
     file.add({"type": "user", "message": {"content": text}})
     file.add({"type": "assistant", "message": {"content": [{"type": "text", "text": f"It is {SECRET}"}]}})
     file.add(call("r", "Read", file_path="/srv/shop/notes"), result("r", f"one\n{text}\nthree"))
+    file.add(*LOOP[1:])  # which goes far enough for the stricter modes to get sessions of their own
     file.add(call("w", "Write", file_path=f"/srv/{SECRET}", content=text), result("w", "Written."))
     file.add(call("e", "Edit", file_path="/srv/shop/notes", old_string=f"{PLAIN}!", new_string=text))
     file.add(result("e", "String to replace not found in file.", is_error=True))

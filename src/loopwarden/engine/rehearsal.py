@@ -54,6 +54,7 @@ class _Replay:
         self._session = session
         self._is_stopped = False
         self._latest_call = session.latest_call
+        session.leave_texts_out()  # it is given its observations
         session.configure(session.rules, mode)
         self._note(session.deliver_due(agent))
 

@@ -31,12 +31,9 @@ class Session:
         self._tracker = Tracker(rules)
         self._ladder = Ladder(self._tracker, mode)
         self._waiting_hints = WaitingHints()
-        # These hold the contents of files, which are left out when the session is pickled.
+        # These hold the contents of files. A session that is stored has none: see `observe_result`, `leave_texts_out`.
         self._shown_files = ShownFiles()
         self.latest_miss: Miss | None = None  # why the latest event, if it was an edit, did not find its text
-
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"latest_miss": None}
 
     @property
     def mode(self) -> Mode:
@@ -156,6 +153,11 @@ class Session:
         self._ladder.mode = mode
         if not self._gives_hints:
             self._waiting_hints.clear()
+
+    def leave_texts_out(self) -> None:
+        """Forget the contents of files. To observe an edit that is to be compared with one then raises an error."""
+        self._shown_files.leave_texts_out()
+        self.latest_miss = None
 
     def dismiss(self, case_id: int) -> None:
         self._tracker.dismiss(case_id)

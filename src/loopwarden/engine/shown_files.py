@@ -33,7 +33,7 @@ class _View(NamedTuple):
 
 
 class TextLeftOutError(Exception):
-    """The text of a file is needed that was shown before the state was pickled."""
+    """The text of a file is needed that was shown before the texts were left out."""
 
 
 class ShownFiles:
@@ -41,10 +41,9 @@ class ShownFiles:
         self._views: deque[_View] = deque(maxlen=_MAX_VIEWS)
         self._left_out: set[int] = set()  # checksums of the names of files whose views may still count
 
-    def __getstate__(self) -> dict[str, object]:
-        """What is pickled may be written to a file, so it has no views."""
-        left_out = self._left_out | {_checksum_of_name(view.path) for view in self._views}
-        return vars(ShownFiles()) | {"_left_out": left_out}
+    def leave_texts_out(self) -> None:
+        self._left_out.update(_checksum_of_name(view.path) for view in self._views)
+        self._views.clear()
 
     def see(self, result: ParsedResult) -> None:
         parsed = result.parsed

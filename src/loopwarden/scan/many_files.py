@@ -18,7 +18,7 @@ _SMALL_BATCH_BYTES = 2**17  # so that even a small scan uses the processes that 
 _FILE_COST = 10_000  # bytes that take as long as opening a file
 _PACKING_RATIO = 5
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # records make no cycles, and the collector would keep looking through them
-# A checkpoint takes about as long as reading 2 MB, and most transcripts never grow again.
+# A checkpoint takes as long as reading a few MB, and most transcripts never grow again.
 _WORTH_A_CHECKPOINT = 8 * 2**20  # bytes
 _WORTH_ONE_IF_IT_GROWS = 2**20  # bytes since the last
 
@@ -65,7 +65,7 @@ def _read(tasks: list[_Task], rules: Rules, jobs: int | None) -> Iterator[Scanne
     # A rescan with nothing changed needs none of these.
     import loopwarden.scan.one_file  # noqa: F401 - once here, and not in each worker
     from loopwarden.pricing import load_price_list
-    from loopwarden.scan.pool import Pool, usable_cores
+    from loopwarden.scan.pool import Pool, usable_cores, workers_are_forked
 
     batches = list(_batches(tasks, _SMALL_BATCH_BYTES if jobs else _BATCH_BYTES))
     workers = min(jobs or usable_cores(), len(batches))
@@ -73,7 +73,8 @@ def _read(tasks: list[_Task], rules: Rules, jobs: int | None) -> Iterator[Scanne
         for batch in batches:
             yield from _scan_batch(batch, rules)
         return
-    load_price_list()  # likewise
+    if workers_are_forked():
+        load_price_list()
     with closing(Pool(workers)) as pool:
         for scanned in pool.in_order(partial(_scan_batch, rules=rules), batches, _cost_of):
             yield from scanned

@@ -52,8 +52,9 @@ class RunScan:
         self._spoken_at: dict[int, dict[int, float | None]] = {}  # by case, and then by round
 
     def __getstate__(self) -> dict[str, object]:
-        """The recording holds unmasked text, so it is stored apart."""
+        """A scan is pickled for a checkpoint, after its last record. The recording is stored apart."""
         self.catch_up()
+        self._session.leave_texts_out()
         return vars(self) | {"recording": None, "_held_text": HeldText()}
 
     def go_on_with(self, recording: Recording) -> None:
