@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @click.argument("target", required=False, metavar="PATH|RUN")
 @click.option("--case", "case_id", type=int, help="Only the case with this id, as its card gives it.")
 @click.option("--run", "run_id", metavar="ID", help="Which run, where the file holds several.")
-@click.option("--all", "whole", is_flag=True, help="Leave out no round, step or line.")
+@click.option("--all", "whole", is_flag=True, help="Show every round and line, and up to 60 steps before a round.")
 @click.option("--demo", is_flag=True, help="Show the case of the bundled example.")
 def show(target: str | None, case_id: int | None, run_id: str | None, whole: bool, demo: bool) -> None:
     """Show each round of a case: what the agent said, its edits as diffs, and what changed in the output.

@@ -43,8 +43,10 @@ class Remedy(Struct, frozen=True):
 
 def remedy_for(failure: SeenCall, between: Sequence[SeenCall], call: SeenCall) -> Remedy | None:
     """`between` is what the agent did from the failure to this call, but for its looks."""
+    if call.outcome != "passed" or not all(map(_is_whole_command, (call, failure))) or not _surely_passed(call):
+        return None
     is_protected = catalogue.finding_of(failure.clues.diagnosis) in _NEVER_REMEDIED or failure.ending == "refused"
-    if is_protected or not all(map(_is_whole_command, (failure, call))) or not _surely_passed(call):
+    if is_protected:
         return None
     if call.call_key == failure.call_key:
         return _preparation(between, call)
@@ -58,7 +60,7 @@ def _is_whole_command(call: SeenCall) -> bool:
 
 def _surely_passed(call: SeenCall) -> bool:
     """A pipe hides a failure, unless the output itself says that all is well."""
-    if call.outcome != "passed" or "sounds_wrong" in call.traits:
+    if "sounds_wrong" in call.traits:
         return False
     return call.passes > 0 or not command_of(call.label).hides_status
 
