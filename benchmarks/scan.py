@@ -92,21 +92,25 @@ def one_more_line(home, files):
     long_file.unlink()
 
 
+def written(folder, files, times, as_one_file):
+    folder.mkdir()
+    for name, data in copies(files, range(times)):
+        with (folder / ("all.jsonl" if as_one_file else name)).open("ab") as file:
+            file.write(data)
+    return folder
+
+
 def growth(home, files, as_one_file):
-    flags = {"": [], ", with --html": ["--html", home / "report.html"]}
-    results = {}
-    for times in (1, 10):
-        (folder := home / "growth").mkdir()
-        for name, data in copies(files, range(times)):
-            with (folder / ("all.jsonl" if as_one_file else name)).open("ab") as file:
-                file.write(data)
-        for label, words in flags.items():
-            results[label, times] = timed(home, *COLD, folder, *words)
-        shutil.rmtree(folder)
+    """The short scan is timed before and after the long one, since a shared machine's speed drifts over minutes."""
+    small, large = (written(home / f"times-{times}", files, times, as_one_file) for times in (1, 10))
     shape = "one file" if as_one_file else "more files"
-    for label in flags:
-        (once, _), (ten_times, memory) = results[label, 1], results[label, 10]
-        print(f"ten times the data, as {shape}{label}: {ten_times / once:.1f} times the time, {memory:.0f} MB")
+    for label, flags in {shape: [], f"{shape}, with --html": ["--html", home / "report.html"]}.items():
+        before, _ = timed(home, *COLD, small, *flags)
+        seconds, memory = timed(home, *COLD, large, *flags)
+        after, _ = timed(home, *COLD, small, *flags)
+        print(f"ten times the data, as {label}: {2 * seconds / (before + after):.1f} times the time, {memory:.0f} MB")
+    shutil.rmtree(small)
+    shutil.rmtree(large)
 
 
 if __name__ == "__main__":
