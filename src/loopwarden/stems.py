@@ -15,8 +15,8 @@ class Sieved:
 
     def __init__(self, pattern: re.Pattern[str], stems: str) -> None:
         """The stems are in small letters, and parted by `|`."""
-        self.pattern = pattern
+        self.regex = pattern
         self.stems = tuple(stems.split("|"))
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self.pattern.search(text) if has_any(text.lower(), self.stems) else None
+        return self.regex.search(text) if has_any(text.lower(), self.stems) else None

@@ -30,7 +30,7 @@ def sieves():
 
 # The pattern, its words, and whether they are looked for in small letters.
 LISTS = {
-    **{name: (sieved.pattern.pattern, sieved.stems, True) for name, sieved in sieves()},
+    **{name: (sieved.regex.pattern, sieved.stems, True) for name, sieved in sieves()},
     "no verbs": (attempts._NO_VERBS.pattern, attempts._NO_VERB_STEMS, False),
     "endings": (endings._ENDING.pattern, endings._ENDING_WORDS, False),
     "startup": (f"{startup._STARTUP_LINE.pattern}|{startup._MISSING_MANAGER.pattern}", startup._STARTUP_WORDS, False),

@@ -63,7 +63,7 @@ def _lines_in(stream: "io.BufferedReader[io.FileIO] | Unpacked") -> Iterator[byt
     encoding = encoding_of(stream.peek(_TELLING_BYTES)[:_TELLING_BYTES])
     if encoding == "utf-8":
         while line := stream.readline(MAX_RECORD_BYTES + 1):
-            yield line if len(line) <= _MAX_VALUES else _checked(line)
+            yield _checked(line)
         return
     newline = "\n" if encoding == "utf-8-sig" else None  # a mark alone changes nothing about where lines end
     with io.TextIOWrapper(stream, encoding, "replace", newline) as text:

@@ -51,7 +51,7 @@ class LogFiles:
 
     def __init__(self, format: LogFormat, source: Source, records: Iterator[Record]) -> None:
         """`records` are the transcript's own. Some may have been looked at already, to tell its format."""
-        self.format = format
+        self._fields = format.fields
         self._files = {_MAIN: _File(source, records)}
         for path in format.parts_of(source):
             part = source.part(path)
@@ -67,7 +67,7 @@ class LogFiles:
         made_calls: list[Record] = []
         for position, (name, file) in enumerate(self._files.items()):
             if place := places.get(name):
-                file.source.decode_only(self.format.fields)
+                file.source.decode_only(self._fields)
                 made_calls += file.source.skip_to(place.progress, place.waiting.values())
                 file.records = file.source.records()
                 file.time, file.call_lines = place.time, dict(place.waiting)
@@ -86,7 +86,7 @@ class LogFiles:
                     file.keep_only_waiting(run)
         for part in parts:
             main.source.add_damage_of(part.source)
-        return Log(self.format.name, run, add, self._places(run))
+        return Log(run, add, self._places(run))
 
     def _merged(self) -> Iterator[tuple[_File, int | None, Record]]:
         """Each file keeps its own order, and a record without a time stays behind the one before it."""
@@ -115,7 +115,6 @@ class LogFiles:
 class Log(NamedTuple):
     """A run that has been read to the end of its files, and its reader, which could take more."""
 
-    format: str
     run: Recording
     add: AddRecord
     places: dict[str, Place] | None  # None unless each file's source has noted its progress

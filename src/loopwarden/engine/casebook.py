@@ -30,7 +30,7 @@ class Casebook:
 
     @property
     def open_files(self) -> list[CaseFile]:
-        return [case for case in self._live if case.status == "open"] if self._live else []
+        return [case for case in self._live if case.status == "open"]
 
     @property
     def intended_files(self) -> list[CaseFile]:

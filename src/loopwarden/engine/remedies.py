@@ -43,7 +43,7 @@ class Remedy(Struct, frozen=True):
 
 def remedy_for(failure: SeenCall, between: Sequence[SeenCall], call: SeenCall) -> Remedy | None:
     """`between` is what the agent did from the failure to this call, but for its looks."""
-    if call.outcome != "passed" or not all(map(_is_whole_command, (call, failure))) or not _surely_passed(call):
+    if not all(map(_is_whole_command, (call, failure))) or not _surely_passed(call):
         return None
     is_protected = catalogue.finding_of(failure.clues.diagnosis) in _NEVER_REMEDIED or failure.ending == "refused"
     if is_protected:
@@ -60,7 +60,7 @@ def _is_whole_command(call: SeenCall) -> bool:
 
 def _surely_passed(call: SeenCall) -> bool:
     """A pipe hides a failure, unless the output itself says that all is well."""
-    if "sounds_wrong" in call.traits:
+    if call.outcome != "passed" or "sounds_wrong" in call.traits:
         return False
     return call.passes > 0 or not command_of(call.label).hides_status
 

@@ -49,7 +49,7 @@ def checkpoint_of(log: Log, scan: RunScan) -> bytes | None:
         _ReaderPickler(reader).dump((log.run, log.add))
     except _HoldsSecretError:
         return None
-    return zlib.compress(pickle.dumps(_Checkpoint(log.format, log.places, reader.getvalue(), scan)), _QUICKEST)
+    return zlib.compress(pickle.dumps(_Checkpoint(log.run.format, log.places, reader.getvalue(), scan)), _QUICKEST)
 
 
 def read_on(checkpoint: bytes, source: Source) -> tuple[Log, RunScan]:

@@ -10,7 +10,7 @@ from loopwarden.regexes import regex
 
 _OBSTACLE = regex(OBSTACLE_WORDS.pattern, re.IGNORECASE)
 _TROUBLE = regex(
-    rf"\w(?:Error|Exception): |\b(?:assert|expected|(?:did|does|is|was) not)\b|{shapes.ERROR_WORDS.pattern.pattern}",
+    rf"\w(?:Error|Exception): |\b(?:assert|expected|(?:did|does|is|was) not)\b|{shapes.ERROR_WORDS.regex.pattern}",
     re.IGNORECASE,
 )
 _MESSAGE_OPENING = 30  # characters

@@ -76,12 +76,17 @@ _MAY_START = (
 )
 
 
+def _group_named_in(pattern: str) -> str:
+    """Empty for a row that keeps nothing."""
+    return pattern.partition("(?P<")[2].partition(">")[0]
+
+
 class _Table:
     """Rows as one pattern."""
 
     def __init__(self, rows: tuple[tuple[str, str], ...]) -> None:
-        self._rows: dict[str | None, tuple[str, list[str]]] = {
-            f"row{index}": (name, re.findall(r"<(keep_\w+)>", pattern)) for index, (name, pattern) in enumerate(rows)
+        self._rows: dict[str | None, tuple[str, str]] = {
+            f"row{index}": (name, _group_named_in(pattern)) for index, (name, pattern) in enumerate(rows)
         }
         # A row fails sooner with its group at its end than inside it.
         alternatives = "|".join(f"(?:{pattern})(?P<row{index}>)" for index, (_, pattern) in enumerate(rows))
@@ -91,10 +96,9 @@ class _Table:
         return self._pattern.sub(self._placeholder, line)
 
     def _placeholder(self, found: re.Match[str]) -> str:
-        name, keeps = self._rows[found.lastgroup]
-        if not keeps:
+        name, keep = self._rows[found.lastgroup]
+        if not keep:
             return f"<{name}>"
-        [keep] = keeps
         if keep == "keep_file":  # a file reads the same with a position and without
             return found[keep]
         return f"{found[keep]}<{name}>"

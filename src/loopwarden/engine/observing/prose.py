@@ -16,6 +16,7 @@ _MEANINGFUL = 30  # characters
 _MUCH_REPEATED = 4 * _MEANINGFUL
 _MAX_MESSAGE = 200_000
 
+# White space after a sentence, or a line's end. It starts with the space, which is much quicker to find.
 _PASSAGE_END = regex(r"\s(?:(?<=[.!?。]\s)\s*|(?<=\n))")
 _CODE_BLOCK = regex(r"```.*?(?:```|\Z)", re.DOTALL)
 

@@ -39,7 +39,7 @@ class Clause(NamedTuple):
 
     def first(self, *cues: Cue) -> Phrase | None:
         for phrase in self.phrases:
-            if not phrase.cues.isdisjoint(cues):
+            if phrase.gives(*cues):
                 return phrase
         return None
 
@@ -86,6 +86,7 @@ def _split_at_buts(phrases: Iterator[Phrase]) -> Iterator[list[Phrase]]:
 
 def _likeliest(votes: Counter[Language], overall: Counter[Language]) -> Language:
     """The language that knows most of a clause's words. The rest of the text settles a tie."""
+    # A `Counter` is slow to index with a key that it lacks, as it does most languages.
     return max(LANGUAGES, key=lambda language: (votes.get(language, 0), overall.get(language, 0)))
 
 

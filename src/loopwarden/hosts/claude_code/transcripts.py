@@ -71,9 +71,8 @@ class _Reader:
         self._seen: set[str] = set()
         self._types_asked_for: dict[str | None, str] = {}  # by the id of the call that starts a subagent
 
-    def add(self, record: Record) -> None:
-        self._note_run(record)
-        outer = record
+    def add(self, outer: Record) -> None:
+        self._note_run(outer)
         record, agent = unwrapped(outer)
         if agent != MAIN_AGENT:
             asked_for = self._types_asked_for.get(first_string(outer, ("parentToolUseID", "parent_tool_use_id")))
@@ -110,7 +109,7 @@ class _Reader:
             if block.get("type") == "tool_use":
                 call = describe(tool_name(block.get("name")), mapping(block, "input"), self._cwd)
                 id = string(block.get("id"))
-                origin = None if if_random(usable_id(id)) else _origin_of(record)
+                origin = None if if_random(usable_id(id)) else _origin_of(record)  # a random id is origin enough
                 self._run.call(call, id, time, agent, batch, origin=origin)
                 if id and (asked_for := string(call.input.get("subagent_type"))):
                     self._types_asked_for[id] = asked_for

@@ -5,6 +5,7 @@ from itertools import islice
 
 from loopwarden.bounded import BoundedDict
 from loopwarden.engine.failures.noise import normalise
+from loopwarden.stems import has_any
 from loopwarden.terminal.lines.subjects import clues_in
 
 _MAX_ENDINGS = 50
@@ -53,4 +54,4 @@ class RepeatedRuns:
 
 def _may_tell_of_failure(line: str) -> bool:
     """A quick look, since every line comes this way."""
-    return any(map(line.lower().__contains__, _ENDING_STEMS))
+    return has_any(line.lower(), _ENDING_STEMS)
