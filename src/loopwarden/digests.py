@@ -3,10 +3,14 @@
 from hashlib import blake2b
 from zlib import crc32
 
+_EMPTY_HASH = blake2b(digest_size=8)  # quicker to copy than to make
+
 
 def digest(*parts: str) -> str:
     """Journals hold its output, and stored files are named by it, so that must never change."""
-    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=8).hexdigest()
+    hash = _EMPTY_HASH.copy()
+    hash.update("\0".join(parts).encode("utf-8", "replace"))
+    return hash.hexdigest()
 
 
 def checksum(text: str) -> int:

@@ -58,10 +58,6 @@ def has_price_list() -> bool:
     return "genai_prices" in sys.modules
 
 
-def load_price_list() -> None:
-    import genai_prices.data  # noqa: F401
-
-
 def price_of(spend: Spend, time: float | None) -> Price:
     """`time` stands in for the reply's own. The library takes half a millisecond for a sum, so it only gives rates."""
     if spend.dollars:

@@ -36,7 +36,7 @@ def scanned(*events, model_of=lambda position: MODEL):
             run.result(None, event.output, exit_code=event.exit_code, is_error=event.is_error)
         else:
             run.message(event.text, time, event.agent)
-    return run_scan.result("run", [])
+    return run_scan.result("run", []).priced()
 
 
 def bill(*events):

@@ -13,7 +13,7 @@ from scenario import DATA
 from loopwarden.engine.rules import Rules
 from loopwarden.scan import many_files, one_file
 from loopwarden.scan.cache import Cache
-from loopwarden.scan.one_file import scan_file, scan_growing_file
+from loopwarden.scan.one_file import scan_file, scan_growing_file, with_prices
 from loopwarden.transcripts.discovery import candidates
 
 SECRET = "ghp_Zq8xWv3Kp0Lm7Rt5Yb2Nc4Fd6Hj9Qs1Tu3Vw"
@@ -52,7 +52,7 @@ class Growing:
         """Says how the file was read, once the findings have proved to be those of a whole reading."""
         [file] = candidates([str(self.path)])
         before = self.whole_readings
-        self.findings, checkpoint = scan_growing_file(file, Rules(), self.checkpoint, renews=True)
+        self.findings, checkpoint = with_prices(scan_growing_file(file, Rules(), self.checkpoint, renews=True))
         self.checkpoint = self.checkpoint if checkpoint is None else checkpoint
         how = "on" if self.whole_readings == before else "whole"
         assert self.findings == scan_file(file, Rules())

@@ -36,7 +36,7 @@ def test_the_reader_asks_a_record_for_no_other_field():
 def test_the_events_are_those_of_whole_records(path, monkeypatch):
     def told():
         [(run, events)], damaged = read_runs(path)
-        return events, run.spends, run.totals, run.agent_types, run.marks, damaged
+        return events, list(run.spends.values()), run.totals, run.agent_types, run.marks, damaged
 
     of_some_fields = told()
     monkeypatch.setattr(Source, "decode_only", lambda self, fields: None)

@@ -115,5 +115,5 @@ def _card(case: Case, ref: str, spent: Spent, ref_of_call: Callable[[int], str])
 
 def _subagents(pair: Pair, calls: JoinedCalls) -> list[Subagent]:
     if pair.live:
-        return subagents_in({step.number: step.agent for step in calls.steps}, pair.live.agent_types)
+        return subagents_in(sorted((step.number, step.agent) for step in calls.steps), pair.live.agent_types)
     return pair.recorded.subagents if pair.recorded else []

@@ -1,6 +1,5 @@
 """The bookkeeping that every reader shares: number the calls, join them to results, note what was spent."""
 
-import sys
 from array import array
 from collections.abc import Callable
 
@@ -11,8 +10,10 @@ from loopwarden.decoding.jobs import Jobs
 from loopwarden.decoding.marks import UNMARKED, if_random, mark_of
 from loopwarden.decoding.prompts import prompt_from, rewinding
 from loopwarden.decoding.results import unwrap, with_result
+from loopwarden.decoding.waiting import WaitingCalls
 from loopwarden.digests import digest
 from loopwarden.engine.events import MAIN_AGENT, Event, Message, ToolCall
+from loopwarden.packed import Numbering, Pages
 from loopwarden.redact import mask_name, masked_id, name_excerpt
 
 _MAX_WAITING = 1000
@@ -45,7 +46,7 @@ class Recording:
     def __init__(self, format: str, listener: Callable[[Event], object]) -> None:
         self.format = format
         self.calls = 0
-        self.spends: dict[object, Spend] = {}
+        self.spends: Pages[Spend] = Pages()  # in the order of their first reports
         self.totals: dict[str | None, Spend] = {}  # by model, where the host adds up what it has cost
         self.marks = array("Q")  # one for each call
         self.is_fork = False  # the file says that it starts with another run's past
@@ -56,8 +57,10 @@ class Recording:
         self.is_attended: bool | None = None  # whether a person sat at it, where the file says
         self.listener = listener
         self.on_finish: Callable[[], None] | None = None  # for a reader that holds calls back
-        self._tellings: set[str] = set()  # a digest for each call that has an id
-        self._waiting: list[ToolCall] = []
+        self._spend_keys = Numbering()
+        self._models: set[str | None] = set()  # of the spends, whose pages a checkpoint cannot search for secrets
+        self._tellings = Numbering()  # a digest for each call that has an id
+        self._waiting = WaitingCalls()
         self._jobs = Jobs()
 
     def __getstate__(self) -> dict[str, object]:
@@ -82,7 +85,9 @@ class Recording:
     def note_late_folder(self, folder: str) -> None:
         """Some files name a folder only with a result, and the first call would seem to have run elsewhere."""
         self.note_project(folder)
-        self._waiting = [call if call.cwd else replace(call, cwd=folder) for call in self._waiting]
+        calls, self._waiting = self._waiting, WaitingCalls()
+        for call in calls:
+            self._waiting.add(call if call.cwd else replace(call, cwd=folder))
 
     def note_agent_type(self, agent: str | None, type: str | None) -> None:
         if agent and type and agent != MAIN_AGENT:
@@ -129,9 +134,9 @@ class Recording:
         self.note_project(call.cwd)
         origin = random_id or origin or self._moment(time)
         self.marks.append(mark_of(origin, call.command or call.path) if origin else UNMARKED)
-        self._waiting.append(call)
+        self._waiting.add(call)
         if len(self._waiting) > _MAX_WAITING:
-            self._give_up_on(self._waiting.pop(0))
+            self._give_up_on(next(iter(self._waiting)))
 
     def result(
         self,
@@ -160,25 +165,31 @@ class Recording:
         """Note a reply's cost. Of several reports under the same key, the largest counts."""
         self.is_fork |= spend.is_inherited
         if key is None:
-            key = len(self.spends)
-        if earlier := self.spends.get(key):
+            key = len(self._spend_keys)
+        position = self._spend_keys.number_of(key)
+        if position is None:
+            position = len(self._spend_keys)
+            self._spend_keys.add(key)
+        if earlier := self.spends.get(position):
             if earlier.tokens > spend.tokens:
                 return
             first_call, mark = earlier.first_call, earlier.mark
         else:
             origin = origin or self._moment(spend.time)
             mark = mark_of("reply", origin, spend.input) if origin else UNMARKED
-        model = spend.model and sys.intern(spend.model)  # or a long run would hold thousands of copies
-        self.spends[key] = replace(
-            spend, first_call=first_call or self.calls + 1, agent=masked_id(spend.agent), mark=mark, model=model
+        self._models.add(spend.model)
+        self.spends[position] = replace(
+            spend, first_call=first_call or self.calls + 1, agent=masked_id(spend.agent), mark=mark
         )
+
+    def has_spend(self, key: object) -> bool:
+        return self._spend_keys.number_of(key) is not None
 
     def finish(self) -> None:
         if self.on_finish:
             self.on_finish()
-        for call in self._waiting:
+        for call in self.waiting:
             self._give_up_on(call)
-        self._waiting.clear()
 
     def _moment(self, time: float | None) -> str | None:
         return f"{self.id} {time}" if self.id and time else None
@@ -186,26 +197,26 @@ class Recording:
     def _is_told_again(self, call: ToolCall, id: str, occasion: str | float | None) -> bool:
         """Some providers give every call the same id, so on another occasion it stands for a new call."""
         telling = digest(id, str(occasion), call.tool, str(call.command), str(call.path))
-        if telling in self._tellings:
+        if not self._tellings.add(telling):
             return True
-        namesakes = [waiting for waiting in self._waiting if waiting.id == call.id]
-        self._tellings.add(telling)
+        namesakes = self._waiting.with_id(call.id)
         if any(waiting.input == call.input for waiting in namesakes):
             return True
         for waiting in namesakes:
             was_left_unanswered = waiting.agent == call.agent and waiting.batch != call.batch
             if was_left_unanswered:  # or it would be given this call's result
-                self._waiting.remove(waiting)
                 self._give_up_on(waiting)
         return False
 
     def _take_waiting(self, id: str | None, agent: str | None) -> ToolCall | None:
-        for position, call in enumerate(self._waiting):
-            if call.id == id and agent in (None, call.agent):
-                return self._waiting.pop(position)
+        for call in self._waiting.with_id(id):
+            if agent in (None, call.agent):
+                self._waiting.remove(call)
+                return call
         return None
 
     def _give_up_on(self, call: ToolCall) -> None:
+        self._waiting.remove(call)
         self.listener(replace(call, ending="cancelled"))
 
 

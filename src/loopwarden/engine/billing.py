@@ -16,7 +16,7 @@ _call_of = attrgetter("call")
 
 
 class Reply(Protocol):
-    """One reply of the model, with its price."""
+    """One reply of the model."""
 
     @property
     def call(self) -> int:
@@ -25,6 +25,8 @@ class Reply(Protocol):
     @property
     def agent(self) -> str: ...
 
+
+class ReplyWithPrice(Reply, Protocol):
     @property
     def tokens(self) -> int: ...
 
@@ -46,7 +48,7 @@ class Bill(Struct, frozen=True, array_like=True):
             {position: share for position, share in self.shares.items() if position not in replies},
         )
 
-    def spent(self, replies: Sequence[Reply]) -> Spent:
+    def spent(self, replies: Sequence[ReplyWithPrice]) -> Spent:
         """There is no cost unless every reply has a price: half a sum would mislead."""
         paid = [(replies[position], share) for position, share in self.shares.items()]
         known_seconds = [seconds for seconds in self.seconds.values() if seconds is not None]
@@ -80,7 +82,7 @@ def bill_for_loop(calls: Sequence[int], log: Worklog, replies: Sequence[Reply]) 
 
 def bill_for_calls(calls: Sequence[int], log: Worklog, replies: Sequence[Reply]) -> Bill:
     """These calls alone: the replies that made them, and the time since the call before each."""
-    seconds = {number: log.calls[number].seconds for number in calls}
+    seconds = {number: work.seconds for number in calls if (work := log.calls.get(number))}
     return Bill(seconds, _shares(sorted(calls), log, replies, with_words=False))
 
 
@@ -115,15 +117,17 @@ def _positions_near(calls: Sequence[int], replies: Sequence[Reply]) -> Iterator[
 
 def _made_by(reply: Reply, log: Worklog) -> list[int]:
     """The agent's next call, with the others of its batch."""
-    if reply.call not in log.calls:  # it is yet to end, or has been forgotten
+    if log.calls.get(reply.call) is None:  # it is yet to end, or has been forgotten
         return [reply.call]
     made: list[int] = []
+    batch = None
     for number in range(reply.call, reply.call + _REACH):
         work = log.calls.get(number)
         if work is None or work.agent != reply.agent:
             continue
-        is_of_the_batch = not made or (work.batch is not None and work.batch == log.calls[made[0]].batch)
+        is_of_the_batch = not made or (work.batch is not None and work.batch == batch)
         if not is_of_the_batch:
             break
         made.append(number)
+        batch = work.batch
     return made

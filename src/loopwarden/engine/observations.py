@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from loopwarden.engine.events import Ending
 from loopwarden.engine.failures.outcome import Outcome
-from loopwarden.engine.outline import Outline
+from loopwarden.engine.outline import SeenOutline
 
 _CHECKSUM_BYTES = 4
 
@@ -135,10 +135,14 @@ class SeenCall:
     symptoms: tuple[Symptom, ...]
     tries_a_fix: bool  # by an edit, a restart, a change of configuration, a rebuild or the like
     remedy: str | None  # which of the usual ones, such as a restart
-    outline: Outline
+    outline: SeenOutline
     batch: str | None
     id: str | None
     time: float | None
+
+    @property
+    def lists_packages(self) -> bool:
+        return bool(self.clues.packages)
 
     @property
     def most_lines(self) -> int:

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 Sketch = frozenset[int]  # short checksums of some of a text's words, which do not give the text back
 
+NO_WORDS: Sketch = frozenset()
+
 _MOST = 0.5
 
 
@@ -16,18 +18,38 @@ class PlanState(NamedTuple):
     items: int
 
 
-class Outline(Struct, frozen=True, omit_defaults=True):
+class SeenOutline:
+    """An `Outline` has all of these facts at hand. A `DeferredOutline` works the costly ones out when they are read."""
+
+    __slots__ = ()
+
+    wording: Sketch  # of the arguments
+    is_prose: bool  # they put a question in plain words, and not in a pattern or a program
+    gist: str | None  # equal for the same result, apart from echoes, scores, references and copies
+    is_detailed: bool  # the result says too much to be a stock answer
+    looks_up: bool  # the call is made for its answer, and changes nothing
+    delegates: bool
+    asks_for_review: bool
+    keeps_records: bool  # it reads or writes the record of the work: notes, a plan, the commits
+    plan: PlanState | None  # of the to-do list that it writes
+
+    @property
+    def has_gist(self) -> bool:
+        return self.gist is not None
+
+
+class Outline(SeenOutline, Struct, frozen=True, omit_defaults=True):
     """The defaults say nothing, as is right for the calls that the first release stored."""
 
-    wording: Sketch = frozenset()  # of the arguments
-    is_prose: bool = False  # they put a question in plain words, and not in a pattern or a program
-    gist: str | None = None  # equal for the same result, apart from echoes, scores, references and copies
-    is_detailed: bool = False  # the result says too much to be a stock answer
-    looks_up: bool = False  # the call is made for its answer, and changes nothing
+    wording: Sketch = NO_WORDS
+    is_prose: bool = False
+    gist: str | None = None
+    is_detailed: bool = False
+    looks_up: bool = False
     delegates: bool = False
     asks_for_review: bool = False
-    keeps_records: bool = False  # it reads or writes the record of the work: notes, a plan, the commits
-    plan: PlanState | None = None  # of the to-do list that it writes
+    keeps_records: bool = False
+    plan: PlanState | None = None
 
 
 def overlap(one: Sketch, other: Sketch) -> float:
@@ -35,7 +57,7 @@ def overlap(one: Sketch, other: Sketch) -> float:
     return len(one & other) / max(len(one), len(other), 1)
 
 
-def is_sweep(outlines: Sequence[Outline]) -> bool:
+def is_sweep(outlines: Sequence[SeenOutline]) -> bool:
     """Do the calls ask about different things?
 
     A sweep fills one frame with a new name each time. Rewordings keep drawing on the same few words.

@@ -68,11 +68,10 @@ class Recurrences:
 
 def _is_worth_counting(call: SeenCall, rules: Rules) -> bool:
     """An edit that misses, or a look at a file that is not there, is the agent's slip, and nothing in the project."""
-    if not call.fingerprint or not call.shown.cause_key:
+    if not call.fingerprint or "allowed" in call.traits:
         return False
-    if "allowed" in call.traits or silencing.key_of(call) in rules.silenced:
-        return False
-    if call.ending in ("refused", "timeout"):
-        return True
+    was_stopped = call.ending in ("refused", "timeout")
     is_slip_of_a_tool = "shell" not in call.traits and call.role != "other"
-    return not is_slip_of_a_tool and "silent" not in call.traits
+    if not was_stopped and (is_slip_of_a_tool or "silent" in call.traits):
+        return False
+    return bool(call.shown.cause_key) and silencing.key_of(call) not in rules.silenced

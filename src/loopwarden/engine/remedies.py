@@ -43,15 +43,16 @@ class Remedy(Struct, frozen=True):
 
 def remedy_for(failure: SeenCall, between: Sequence[SeenCall], call: SeenCall) -> Remedy | None:
     """`between` is what the agent did from the failure to this call, but for its looks."""
-    if not all(map(_is_whole_command, (call, failure))) or not _surely_passed(call):
+    is_same_call = call.call_key == failure.call_key
+    has_prepared = any(not act.fingerprint for act in between)
+    if call.outcome != "passed" or (has_prepared and not is_same_call):
+        return None
+    if not all(map(_is_whole_command, (failure, call))) or not _surely_passed(call):
         return None
     is_protected = catalogue.finding_of(failure.clues.diagnosis) in _NEVER_REMEDIED or failure.ending == "refused"
     if is_protected:
         return None
-    if call.call_key == failure.call_key:
-        return _preparation(between, call)
-    has_prepared = any(not act.fingerprint for act in between)
-    return None if has_prepared else _rewording(failure, call)
+    return _preparation(between, call) if is_same_call else _rewording(failure, call)
 
 
 def _is_whole_command(call: SeenCall) -> bool:
@@ -60,7 +61,7 @@ def _is_whole_command(call: SeenCall) -> bool:
 
 def _surely_passed(call: SeenCall) -> bool:
     """A pipe hides a failure, unless the output itself says that all is well."""
-    if call.outcome != "passed" or "sounds_wrong" in call.traits:
+    if "sounds_wrong" in call.traits:
         return False
     return call.passes > 0 or not command_of(call.label).hides_status
 

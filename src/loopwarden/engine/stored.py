@@ -76,7 +76,9 @@ StoredObservation = StoredCall | SeenPrompt | StoredMessage
 
 
 def stored_call(call: SeenCall) -> StoredCall:
-    return StoredCall(*(getattr(call, name) for name in StoredCall.__struct_fields__))
+    facts = {name: getattr(call, name) for name in StoredCall.__struct_fields__}
+    facts["outline"] = Outline(*(getattr(call.outline, name) for name in Outline.__struct_fields__))
+    return StoredCall(**facts)
 
 
 def stored_message(message: SeenMessage) -> StoredMessage:

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from loopwarden.bounded import BoundedDict
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
+from loopwarden.packed import Pages
 
 
 class Work(Struct, gc=False):
@@ -23,7 +24,7 @@ class Worklog:
     """No second belongs to two calls, even where they ran side by side, so sums never exceed the run's time."""
 
     def __init__(self, limit: int | None = None) -> None:
-        self.calls: dict[int, Work] = BoundedDict(limit) if limit else {}
+        self.calls: BoundedDict[int, Work] | Pages[Work] = BoundedDict(limit) if limit else Pages()
         self._latest: Work | None = None
         self._worked = 0.0
         self._task = 0

@@ -25,6 +25,8 @@ _MAX_ID_NAME = 12  # characters
 _ID_NAME = regex(r"""(?:(?<![a-z])(?:u?id|U?ID)|Id)s?["']? ?[:=] ?\[?["']?\Z""")
 # What APIs put in front of their ids, and package locks in front of their checksums.
 _ID_PREFIX = regex(r"(?:toolu|tooluse|srvtoolu|call|msg|req|resp|ses|prt|run|cus|dpl|prj|chatcmpl|sha\d{1,3})[_-]")
+# No secret's shape starts with a digit or in the middle of a word, so the rules need not be tried on such an id.
+_NUMBERED_ID = regex(rf"{_ID_PREFIX.pattern}[0-9][A-Za-z0-9]*")
 
 
 class _RuleSet:
@@ -60,6 +62,8 @@ def mask_name(name: str) -> str:
 
 def is_plain_id(id: str) -> bool:
     """Is the id free of secrets? One that says what it identifies may be as long and as random as it likes."""
+    if _NUMBERED_ID.fullmatch(id):
+        return True
     if not _ID_PREFIX.match(id):
         return len(id) <= _MAX_ID and mask_name(id) == id
     return next(_spans_in_name(id), None) is None

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from loopwarden.decoding.packing import PACKED_ENDINGS
 from loopwarden.engine.rules import Rules
 from loopwarden.scan.cache import Cache, Past, Scanned
 from loopwarden.scan.results import Findings
 from loopwarden.transcripts.discovery import Candidate
+
+if TYPE_CHECKING:
+    from loopwarden.scan.unpriced import UnpricedFile
 
 _BATCH_BYTES = 2**20
 _SMALL_BATCH_BYTES = 2**17  # so that even a small scan uses the processes that `--jobs` asks for
@@ -63,21 +66,18 @@ def _read(tasks: list[_Task], rules: Rules, jobs: int | None) -> Iterator[Scanne
     if not tasks:
         return
     # A rescan with nothing changed needs none of these.
-    import loopwarden.scan.one_file  # noqa: F401 - once here, and not in each worker
-    from loopwarden.pricing import load_price_list
-    from loopwarden.scan.pool import Pool, usable_cores, workers_are_forked
+    from loopwarden.scan.one_file import with_prices
+    from loopwarden.scan.pool import Pool, usable_cores
 
     batches = list(_batches(tasks, _SMALL_BATCH_BYTES if jobs else _BATCH_BYTES))
     workers = min(jobs or usable_cores(), len(batches))
     if workers == 1 or any(_is_device(task.file) for task in tasks):
         for batch in batches:
-            yield from _scan_batch(batch, rules)
+            yield from map(with_prices, _scan_batch(batch, rules))
         return
-    if workers_are_forked():
-        load_price_list()
     with closing(Pool(workers)) as pool:
         for scanned in pool.in_order(partial(_scan_batch, rules=rules), batches, _cost_of):
-            yield from scanned
+            yield from map(with_prices, scanned)
 
 
 def _is_device(file: Candidate) -> bool:
@@ -85,17 +85,17 @@ def _is_device(file: Candidate) -> bool:
     return Path(file.path).parts[1:2] == ("dev",)
 
 
-def _scan_batch(tasks: list[_Task], rules: Rules) -> list[Scanned]:
+def _scan_batch(tasks: list[_Task], rules: Rules) -> "list[UnpricedFile]":
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     return [_scan(task, rules) for task in tasks]
 
 
-def _scan(task: _Task, rules: Rules) -> Scanned:
-    from loopwarden.scan.one_file import scan_file, scan_growing_file
+def _scan(task: _Task, rules: Rules) -> "UnpricedFile":
+    from loopwarden.scan.one_file import scan_growing_file, scan_whole_file
 
     if task.checkpoint or task.wants_checkpoint:
         return scan_growing_file(task.file, rules, task.checkpoint, renews=task.wants_checkpoint)
-    return Scanned(scan_file(task.file, rules))
+    return scan_whole_file(task.file, rules)
 
 
 def _batches(tasks: list[_Task], limit: int) -> Iterator[list[_Task]]:

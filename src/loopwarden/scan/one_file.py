@@ -23,27 +23,39 @@ from loopwarden.scan.cache import Scanned
 from loopwarden.scan.checkpoints import checkpoint_of, read_on
 from loopwarden.scan.results import Findings, Problem, Step
 from loopwarden.scan.run_scan import RunScan
+from loopwarden.scan.unpriced import UnpricedFile, UnpricedRun
 from loopwarden.transcripts.discovery import Candidate
 from loopwarden.transcripts.formats import TRANSCRIPT_ENDINGS, NotATranscriptError, read_file, read_source
 
 
 def scan_file(candidate: Candidate, rules: Rules, mirror: Mirror | None = None) -> Findings:
     """Never raises: one bad file must not cost the report on the others."""
-    return _scan_whole(candidate, rules, Source(Path(candidate.path), Neighbours(mirror))).findings
+    return with_prices(scan_whole_file(candidate, rules, mirror)).findings
 
 
-def scan_growing_file(candidate: Candidate, rules: Rules, checkpoint: bytes | None, *, renews: bool) -> Scanned:
-    """As `scan_file`, but from the checkpoint if it holds. A new one is taken if it does not, or with `renews`."""
+def scan_whole_file(candidate: Candidate, rules: Rules, mirror: Mirror | None = None) -> UnpricedFile:
+    return _scan_whole(candidate, rules, Source(Path(candidate.path), Neighbours(mirror)))
+
+
+def scan_growing_file(candidate: Candidate, rules: Rules, checkpoint: bytes | None, *, renews: bool) -> UnpricedFile:
+    """Read on from the checkpoint if it holds. A new one is taken if it does not, or with `renews`."""
     if checkpoint:
         with suppress(Exception):  # whatever is wrong with a short cut, the long way is open
             source = Source(Path(candidate.path), notes_progress=renews)
             log, scan = read_on(checkpoint, source)
             return _scanned(candidate, source, [scan], log)
-    findings, renewed = _scan_whole(candidate, rules, Source(Path(candidate.path), notes_progress=True))
-    return Scanned(findings, renewed or b"")
+    whole = _scan_whole(candidate, rules, Source(Path(candidate.path), notes_progress=True))
+    return whole._replace(checkpoint=whole.checkpoint or b"")
 
 
-def _scan_whole(candidate: Candidate, rules: Rules, source: Source) -> Scanned:
+def with_prices(file: UnpricedFile) -> Scanned:
+    try:
+        return Scanned(replace(file.findings, runs=[run.priced() for run in file.runs]), file.checkpoint)
+    except Exception as error:  # noqa: BLE001
+        return Scanned(Findings(errors=[Problem(file.path, _own_fault(error))]))
+
+
+def _scan_whole(candidate: Candidate, rules: Rules, source: Source) -> UnpricedFile:
     scans: list[RunScan] = []
     held_text = HeldText()  # one for all the runs in a database
 
@@ -57,21 +69,29 @@ def _scan_whole(candidate: Candidate, rules: Rules, source: Source) -> Scanned:
         return _scanned(candidate, source, scans, read_source(source, start))
     except UnreadableError as error:
         if _is_stray(candidate, error, has_run=bool(scans)):
-            return Scanned(Findings(skipped=1))
+            return UnpricedFile(candidate.path, Findings(skipped=1))
         cause = str(error)
     except Exception as error:  # noqa: BLE001
-        cause = f"a fault in loopwarden stopped the reading ({excerpt(repr(error))})"
-    return Scanned(Findings(errors=[Problem(candidate.path, cause)]))
+        cause = _own_fault(error)
+    return UnpricedFile(candidate.path, Findings(errors=[Problem(candidate.path, cause)]))
 
 
-def _scanned(candidate: Candidate, source: Source, scans: list[RunScan], log: Log | None) -> Scanned:
+def _own_fault(error: Exception) -> str:
+    return f"a fault in loopwarden stopped the reading ({excerpt(repr(error))})"
+
+
+def _scanned(candidate: Candidate, source: Source, scans: list[RunScan], log: Log | None) -> UnpricedFile:
     checkpoint = checkpoint_of(log, scans[0]) if log else None
     parts = [os.path.relpath(part, source.path.parent) for part in source.parts]
-    runs = [scan.result(candidate.path, parts) for scan in scans]
-    runs = [run if run.ended else replace(run, written=source.path.stat().st_mtime) for run in runs]
-    if runs:  # damage belongs to the file, and is told once
-        runs[0] = replace(runs[0], damaged_lines=source.damaged_lines, damage=source.damage)
-    return Scanned(Findings(runs=runs, neighbours=source.neighbours.states), checkpoint)
+    runs: list[UnpricedRun] = []
+    for scan in scans:
+        run, costs = scan.result(candidate.path, parts)
+        if not run.ended:
+            run = replace(run, written=source.path.stat().st_mtime)
+        if not runs:  # damage belongs to the file, and is told once
+            run = replace(run, damaged_lines=source.damaged_lines, damage=source.damage)
+        runs.append(UnpricedRun(run, costs))
+    return UnpricedFile(candidate.path, Findings(neighbours=source.neighbours.states), tuple(runs), checkpoint)
 
 
 def _is_stray(candidate: Candidate, error: UnreadableError, *, has_run: bool) -> bool:

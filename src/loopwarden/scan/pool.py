@@ -63,11 +63,6 @@ class Pool:
                 yield future.result()
 
 
-def workers_are_forked() -> bool:
-    """Then they have all that this process has loaded."""
-    return multiprocessing.get_start_method() == "fork"
-
-
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))

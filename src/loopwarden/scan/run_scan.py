@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 
-import msgspec
 from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from loopwarden.decoding.neutral import neutral
 from loopwarden.decoding.recording import Recording
-from loopwarden.engine.billing import Bill, bill_for_calls, bill_for_loop
+from loopwarden.engine.billing import bill_for_calls, bill_for_loop
 from loopwarden.engine.cases import Case, with_agent_type
 from loopwarden.engine.events import Event, NeutralCall, NeutralEvent, Prompt, ToolCall
 from loopwarden.engine.loop_work import calls_by_case
@@ -24,9 +23,10 @@ from loopwarden.engine.spent import SECOND_DECIMALS, WorkClock
 from loopwarden.engine.worklog import Worklog
 from loopwarden.scan.late_ending import LateEnding
 from loopwarden.scan.results import Run, RunFailure, ScannedCase, outcome_mark
-from loopwarden.scan.spending import PricedReply, priced_replies, spends_in_order, spent_in_all
+from loopwarden.scan.spending import UnpricedReply, unpriced_replies
 from loopwarden.scan.subagents import subagents_in
-from loopwarden.scan.trace import Accounts, Content, Trace, packed
+from loopwarden.scan.trace import Content, Trace, packed
+from loopwarden.scan.unpriced import NOT_BILLED, Costs, UnpricedRun
 from loopwarden.settings.silences import rules_in
 
 _PLAIN = "."
@@ -102,28 +102,30 @@ class RunScan:
             if not case.lead.latest_rounds:
                 self._spoken_at.setdefault(case.id, {}).setdefault(case.lead.rounds, self._clock.latest)
 
-    def result(self, path: str, parts: list[str]) -> Run:
+    def result(self, path: str, parts: list[str]) -> UnpricedRun:
         run, clock = self.recording, self._clock
         run.finish()
         self.catch_up()
         run.listener = _ignore  # or the two would hold each other, and all their text, until the next collection
         self._log.end_turn(clock.worked)
-        replies = priced_replies(run, clock.latest)
+        replies = unpriced_replies(run.spends.values())
         cases = [with_agent_type(case, run.agent_types) for case in self._session.cases]
         failures = list(self._recurrences.by_cause.values())
-        accounts = Accounts(
-            seconds=[(work.seconds or 0) + work.seconds_after for _, work in sorted(self._log.calls.items())],
-            replies=replies,
+        costs = Costs(
+            spends=run.spends,
+            totals=run.totals,
+            worked=round(clock.worked, SECOND_DECIMALS) if clock.latest else None,
+            seconds=[(work.seconds or 0) + work.seconds_after for work in self._log.calls.values()],
             cases=[bill_for_loop(calls, self._log, replies) for calls in calls_by_case(cases, self._log).values()],
             failures=[bill_for_calls(failure.calls, self._log, replies) for failure in failures],
         )
-        spent = spent_in_all(run.calls, round(clock.worked, SECOND_DECIMALS) if clock.latest else None, replies)
-        ending = self._ending.of_run(run.id or path, spent, self._session.rules, is_attended=run.is_attended)
-        return Run(
+        ending = self._ending.of_run(run.id or path, NOT_BILLED, self._session.rules, is_attended=run.is_attended)
+        agents = ((number, work.agent) for number, work in self._log.calls.items())
+        scanned = Run(
             path=path,
             format=run.format,
             calls=run.calls,
-            cases=self._scanned(cases, accounts),
+            cases=self._scanned(cases),
             signals=self._session.signals,
             hints=self._session.hints,
             id=run.id,
@@ -133,21 +135,21 @@ class RunScan:
             ended=clock.latest,
             damaged_lines=0,
             outcomes="".join(self._outcomes.get(number, _PLAIN) for number in range(1, run.calls + 1)),
-            failures=[self._failure(*each, replies) for each in zip(failures, accounts.failures, strict=True)],
-            spent=spent,
-            subagents=subagents_in({number: work.agent for number, work in self._log.calls.items()}, run.agent_types),
+            failures=list(map(self._failure, failures)),
+            subagents=subagents_in(agents, run.agent_types),
             ending=ending or UNSET,
-            trace=self._trace(accounts, parts),
+            trace=self._trace(replies, parts),
         )
+        return UnpricedRun(scanned, costs)
 
-    def _scanned(self, cases: list[Case], accounts: Accounts) -> list[ScannedCase]:
+    def _scanned(self, cases: list[Case]) -> list[ScannedCase]:
         blocks, stops = self._rehearsal.first_steps("block", cases), self._rehearsal.first_steps("stop", cases)
         scanned = []
-        for case, bill in zip(cases, accounts.cases, strict=True):
+        for case in cases:
             times = [*self._times_of(case.all_calls), *filter(None, self._spoken_at.get(case.id, {}).values())]
             scanned.append(
                 ScannedCase(
-                    **asdict(replace(case, spent=bill.spent(accounts.replies))),
+                    **asdict(replace(case, spent=NOT_BILLED)),
                     would_block_at=blocks.get(case.id),
                     would_stop_at=stops.get(case.id),
                     started=min(times, default=None),
@@ -156,14 +158,14 @@ class RunScan:
             )
         return scanned
 
-    def _failure(self, found: Recurrence, bill: Bill, replies: list[PricedReply]) -> RunFailure:
+    def _failure(self, found: Recurrence) -> RunFailure:
         times = self._times_of(found.calls)
         return RunFailure(
             key=found.key,
             excerpt=found.result,
             command=found.command,
             times=found.times,
-            spent=bill.spent(replies),
+            spent=NOT_BILLED,
             remedies=list(found.remedies.values()),
             started=min(times, default=None),
             ended=max(times, default=None),
@@ -172,17 +174,16 @@ class RunScan:
     def _times_of(self, calls: Iterable[int]) -> list[float]:
         return [work.time for work in map(self._log.calls.get, calls) if work and work.time]
 
-    def _trace(self, accounts: Accounts, parts: list[str]) -> Trace:
+    def _trace(self, replies: list[UnpricedReply], parts: list[str]) -> Trace:
         run, content = self.recording, self._content
         return Trace(
-            content=content.digest(run, accounts.replies),
-            is_distinctive=bool(run.id or self._clock.latest or accounts.replies or content.has_prose),
+            content=content.digest(run),
+            is_distinctive=bool(run.id or self._clock.latest or replies or content.has_prose),
             is_fork=run.is_fork,
             parts=parts,
             commands=list(content.commands),
             call_marks=packed(run.marks),
-            reply_marks=packed(spend.mark for spend in spends_in_order(run)),
-            packed_accounts=msgspec.msgpack.encode(accounts),
+            reply_marks=packed(reply.mark for reply in replies),
         )
 
 

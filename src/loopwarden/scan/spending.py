@@ -1,12 +1,19 @@
 """A recorded run's replies, each with its price."""
 
+from collections.abc import Iterable
 from operator import attrgetter
 
 from msgspec import Struct
 
-from loopwarden.decoding.recording import Recording, Spend
+from loopwarden.decoding.recording import Spend
 from loopwarden.engine.spent import Spent, run_spent
 from loopwarden.pricing import price_by_total, price_of
+
+
+class UnpricedReply(Struct, frozen=True, gc=False):
+    call: int
+    agent: str
+    mark: int
 
 
 class PricedReply(Struct, frozen=True, array_like=True, gc=False):
@@ -17,19 +24,23 @@ class PricedReply(Struct, frozen=True, array_like=True, gc=False):
     basis: str
 
 
-def priced_replies(run: Recording, time: float | None) -> list[PricedReply]:
-    """In the order of their calls. `time` stands in for a reply's own."""
-    replies = []
-    for spend in spends_in_order(run):
-        price = price_of(spend, time)
-        if price.basis != "known" and spend.model in run.totals:
-            price = price_by_total(spend, run.totals[spend.model], time)
-        replies.append(PricedReply(spend.first_call, spend.agent, spend.tokens, *price))
-    return replies
+def unpriced_replies(spends: Iterable[Spend]) -> list[UnpricedReply]:
+    """In the order of their calls, as are the priced ones."""
+    replies = (UnpricedReply(spend.first_call, spend.agent, spend.mark) for spend in spends if spend.tokens)
+    return sorted(replies, key=attrgetter("call"))
 
 
-def spends_in_order(run: Recording) -> list[Spend]:
-    return sorted((spend for spend in run.spends.values() if spend.tokens), key=attrgetter("first_call"))
+def priced_replies(spends: Iterable[Spend], totals: dict[str | None, Spend], time: float | None) -> list[PricedReply]:
+    """`time` stands in for a reply's own."""
+    replies = (_priced(spend, totals, time) for spend in spends if spend.tokens)
+    return sorted(replies, key=attrgetter("call"))
+
+
+def _priced(spend: Spend, totals: dict[str | None, Spend], time: float | None) -> PricedReply:
+    price = price_of(spend, time)
+    if price.basis != "known" and spend.model in totals:
+        price = price_by_total(spend, totals[spend.model], time)
+    return PricedReply(spend.first_call, spend.agent, spend.tokens, *price)
 
 
 def spent_in_all(calls: int, seconds: float | None, replies: list[PricedReply]) -> Spent:

@@ -2,12 +2,13 @@
 
 from array import array
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from loopwarden.decoding.recording import Recording
+from loopwarden.decoding.recording import Recording, Spend
 from loopwarden.digests import checksum, digest
 from loopwarden.engine.billing import Bill
 from loopwarden.engine.events import NeutralCall, NeutralEvent
@@ -44,7 +45,7 @@ class Trace(Struct, frozen=True):
     commands: list[int]  # checksums of its first few
     call_marks: bytes
     reply_marks: bytes
-    packed_accounts: bytes
+    packed_accounts: bytes = b""  # until the run has its prices
 
     @property
     def marks(self) -> Marks:
@@ -74,12 +75,18 @@ class Content:
             self._checksums.append(checksum(f"{seen.time} {seen.digest}"))
             self.has_prose |= isinstance(seen, SeenMessage) and seen.digest is not None
 
-    def digest(self, run: Recording, replies: list[PricedReply]) -> str | None:
+    def digest(self, run: Recording) -> str | None:
         if not (self._checksums or run.id):
             return None
-        of_replies = array("I", (checksum(f"{reply.tokens} {reply.dollars}") for reply in replies))
+        spends = chain(run.spends.values(), run.totals.values())
+        of_replies = array("I", (_checksum_of_cost(spend) for spend in spends if spend.tokens))
         checksums = b"".join(numbers.tobytes() for numbers in (self._checksums, of_replies, run.marks))
         return digest(checksums.hex(), ascii((run.format, run.id, run.project)))
+
+
+def _checksum_of_cost(spend: Spend) -> int:
+    tokens = f"{spend.input} {spend.output} {spend.cache_read} {spend.cache_write} {spend.cache_write_1h}"
+    return checksum(f"{spend.model} {tokens} {spend.dollars}")
 
 
 def _checksum_of_command(call: NeutralCall) -> int:

@@ -132,7 +132,7 @@ class _Reader:
         if not (usage := mapping(reply, "usage")):
             return
         total = amount(mapping(event, "llm_metrics").get("accumulated_cost")) or self._dollars
-        if total > self._dollars or string(reply.get("id")) not in self._run.spends:
+        if total > self._dollars or not self._run.has_spend(string(reply.get("id"))):
             self._run.spend(chat_spend(reply, usage, total - self._dollars), string(reply.get("id")))
         self._dollars = total
 

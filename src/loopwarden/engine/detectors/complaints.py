@@ -44,10 +44,12 @@ class Complaints:
             self._turn = Turn(seen)
 
     def _end_turn(self) -> None:
+        if not self._faults:
+            return
         if self._turn.is_attempt:
             for fault in self._faults:
                 fault.was_attempted = True
-        if self._faults and self._turn.edited:
+        if self._turn.edited:
             self._faults[-1].note_edits(self._turn)
 
     def _see_prompt(self, prompt: SeenPrompt) -> Iterator[Report]:

@@ -22,18 +22,20 @@ class Turn:
 
     @property
     def offers_fix(self) -> bool:
-        claims_fix = self.last_words is not None and self.last_words.claims_fix
-        return claims_fix or bool(self.edited)
+        if self.edited:
+            return True
+        return self.last_words is not None and self.last_words.claims_fix
 
     @property
     def is_attempt(self) -> bool:
-        return self.offers_fix or self.has_acted
+        return self.has_acted or self.offers_fix
 
     def is_rejected_by(self, prompt: SeenPrompt) -> bool:
         """A mere "no" is about the fix, unless it answers another question."""
+        if not prompt.says_no:
+            return False
         asks = self.last_words is not None and self.last_words.asks
-        answers_the_fix = self.offers_fix and not asks
-        return prompt.says_no and answers_the_fix
+        return self.offers_fix and not asks
 
     def see_call(self, call: SeenCall) -> None:
         self.last_words = None

@@ -90,7 +90,7 @@ class History:
         self.step += 1
         self.folder = call.folder or self.folder
         only_looks = call.role in ("read", "search")
-        if not only_looks or ("shell" in call.traits and call.clues.packages):
+        if not only_looks or ("shell" in call.traits and call.lists_packages):
             self.acts.append(call)
         if call.role == "run":
             self.ran_at = self.step

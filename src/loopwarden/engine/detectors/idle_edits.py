@@ -9,7 +9,7 @@ from loopwarden.engine import patterns, reasons
 from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Status, Streak
 from loopwarden.engine.observations import Observation, SeenCall
-from loopwarden.engine.outline import Outline, is_sweep, overlap
+from loopwarden.engine.outline import is_sweep, overlap
 from loopwarden.engine.rules import Rules
 
 _MAX_SCRIPTS = 12
@@ -24,7 +24,7 @@ class _Attempts:
     latest: SeenCall
     step: int
     streak: Streak = field(default_factory=lambda: Streak(patterns.IDLE_EDIT))
-    scripts: deque[Outline] = field(default_factory=lambda: deque(maxlen=_MAX_SCRIPTS))  # of its rounds
+    scripts: deque[SeenCall] = field(default_factory=lambda: deque(maxlen=_MAX_SCRIPTS))  # of its rounds
     is_checked: bool = False  # the agent has looked at the file since the latest
     view: str | None = None  # the key of what it saw
 
@@ -74,9 +74,9 @@ class IdleEdits:
         attempts.is_checked = True
         streak = attempts.streak
         streak.add_round(attempts.latest)
-        attempts.scripts.append(attempts.latest.outline)
+        attempts.scripts.append(attempts.latest)
         streak.doubts = Counter([reasons.ONLY_IN_OUTLINE])
-        if is_sweep(attempts.scripts):
+        if is_sweep([script.outline for script in attempts.scripts]):
             streak.doubts[reasons.DIFFERENT_THINGS] = 1
         yield from streak.report_if_loop(self._rules)
         if self._rules.reached(streak.kind, streak.rounds):

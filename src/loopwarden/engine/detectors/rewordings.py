@@ -10,7 +10,7 @@ from loopwarden.engine.detectors.excuses import Recurrence, excuse_for, patience
 from loopwarden.engine.detectors.history import History
 from loopwarden.engine.detectors.streak import Report, Status, Streak
 from loopwarden.engine.observations import Observation, SeenCall
-from loopwarden.engine.outline import Outline, is_sweep, overlap
+from loopwarden.engine.outline import SeenOutline, is_sweep, overlap
 from loopwarden.engine.reasons import Reason
 from loopwarden.engine.rules import Rules
 
@@ -31,20 +31,20 @@ class _Question:
     reply: int
 
     @property
-    def outline(self) -> Outline:
+    def outline(self) -> SeenOutline:
         return self.calls[-1].outline
 
     @property
     def shows_a_state(self) -> bool:
         """The answer is what an action has left, such as a page."""
-        return self.outline.is_detailed and not self.outline.looks_up
+        return not self.outline.looks_up and self.outline.is_detailed
 
     def has_wording_of(self, call: SeenCall) -> bool:
         return any(known.outline.wording == call.outline.wording for known in self.calls)
 
     def is_put_by(self, call: SeenCall) -> bool:
-        outline = call.outline
-        if (outline.gist, outline.looks_up) != (self.outline.gist, self.outline.looks_up):
+        outline, asked = call.outline, self.outline
+        if not outline.has_gist or outline.looks_up != asked.looks_up or outline.gist != asked.gist:
             return False
         is_related = any(overlap(outline.wording, known.outline.wording) >= _RELATED for known in self.calls)
         return is_related or self.has_wording_of(call)
@@ -76,7 +76,7 @@ class Rewordings:
         if seen.batch is None or seen.batch != self._batch:
             self._reply += 1
         self._batch = seen.batch
-        if not (self._questions or seen.outline.gist):
+        if not (self._questions or seen.outline.has_gist):
             return
         if _may_change_answers(seen):
             yield from self._close("recovered", lambda _: True)
@@ -138,7 +138,7 @@ def _is_new_step(call: SeenCall, question: _Question | None) -> bool:
 
 
 def _is_comparable(call: SeenCall) -> bool:
-    if call.outline.gist is None or call.outline.plan:
+    if not call.outline.has_gist or call.outline.plan:
         return False
     is_an_error = call.outcome == "failed" and "silent" not in call.traits  # `Failures` knows these better
     return not is_an_error and "allowed" not in call.traits

@@ -46,17 +46,17 @@ class Setbacks:
         """A look that finds nothing and an edit that applies say nothing of how the work goes."""
         if call.ending in ("cancelled", "running") or self._history.reruns_asked:
             return False
-        is_in_same_batch = call.batch is not None and any(act.batch == call.batch for act in self._acts)
-        if is_in_same_batch:
+        is_failed_edit = call.role == "edit" and bool(call.fingerprint)
+        if not (is_failed_edit or call.role in ("run", "other")):
             return False
-        if call.role == "edit":
-            return bool(call.fingerprint)
-        return call.role in ("run", "other")
+        return call.batch is None or all(act.batch != call.batch for act in self._acts)
 
     def _see_act(self, call: SeenCall) -> Iterator[Report]:
         if any(_improves_on(call, act) for act in self._acts):
             self._acts.clear()
         self._acts.append(call)
+        if not call.fingerprint:
+            return
         failures = [act for act in self._acts if act.fingerprint and "pending" not in act.traits]
         if call in failures and len(failures) > self._rules.threshold_for(patterns.SETBACKS.kind):
             streak = Streak(patterns.SETBACKS)

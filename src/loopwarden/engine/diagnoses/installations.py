@@ -7,7 +7,7 @@ from loopwarden.engine.diagnoses import catalogue
 from loopwarden.engine.diagnoses.rows import named
 from loopwarden.engine.diagnoses.stretch import Stretch
 from loopwarden.engine.observations import Diagnosis
-from loopwarden.engine.observing.parsed import ParsedResult
+from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.redact import name_excerpt
 from loopwarden.regexes import regex
 
@@ -24,10 +24,14 @@ _MISSING_MODULE = regex(r"(?:^(/\S{1,300}): )?(?:ModuleNotFoundError: )?No modul
 _AFFIXES = regex(r"^py(?:thon)?_?|_?py(?:thon)?\d?(?:_runtime)?$|_(?:binary|headless)$")
 
 
+def asks_installer(parsed: ParsedCall) -> bool:
+    return parsed.command is not None and "pip" in parsed.command.core
+
+
 def installed_by(result: ParsedResult) -> tuple[tuple[str, ...], str]:
     """The packages that an installer reports as present, and their folder if it says."""
     command = result.parsed.command
-    if command is None or "pip" not in command.core:
+    if command is None or not asks_installer(result.parsed):
         return (), ""
     output = "\n".join(result.lines)
     located = _SATISFIED.findall(output) + _SHOWN.findall(output)

@@ -3,6 +3,7 @@
 from loopwarden.digests import digest
 from loopwarden.engine.causes.cause import Cause
 from loopwarden.engine.diagnoses.clues import clues_in
+from loopwarden.engine.diagnoses.installations import asks_installer
 from loopwarden.engine.diagnoses.nearest_text import Miss
 from loopwarden.engine.failures.noise import normalise
 from loopwarden.engine.observations import Clues, Intent, SeenCall, Shown, Trait
@@ -10,7 +11,7 @@ from loopwarden.engine.observing import keys, phrases
 from loopwarden.engine.observing.attempts import remedy_of, tries_a_fix
 from loopwarden.engine.observing.comparisons import comparison_in
 from loopwarden.engine.observing.deferral import Deferred, when_read
-from loopwarden.engine.observing.outlines import outline_of
+from loopwarden.engine.observing.outlines import DeferredOutline
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
 from loopwarden.engine.observing.shown import cause_of, shown_of
 from loopwarden.engine.observing.symptoms import symptoms_in
@@ -55,7 +56,7 @@ class DeferredCall(Deferred, SeenCall):
         self.symptoms = symptoms_in(result)
         self.tries_a_fix = tries_a_fix(parsed)
         self.remedy = remedy_of(parsed)
-        self.outline = outline_of(result)
+        self.outline = DeferredOutline(result)
         self.batch = call.batch and masked_id(call.batch)
         self.time = call.time
         if rules.allow and rules.allows(*self._names()):
@@ -63,6 +64,11 @@ class DeferredCall(Deferred, SeenCall):
 
     def stored(self) -> StoredCall:
         return stored_call(self)
+
+    @property
+    def lists_packages(self) -> bool:
+        has_its_clues = "clues" in vars(self)
+        return (has_its_clues or asks_installer(self._result.parsed)) and super().lists_packages
 
     @property
     def most_lines(self) -> int:

@@ -40,19 +40,22 @@ _CANNOT_ANSWER = regex(
 )
 
 
-def gist_of(result: ParsedResult, arguments: Iterable[str], *, looks_up: bool) -> list[str] | None:
-    """Its lines or records. None where the result is not worth comparing in this way."""
+def is_worth_comparing(result: ParsedResult, *, looks_up: bool) -> bool:
     call, role = result.parsed.call, result.parsed.role
-    if call.ending != "finished" or role in ("edit", "wait", "nothing"):
-        return None
-    if result.shows_file:
-        return None
+    if call.ending != "finished" or role in ("edit", "wait", "nothing") or result.shows_file:
+        return False
+    if len(call.output) <= _longest_compared(result.parsed, looks_up=looks_up):
+        return True
+    return (looks_up and _finds_nothing(result)) or (role in ("run", "other") and _is_page(call.output))
+
+
+def gist_of(result: ParsedResult, arguments: Iterable[str], *, looks_up: bool) -> list[str]:
+    """The lines or records of a result that is worth comparing."""
+    call, role = result.parsed.call, result.parsed.role
     if looks_up and _finds_nothing(result):
         return []
     if role in ("run", "other") and _is_page(call.output):
         return without_references(_REFERENCE.sub("ref", call.output)).splitlines()
-    if len(call.output) > _longest_compared(result.parsed, looks_up=looks_up):
-        return None
     text = "\n".join(result.lines)
     if role in ("read", "search"):  # these quote files, in which nothing is noise
         return sorted(set(filter(None, _LINE_NUMBER.sub("", text).splitlines())))

@@ -5,9 +5,10 @@ import re
 from functools import lru_cache
 
 from loopwarden.digests import checksum, digest
-from loopwarden.engine.observing.gists import gist_of, is_detailed, without_references
+from loopwarden.engine.observing.deferral import when_read
+from loopwarden.engine.observing.gists import gist_of, is_detailed, is_worth_comparing, without_references
 from loopwarden.engine.observing.parsed import ParsedCall, ParsedResult
-from loopwarden.engine.outline import Outline, Sketch
+from loopwarden.engine.outline import NO_WORDS, SeenOutline, Sketch
 from loopwarden.regexes import regex
 
 _MAX_ARGUMENTS = 40
@@ -35,34 +36,55 @@ _NOTES = regex(
 _RECORDING_ACTIONS = ("git add", "git commit", "git push", "git log", "git status", "git diff")
 
 
-def outline_of(result: ParsedResult) -> Outline:
-    parsed = result.parsed
-    call = parsed.call
-    arguments = (parsed.command.operands if parsed.command else call.arguments.values)[:_MAX_ARGUMENTS]
-    asks_for_review = _asks_for_review(parsed)
-    is_brief = asks_for_review or call.tool_delegates
-    looks_up = _looks_up(parsed)
-    gist = None if is_brief else gist_of(result, arguments, looks_up=looks_up)
-    if is_brief:
-        wording = _sketch(_ROUND.sub("", _question(parsed)))
-    elif parsed.edited:
-        wording = _sketch(_editing_script(parsed), _WORD_OF_CODE)
-    elif gist is not None:
-        wording = _sketch(without_references(_question(parsed)))
-    else:
-        return Outline(keeps_records=_keeps_records(parsed), plan=call.arguments.plan)
-    is_lookup_by_words = looks_up and parsed.role in ("run", "other")
-    return Outline(
-        wording=wording,
-        is_prose=is_brief or (is_lookup_by_words and _has_prose(arguments)),
-        gist=None if gist is None else digest(*gist),
-        is_detailed=is_detailed(gist or [], parsed.role),
-        looks_up=looks_up,
-        delegates=call.tool_delegates,
-        asks_for_review=asks_for_review,
-        keeps_records=_keeps_records(parsed),
-        plan=call.arguments.plan,
-    )
+class DeferredOutline(SeenOutline):
+    """It holds the call's text, so it may be kept only as a part of its `DeferredCall`."""
+
+    def __init__(self, result: ParsedResult) -> None:
+        parsed = result.parsed
+        looks_up = _looks_up(parsed)
+        self._result = result
+        self.delegates = parsed.call.tool_delegates
+        self.asks_for_review = _asks_for_review(parsed)
+        self._is_brief = self.asks_for_review or self.delegates
+        self._has_gist = not self._is_brief and is_worth_comparing(result, looks_up=looks_up)
+        self.looks_up = looks_up and (self._is_brief or self._has_gist or bool(parsed.edited))
+        self.keeps_records = _keeps_records(parsed)
+        self.plan = parsed.call.arguments.plan
+
+    @property
+    def has_gist(self) -> bool:
+        return self._has_gist
+
+    @when_read
+    def wording(self) -> Sketch:
+        parsed = self._result.parsed
+        if self._is_brief:
+            return _sketch(_ROUND.sub("", _question(parsed)))
+        if parsed.edited:
+            return _sketch(_editing_script(parsed), _WORD_OF_CODE)
+        return _sketch(without_references(_question(parsed))) if self._has_gist else NO_WORDS
+
+    @when_read
+    def is_prose(self) -> bool:
+        parsed = self._result.parsed
+        is_lookup_by_words = self.looks_up and parsed.role in ("run", "other")
+        return self._is_brief or (is_lookup_by_words and _has_prose(_arguments_of(parsed)))
+
+    @when_read
+    def gist(self) -> str | None:
+        return digest(*self._records) if self._has_gist else None
+
+    @when_read
+    def is_detailed(self) -> bool:
+        return self._has_gist and is_detailed(self._records, self._result.parsed.role)
+
+    @when_read
+    def _records(self) -> list[str]:
+        return gist_of(self._result, _arguments_of(self._result.parsed), looks_up=self.looks_up)
+
+
+def _arguments_of(parsed: ParsedCall) -> tuple[str, ...]:
+    return (parsed.command.operands if parsed.command else parsed.call.arguments.values)[:_MAX_ARGUMENTS]
 
 
 def _question(parsed: ParsedCall) -> str:
@@ -88,6 +110,8 @@ def _editing_script(parsed: ParsedCall) -> str:
 
 def _sketch(text: str, word: re.Pattern[str] = _WORD) -> Sketch:
     """The rest of a long text counts as one word, so that two which differ only there are not taken for the same."""
+    if not text:
+        return NO_WORDS
     stems = list(dict.fromkeys(map(_stem, word.findall(text[:_MAX_TEXT]))))
     kept = stems[:_SKETCH_SIZE]
     if rest := "".join(stems[_SKETCH_SIZE:]) + text[_MAX_TEXT:]:

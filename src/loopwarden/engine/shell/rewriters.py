@@ -1,7 +1,5 @@
 """Formatters, fixers, codemods and generators: programs that change sources without naming which."""
 
-import re
-
 from loopwarden.engine.shell import snippets
 from loopwarden.engine.shell.script import Script, Step
 from loopwarden.regexes import regex
@@ -18,6 +16,7 @@ _LAUNCHING_WORDS = ("run", "run-script", "exec", "dlx", "x", "task", "tool")
 _OPTIONS_WITH_VALUE = ("--filter", "-F", "--prefix", "-C", "--cwd", "--dir", "--workspace", "--with", "--project")
 
 _VERB = r"(?:fmt|(?:re)?format|(?:auto)?fix|tidy|(?:re)?gen(?:erate)?|codegen|codemod|rewrite|rename|refactor)"
+_BARE_VERB = regex(_VERB)
 # `format`, `lint:fix`, `generate-types`, `fix_imports.py`, but not `test_fix.py`.
 _SCRIPT_NAME = regex(rf"{_VERB}(?:[:_.-]|\Z)|[\w-]{{1,40}}:(?:{_VERB}|write|apply)\Z|(?:lint|code)-{_VERB}\Z")
 _PROGRAMS = frozenset(
@@ -68,7 +67,7 @@ def _names_in(step: Step) -> list[str]:
         for before, word in zip(["", *words], words, strict=False)
         if not word.startswith("-") and before not in _OPTIONS_WITH_VALUE
     ]
-    while names and names[0] in (*_LAUNCHERS, *_LAUNCHING_WORDS):
+    while names and (names[0] in _LAUNCHERS or names[0] in _LAUNCHING_WORDS):
         del names[0]
     return [_VERSION.sub("", name) for name in names[:_NAMED_WORDS]]
 
@@ -79,4 +78,4 @@ def _is_named_for_it(names: list[str]) -> bool:
         return True
     if program in ("biome", "@biomejs/biome") or "test" in program:  # Biome writes only when it is told to
         return False
-    return any(re.fullmatch(_VERB, verb) for verb in verbs)
+    return any(map(_BARE_VERB.fullmatch, verbs))

@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from loopwarden.engine.speech.cues import Cue, Language
 from loopwarden.engine.speech.languages import LANGUAGES, LANGUAGES_BY_SCRIPT
 from loopwarden.engine.speech.languages.english import ENGLISH
 from loopwarden.engine.speech.lexicon import keys_of, lexicon_of, vocabulary_of
-from loopwarden.engine.speech.words import folded, script_of, words_in
+from loopwarden.engine.speech.words import Script, folded, script_of, words_in
 from loopwarden.regexes import regex
 
 _CLAUSE = regex(r"((?:[^\n.,;:!?()。、—]|(?<=\w)\.(?=[a-z\d]))+)([!?:]*)")
@@ -20,7 +22,16 @@ _LENGTH = attrgetter("length")
 _LEADS_IN = frozenset({Cue.FILLER, Cue.NO, Cue.BESIDES})
 
 
-class Phrase(NamedTuple):
+class _Passage(NamedTuple):
+    """The text between two punctuation marks."""
+
+    typed: list[re.Match[str]]
+    words: list[str]  # the same, folded
+    votes: list[Language]
+    ending: str
+
+
+class Phrase(Struct, frozen=True):
     """A phrase from a table or, without cues, one word that is in none."""
 
     text: str  # as it was typed
@@ -39,7 +50,7 @@ class Clause(NamedTuple):
 
     def first(self, *cues: Cue) -> Phrase | None:
         for phrase in self.phrases:
-            if phrase.gives(*cues):
+            if phrase.cues and not phrase.cues.isdisjoint(cues):
                 return phrase
         return None
 
@@ -49,23 +60,27 @@ class Clause(NamedTuple):
 
 def clauses_in(text: str) -> Iterator[Clause]:
     """The clauses of a normalised text."""
-    overall = _votes([folded(word[0]) for word in words_in(text)])
-    for wording, ending in _CLAUSE.findall(text):
-        typed = words_in(wording)
-        words = [folded(word[0]) for word in typed]
-        if not words:
-            continue
-        language = _likeliest(_votes(words), overall)
+    passages = [_passage(typed, ending) for wording, ending in _CLAUSE.findall(text) if (typed := words_in(wording))]
+    overall = Counter(chain.from_iterable(passage.votes for passage in passages))
+    for typed, words, votes, ending in passages:
+        language = _likeliest(Counter(votes), overall)
         for phrases in _split_at_buts(_phrases_in(typed, words, language)):
             yield Clause(phrases, language, is_question="?" in ending, announces=":" in ending)
 
 
+def _passage(typed: list[re.Match[str]], ending: str) -> _Passage:
+    words = [folded(word[0]) for word in typed]
+    return _Passage(typed, words, list(chain.from_iterable(map(_votes_of, words))), ending)
+
+
 def _phrases_in(typed: list[re.Match[str]], words: list[str], language: Language) -> Iterator[Phrase]:
-    lexicons = [lexicon_of(each) for each in dict.fromkeys((language, ENGLISH))]
+    own, english = lexicon_of(language), lexicon_of(ENGLISH)
     start, opens = 0, True
     while start < len(words):
-        match = max([lexicon.longest(words, start, opens=opens) for lexicon in lexicons], key=_LENGTH)
-        end = start + max(match.length, 1)
+        match = own.longest(words, start, opens=opens)
+        if own is not english:
+            match = max(match, english.longest(words, start, opens=opens), key=_LENGTH)
+        end = start + (match.length or 1)
         first, last = typed[start], typed[end - 1]
         yield Phrase(first.string[first.start() : last.end()], match.cues, opens)
         only_led_in = opens and not match.cues.isdisjoint(_LEADS_IN)
@@ -86,18 +101,23 @@ def _split_at_buts(phrases: Iterator[Phrase]) -> Iterator[list[Phrase]]:
 
 def _likeliest(votes: Counter[Language], overall: Counter[Language]) -> Language:
     """The language that knows most of a clause's words. The rest of the text settles a tie."""
-    # A `Counter` is slow to index with a key that it lacks, as it does most languages.
-    return max(LANGUAGES, key=lambda language: (votes.get(language, 0), overall.get(language, 0)))
-
-
-def _votes(words: list[str]) -> Counter[Language]:
-    return Counter(chain.from_iterable(map(_votes_of, words)))
+    most = max(votes.values(), default=0)
+    leaders = [language for language in LANGUAGES if votes.get(language, 0) == most]
+    return max(leaders, key=lambda language: overall.get(language, 0))
 
 
 @lru_cache(maxsize=8192)
 def _votes_of(word: str) -> tuple[Language, ...]:
     """A language that has the whole word gets a second vote, since a stem fits the words of many."""
-    keys = keys_of(word)
-    candidates = LANGUAGES_BY_SCRIPT[script_of(word)]
-    knowing = [language for language in candidates if not vocabulary_of(language).isdisjoint(keys)]
-    return (*knowing, *(language for language in knowing if word in vocabulary_of(language)))
+    languages = _languages_by_key(script_of(word))
+    knowing = {language for key in languages.keys() & keys_of(word) for language in languages[key]}
+    return (*knowing, *languages.get(word, ()))
+
+
+@cache
+def _languages_by_key(script: Script) -> dict[str, list[Language]]:
+    languages: dict[str, list[Language]] = {}
+    for language in LANGUAGES_BY_SCRIPT[script]:
+        for key in vocabulary_of(language):
+            languages.setdefault(key, []).append(language)
+    return languages

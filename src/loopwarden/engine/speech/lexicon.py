@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from itertools import chain, product
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from loopwarden.engine.speech.cues import Cue, Language
 from loopwarden.engine.speech.words import folded, words_in
 
@@ -13,7 +15,7 @@ _STEM = "*"
 _SHORTEST_STEM = 3
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True):
     length: int  # in words; 0 where no phrase fits
     cues: frozenset[Cue]
 
@@ -32,7 +34,7 @@ class _Entry(NamedTuple):
         return closes or not self.must_close
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class _Node:
     entries: list[_Entry] = field(default_factory=list)  # of the phrases that end here
     following: dict[str, "_Node"] = field(default_factory=dict)
@@ -46,25 +48,23 @@ class Lexicon:
         for cue, phrases in language.phrases.items():
             for phrase in filter(None, map(str.strip, phrases.split(","))):
                 self._add(phrase, cue)
+        self._fillers = {
+            word
+            for word, node in self._root.following.items()
+            if any(entry.cue is Cue.FILLER for entry in node.entries)
+        }
 
     def longest(self, words: Sequence[str], start: int, *, opens: bool) -> Match:
         """The longest phrase at `start`, which `opens` the clause if only fillers stand before it."""
         best = _NO_MATCH
-        nodes = [self._root]
+        nodes: tuple[_Node, ...] = (self._root,)
         for end in range(start + 1, len(words) + 1):
-            keys = keys_of(words[end - 1])
-            nodes = [node.following[key] for node in nodes for key in keys if key in node.following]
+            nodes = _following(nodes, words[end - 1])
             if not nodes:
                 break
-            closes = all(map(self._is_filler, words[end:]))
-            cues = {entry.cue for node in nodes for entry in node.entries if entry.fits(opens=opens, closes=closes)}
-            if cues:
-                best = Match(end - start, frozenset(cues))
+            if cues := _cues_at(nodes, opens, self._fillers.issuperset(words[end:])):
+                best = Match(end - start, cues)
         return best
-
-    def _is_filler(self, word: str) -> bool:
-        node = self._root.following.get(word)
-        return node is not None and any(entry.cue is Cue.FILLER for entry in node.entries)
 
     def _add(self, phrase: str, cue: Cue) -> None:
         entry = _Entry(cue, must_open=phrase.startswith("^"), must_close=phrase.endswith("$"))
@@ -73,6 +73,16 @@ class Lexicon:
             for key in wording:
                 node = node.following.setdefault(key, _Node())
             node.entries.append(entry)
+
+
+@lru_cache(maxsize=8192)
+def _following(nodes: tuple[_Node, ...], word: str) -> tuple[_Node, ...]:
+    return tuple([node.following[key] for node in nodes for key in keys_of(word) if key in node.following])
+
+
+@lru_cache(maxsize=4096)
+def _cues_at(nodes: tuple[_Node, ...], opens: bool, closes: bool) -> frozenset[Cue]:
+    return frozenset(entry.cue for node in nodes for entry in node.entries if entry.fits(opens=opens, closes=closes))
 
 
 @cache

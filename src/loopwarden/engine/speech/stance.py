@@ -52,11 +52,9 @@ def _answer_in(spoken: list[Clause]) -> Statement:
     first = spoken[0]
     if praise := first.first(Cue.PRAISE):
         return Statement(Stance.SOLVED) if praise.opens else _NOTHING
-    names_nothing_at_all = not terms_in(spoken)
     for clause in takewhile(_names_nothing, spoken[:_FIRST_CLAUSES]):
         statement = _statement_in(_asserted(clause))
-        is_verdict = names_nothing_at_all or _is_curt(clause)
-        if statement.stance is Stance.FAULT and is_verdict:
+        if statement.stance is Stance.FAULT and (_is_curt(clause) or not terms_in(spoken)):
             return statement._replace(stance=Stance.REJECTION)
     return Statement(Stance.DENIAL) if first.has_only(Cue.NO, Cue.FILLER) else _NOTHING
 
@@ -79,15 +77,15 @@ def _asserted(clause: Clause) -> Clause:
     if clause.language.ends_with_verb:
         return clause._replace(phrases=[]) if clause.first(Cue.WISH) else clause
     for position, phrase in enumerate(phrases):
-        if phrase.gives(Cue.WISH) or _is_request(phrase, phrases[position + 1 :]):
+        if Cue.WISH in phrase.cues or (phrase.opens and _is_request(phrase, phrases[position + 1 :])):
             return clause._replace(phrases=phrases[:position])
     return clause
 
 
-def _is_request(phrase: Phrase, following: list[Phrase]) -> bool:
+def _is_request(opening: Phrase, following: list[Phrase]) -> bool:
     """In "delete still fails", the verb is the name of what fails."""
-    opens_with_verb = phrase.opens and phrase.gives(Cue.REQUEST)
-    return opens_with_verb and not any(each.gives(Cue.STILL, Cue.NOT) for each in following[:_SUBJECT_REACH])
+    is_verb = Cue.REQUEST in opening.cues
+    return is_verb and not any(each.gives(Cue.STILL, Cue.NOT) for each in following[:_SUBJECT_REACH])
 
 
 def _statement_in(clause: Clause) -> Statement:

@@ -27,6 +27,7 @@ from loopwarden.hosts.claude_code.fields import Fields
 from loopwarden.hosts.claude_code.spec import HOME, HOST, SUBAGENT_NAMES, is_attended_from
 from loopwarden.hosts.claude_code.usage import meter, subagents_folder, totals_in, unwrapped, usage_in
 from loopwarden.hosts.spec import Environment, Transcripts
+from loopwarden.packed import Numbering
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
 
@@ -68,7 +69,7 @@ class _Reader:
     def __init__(self, run: Recording) -> None:
         self._run = run
         self._cwd: str | None = None
-        self._seen: set[str] = set()
+        self._seen = Numbering()
         self._types_asked_for: dict[str | None, str] = {}  # by the id of the call that starts a subagent
 
     def add(self, outer: Record) -> None:
@@ -122,7 +123,7 @@ class _Reader:
         if usage is None:
             return id
         key, spend = usage
-        is_known = key in self._run.spends  # and has its mark
+        is_known = self._run.has_spend(key)  # and has its mark
         self._run.spend(spend, key, origin=None if is_known else if_random(usable_id(id)) or _origin_of(record))
         if id and not usable_id(id):  # the token counts still tell one reply from the next
             return f"{agent} {spend.input}"
@@ -162,11 +163,7 @@ class _Reader:
     def _told_before(self, record: Record) -> bool:
         """A subagent's record can stand both in the parent's progress and in its own file."""
         uuid = usable_id(string(record.get("uuid")))
-        if uuid is None:
-            return False
-        told = uuid in self._seen
-        self._seen.add(uuid)
-        return told
+        return uuid is not None and not self._seen.add(uuid)
 
 
 _FORMAT = line_by_line(HOST.name, recognises, lambda run: _Reader(run).add, _subagent_files, Fields)
