@@ -18,6 +18,7 @@ from loopwarden.redact import EXCERPT_LENGTH
 from loopwarden.scan.spending import PricedReply
 
 _TELLING_COMMANDS = 50
+_TICKS = 1e6  # in a second
 _TELLING_END = 300  # characters of an output
 
 
@@ -65,14 +66,15 @@ class Content:
         self._checksums = array("I")  # of all events
 
     def see(self, event: NeutralEvent, seen: Observation) -> None:
+        time = round((seen.time or 0) * _TICKS)  # a whole number is much quicker to print
         if isinstance(seen, SeenCall):
             assert isinstance(event, NeutralCall)
-            self._checksums.append(checksum(f"{seen.time} {event.id} {seen.call_key} {seen.outcome}"))
+            self._checksums.append(checksum(f"{time} {event.id} {seen.call_key} {seen.outcome}"))
             self._checksums.append(checksum(f"{len(event.output)} {event.output[-_TELLING_END:]}"))
             if event.kind == "shell" and len(self.commands) < _TELLING_COMMANDS:
                 self.commands[_checksum_of_command(event)] = None
         else:
-            self._checksums.append(checksum(f"{seen.time} {seen.digest}"))
+            self._checksums.append(checksum(f"{time} {seen.digest}"))
             self.has_prose |= isinstance(seen, SeenMessage) and seen.digest is not None
 
     def digest(self, run: Recording) -> str | None:

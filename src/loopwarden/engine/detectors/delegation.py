@@ -7,7 +7,7 @@ from loopwarden.engine import patterns, reasons
 from loopwarden.engine.detectors.streak import Report, Status, Streak
 from loopwarden.engine.events import MAIN_AGENT
 from loopwarden.engine.observations import Observation, SeenCall, SeenPrompt
-from loopwarden.engine.outline import Sketch, overlap
+from loopwarden.engine.outline import overlap
 from loopwarden.engine.rules import Rules
 
 _MAX_AGENTS = 64
@@ -24,7 +24,7 @@ class Delegation:
         self._workers: BoundedDict[str, None] = BoundedDict(_MAX_AGENTS)
         self._links: BoundedDict[str, None] = BoundedDict(_MAX_AGENTS)
         self._streak: Streak | None = None
-        self._brief: Sketch = frozenset()
+        self._latest_brief: SeenCall | None = None
         self._siblings = 0  # subagents that one agent started beside its first, and that have not been seen yet
 
     def forget(self, ended: Container[Streak]) -> None:
@@ -51,9 +51,8 @@ class Delegation:
         return any((call.edited, call.role == "run", self._looks[call.agent] > _BEARINGS))
 
     def _see_brief(self, call: SeenCall) -> Iterator[Report]:
-        is_same_brief = overlap(call.outline.wording, self._brief) >= _SAME_BRIEF
-        self._brief = call.outline.wording
-        if not is_same_brief:
+        earlier, self._latest_brief = self._latest_brief, call
+        if self._streak and earlier and overlap(call.outline.wording, earlier.outline.wording) < _SAME_BRIEF:
             yield from self._close("changed")
         if self._streak is None:
             self._streak = Streak(patterns.DELEGATION)
