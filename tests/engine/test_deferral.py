@@ -11,6 +11,7 @@ from loopwarden.decoding.neutral import neutral
 from loopwarden.engine.detectors import known_lines
 from loopwarden.engine.observations import SeenCall, SeenMessage
 from loopwarden.engine.observing import deferral
+from loopwarden.engine.outline import Outline, SeenOutline
 from loopwarden.engine.recent_results import RecentResults
 from loopwarden.engine.rules import Rules
 from loopwarden.engine.session import Session
@@ -37,6 +38,7 @@ def test_deferred_observations_give_the_cases_and_hints_of_stored_ones(path):
 
 def test_the_stored_forms_have_every_fact():
     assert set(StoredCall.__struct_fields__) == set(SeenCall.__annotations__)
+    assert set(Outline.__struct_fields__) == set(SeenOutline.__annotations__)
     assert set(StoredMessage.__struct_fields__) == set(SeenMessage.__annotations__)
 
 
@@ -48,6 +50,7 @@ def test_nothing_costly_is_worked_out_of_healthy_work():
         session.see(seen)
     worked_out = {name for seen in observations for name in vars(seen)}
     assert worked_out & {"label", "excerpt", "shown", "clues", "result_key", "lines", "edit_key"} == set()
+    assert [name for name in ("wording", "gist") if name in vars(observations[-1].outline)] == []
 
 
 def test_an_observation_is_pickled_without_its_text():

@@ -105,6 +105,11 @@ def test_ordinary_ids_stay(template):
     assert masked_id(id) == id
 
 
+@pytest.mark.parametrize("template", ["toolu_AIza<mixed35>", "msg_01-ghp_<mixed36>", "call_1_sk-<mixed40>"])
+def test_a_token_is_masked_behind_the_prefix_of_an_id(template):
+    assert masked_id(filled(template)[0]).startswith("[masked]")
+
+
 def test_a_folder_keeps_its_random_name_and_loses_a_token():
     folder, _ = filled("/srv/jobs/<mixed16>")
     assert name_excerpt(folder) == folder

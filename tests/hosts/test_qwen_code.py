@@ -58,7 +58,9 @@ def test_a_handoff_counts_though_it_lacks_permission(qwen):
 
 
 def test_long_outputs_whose_files_differ(qwen):
-    [transcript] = qwen.run([*[Shell("seq 30000; echo Error: no; exit 1")] * 3, Say("Red.")]).transcripts
+    # On a busy machine Qwen Code loses what is still in the pipe when a command exits.
+    qwen.write("build.sh", "seq 30000; echo Error: no; sleep 1; exit 1\n")
+    [transcript] = qwen.run([*[Shell("sh build.sh")] * 3, Say("Red.")]).transcripts
     assert calls_in(transcript)[0].output.startswith("1\n2\n")
     assert agreed(qwen) == (3, [("retry", [1, 2, 3], "open")])
 
