@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from loopwarden.fleet.urls import cause, has_folders, login, without_login
 
-INSTALL_EXTRA = "pip install 'loopwarden[cluster]'"
+# No command with our name in it: under uv or pipx, pip would look for a package of that name elsewhere.
+INSTALL_EXTRA = "install loopwarden[cluster] as you installed loopwarden, which in a checkout is '.[cluster]'"
 
 
 class Entry(NamedTuple):
