@@ -12,6 +12,7 @@ from scenario import DATA, edit, events_in, green, person, read, red, says, shel
 
 from loopwarden import Monitor, Prompt, ToolCall
 from loopwarden.decoding.recording import Spend
+from loopwarden.engine import rehearsal
 from loopwarden.engine.rules import Rules
 from loopwarden.scan.run_scan import RunScan
 
@@ -192,6 +193,15 @@ def steps_of(run):
 )
 def test_a_mode_steps_in_only_where_it_refuses_and_stops_a_turn_once(events, blocked, stopped):
     assert steps_of(scanned(*events)) == [blocked, stopped]
+
+
+def test_the_modes_are_replayed_only_for_a_while_after_they_have_stepped_in(monkeypatch):
+    replayed, see = [], rehearsal._Replay.see
+    monkeypatch.setattr(rehearsal._Replay, "see", lambda *arguments: replayed.append(see(*arguments)))
+    first = [*[red()] * 9, person("Next task: read it all."), *other_work(2000)]
+    run = scanned(*first, *[shell("make", "Error: no rule", 2)] * 9)
+    assert steps_of(run) == [[6, 2015], [7, 2016]]
+    assert 2 * 1000 < len(replayed) < 2 * 1100
 
 
 @settings(max_examples=50)

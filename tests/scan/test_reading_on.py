@@ -10,6 +10,7 @@ import pytest
 from scanning import FAIL, START, transcript
 from scenario import DATA
 
+from loopwarden import packed
 from loopwarden.engine.rules import Rules
 from loopwarden.scan import many_files, one_file
 from loopwarden.scan.cache import Cache
@@ -192,6 +193,20 @@ def test_a_checkpoint_holds_no_secret_and_no_content(file):
 @pytest.mark.parametrize("field", ["cwd", "uuid"])
 def test_a_run_with_a_secret_in_a_name_gets_no_checkpoint(file, field):
     file.add(*LOOP[:4], LOOP[4] | {field: f"/srv/{SECRET}"}).scan()
+    assert file.checkpoint == b""
+
+
+def test_a_run_whose_past_is_packed_is_read_on(file, monkeypatch):
+    monkeypatch.setattr(packed, "_MAX_UNPACKED", 2)
+    file.add(*LOOP[:9]).scan()
+    assert file.add(*LOOP).scan() == "on"
+    assert file.findings.runs[0].spent.dollars == 4.0
+
+
+def test_a_secret_in_the_name_of_a_model_is_found_when_its_reply_is_packed(file, monkeypatch):
+    monkeypatch.setattr(packed, "_MAX_UNPACKED", 1)
+    monkeypatch.setattr(packed, "_PAGE", 1)
+    file.add(*transcript("two", FAIL, model=SECRET)[:1], *LOOP[3:]).scan()
     assert file.checkpoint == b""
 
 
