@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from loopwarden.fleet.urls import cause, has_folders, login, without_login
 
 # No command with our name in it: under uv or pipx, pip would look for a package of that name elsewhere.
-INSTALL_EXTRA = "install loopwarden[cluster] as you installed loopwarden, which in a checkout is '.[cluster]'"
+INSTALL_EXTRA = "loopwarden[cluster] comes with pip install '.[cluster]' in a checkout, or likewise with uv or pipx"
 
 
 class Entry(NamedTuple):
