@@ -47,7 +47,7 @@ def remedy_for(failure: SeenCall, between: Sequence[SeenCall], call: SeenCall) -
     has_prepared = any(not act.fingerprint for act in between)
     if call.outcome != "passed" or (has_prepared and not is_same_call):
         return None
-    if not all(map(_is_whole_command, (failure, call))) or not _surely_passed(call):
+    if not all(map(_is_whole_command, (failure, call))) or not _pass_can_be_trusted(call):
         return None
     is_protected = catalogue.finding_of(failure.clues.diagnosis) in _NEVER_REMEDIED or failure.ending == "refused"
     if is_protected:
@@ -59,7 +59,7 @@ def _is_whole_command(call: SeenCall) -> bool:
     return "shell" in call.traits and not any(mark in call.label for mark in ("…", MASK, "`"))
 
 
-def _surely_passed(call: SeenCall) -> bool:
+def _pass_can_be_trusted(call: SeenCall) -> bool:
     """A pipe hides a failure, unless the output itself says that all is well."""
     if "sounds_wrong" in call.traits:
         return False

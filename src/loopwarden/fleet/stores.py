@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from loopwarden.fleet.urls import cause, has_folders, login, without_login
 
-# No command with our name in it: under uv or pipx, pip would look for a package of that name elsewhere.
+# The command names the checkout. Given our name, pip could fetch a stranger's package.
 INSTALL_EXTRA = "loopwarden[cluster] comes with pip install '.[cluster]' in a checkout, or likewise with uv or pipx"
 
 

@@ -50,7 +50,7 @@ class Clause(NamedTuple):
 
     def first(self, *cues: Cue) -> Phrase | None:
         for phrase in self.phrases:
-            if phrase.cues and not phrase.cues.isdisjoint(cues):
+            if phrase.cues and phrase.gives(*cues):
                 return phrase
         return None
 
